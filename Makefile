@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+WEKALIKE := $(BIN)/wekalike
+
+.PHONY: build demo test lint record clean
+
+# Compiles the loops that changed. `make build LOOPS=trees` looks only at paths that hold "trees".
+build: .venv/installed
+	@LOOPS='$(LOOPS)' $(BIN)/python setup.py --quiet build_ext --inplace
+
+.venv/installed: pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --upgrade "setuptools>=77" "Cython>=3.1"
+	LOOPS=core/ $(BIN)/pip install --quiet --no-build-isolation --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	LOOPS=core/ $(BIN)/pip install --quiet --no-build-isolation --editable ".[dev]"
+	touch $@
+
+demo: build
+	$(WEKALIKE) convert datasets/vehicles.csv --output build/vehicles.arff
+	$(WEKALIKE) classify build/vehicles.arff -K 0 -split-percentage 10
+	$(WEKALIKE) cluster datasets/iris.arff -N 3 -c class
+	$(WEKALIKE) associate datasets/weather.nominal.arff
+
+test: .venv/installed-dev build
+	$(BIN)/pytest --numprocesses auto
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# make record WEKA="java -cp weka.jar" [CASES=trees]
+record: .venv/installed
+	$(BIN)/python tests/weka_corpus.py "$(WEKA)" $(CASES)
+
+clean:
+	rm -rf build dist
+	find wekalike -name '*.so' -delete

@@ -1,0 +1,216 @@
+"""Checks that every registered scheme must pass. A new scheme gets them by being registered."""
+
+import shlex
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from tables import mixed_table
+
+from wekalike.cli.commands import load_command
+from wekalike.core import registry
+from wekalike.core.arrays import SparseRows
+from wekalike.core.contract import Classifier, Clusterer
+from wekalike.core.errors import DataError, WekalikeError
+from wekalike.core.option_parser import Collector
+from wekalike.core.options import declared
+from wekalike.core.scheme import parse_scheme
+from wekalike.core.threads import using_threads
+from wekalike.core.trained import train
+from wekalike.formats.model_file import load_model, save_model
+from wekalike.reports.json_text import json_text
+
+pytestmark = pytest.mark.filterwarnings("ignore::wekalike.core.monitor.WekalikeNotice", "error::RuntimeWarning")
+
+# Schemes whose definition has no place for row weights.
+UNWEIGHTED = {"FarthestFirst", "HierarchicalClusterer"}
+
+
+def each(*kinds):
+    found = [entry for kind in kinds or [None] for entry in registry.entries(kind)]
+    return pytest.mark.parametrize("entry", found, ids=registry.typed_name)
+
+
+def cases(entry, **table_options):
+    """The scheme with its defaults, and a table for each kind of class that it takes."""
+    scheme = entry.load()()
+    if entry.kind == "clusterer":
+        return [(scheme, mixed_table(**table_options).inputs())]
+    accepts = scheme.accepts()
+    kinds = [True] * accepts.nominal_class + [False] * accepts.numeric_class
+    return [(scheme, mixed_table(nominal_class=nominal, **table_options)) for nominal in kinds]
+
+
+def outputs(scheme, model, data):
+    if isinstance(scheme, Classifier):
+        return model.predict(data)
+    return model.assign(data) if isinstance(scheme, Clusterer) else model.apply(data).matrix()
+
+
+def fitted_outputs(scheme, data):
+    return outputs(scheme, scheme.fit(data), data)
+
+
+@each()
+def test_options_survive_printing_and_parsing(entry):
+    scheme = entry.load()()
+    assert parse_scheme(str(scheme), entry.kind) == scheme
+
+
+@each()
+def test_is_documented_and_its_example_runs(entry, cli):
+    scheme = entry.load()
+    assert scheme.__doc__.partition("\n")[0].endswith(".")
+    assert all(option.help.endswith(".") for option in declared(scheme))
+    assert cli(shlex.join(shlex.split(scheme.example)[1:])).out
+
+
+@each(*registry.COMMAND_FOR_KIND)
+def test_no_option_clashes_with_another_or_with_the_commands(entry):
+    owners = entry.load(), load_command(registry.COMMAND_FOR_KIND[entry.kind])
+    spellings = [name for owner in owners for option, _ in Collector(owner).options() for name in option.spellings]
+    assert sorted(spellings) == sorted(set(spellings))
+
+
+@each("classifier")
+def test_learns_and_gives_proper_predictions(entry):
+    for scheme, data in cases(entry, missing=0.05):
+        predicted = fitted_outputs(scheme, data)
+        assert predicted.shape == (len(data), data.header.output_count)
+        if data.header.target.is_nominal:
+            assert (predicted >= 0).all()
+            assert_allclose(predicted.sum(axis=1), 1)
+            assert entry.name == "ZeroR" or np.mean(predicted.argmax(axis=1) == data.targets()) > 0.6
+        else:
+            assert entry.name == "ZeroR" or np.mean((predicted[:, 0] - data.targets()) ** 2) < data.targets().var() / 2
+
+
+@each("classifier")
+def test_prediction_ignores_the_true_class(entry):
+    for scheme, data in cases(entry):
+        model = scheme.fit(data)
+        hidden = data.with_columns({5: (data.header.target, np.full(len(data), np.nan))})
+        assert_array_equal(model.predict(hidden), model.predict(data))
+
+
+@each("classifier")
+def test_the_class_may_be_any_column(entry):
+    # These seed their draws from the text of a row, which moves with the class.
+    seeded_by_row = entry.name in ("RandomTree", "RandomForest")
+    for scheme, data in cases(entry):
+        moved = fitted_outputs(scheme, data.select([0, 5, 1, 2, 3, 4]))
+        if seeded_by_row:
+            assert np.corrcoef(moved[:, 0], fitted_outputs(scheme, data)[:, 0])[0, 1] > 0.95
+        else:
+            assert_allclose(moved, fitted_outputs(scheme, data), atol=1e-6)
+
+
+@each("classifier")
+def test_one_class_is_predicted_for_every_row(entry):
+    for scheme, data in cases(entry):
+        constant = data.with_columns({5: (data.header.target, np.ones(len(data)))})
+        for training in (constant, constant.take(slice(1))):
+            predicted = scheme.fit(training).predict(data)
+            if data.header.target.is_nominal:
+                assert (predicted.argmax(axis=1) == 1).all()
+            else:
+                assert_allclose(predicted, 1, atol=0.01)
+
+
+@each("classifier")
+def test_rows_without_a_class_are_no_class_of_their_own(entry):
+    for scheme, data in cases(entry):
+        classes = np.where(np.arange(len(data)) % 4 == 0, np.nan, data.targets())
+        assert np.isfinite(fitted_outputs(scheme, data.with_columns({5: (data.header.target, classes)}))).all()
+        with pytest.raises(DataError, match="no rows"):
+            scheme.fit(data.with_columns({5: (data.header.target, np.full(len(data), np.nan))}))
+
+
+@each("classifier", "clusterer")
+def test_weights_matter_or_are_refused(entry):
+    for scheme, data in cases(entry):
+        weighted = data.with_weights(np.where(np.arange(len(data)) % 3 == 2, 4.0, 0.25) + np.arange(len(data)) % 2)
+        if not scheme.accepts().weights:
+            with pytest.raises(DataError, match="weights"):
+                scheme.fit(weighted)
+        elif entry.name not in UNWEIGHTED:
+            plain, heavy = scheme.fit(data), scheme.fit(weighted)
+            same_text = plain.describe(data.header) == heavy.describe(data.header)
+            assert not (same_text and np.array_equal(outputs(scheme, plain, data), outputs(scheme, heavy, data)))
+
+
+@each("classifier", "clusterer", "filter")
+def test_neither_order_nor_batching_changes_an_answer(entry):
+    for scheme, data in cases(entry, missing=0.05):
+        model = scheme.fit(data)
+        fresh = replace(data, cells=mixed_table(seed=1, missing=0.05).cells[:, : len(data.attributes)].copy())
+        together = outputs(scheme, model, fresh)
+        assert_allclose(outputs(scheme, model, fresh.take(slice(None, None, -1)))[::-1], together, atol=1e-9)
+        assert_allclose(outputs(scheme, model, fresh.take(slice(7, 8))), together[7:8], atol=1e-9)
+
+
+@each("classifier", "clusterer", "filter")
+def test_input_stays_unchanged_and_threads_change_nothing(entry):
+    for scheme, data in cases(entry, rows=300, missing=0.05):
+        before = data.cells.copy(), data.weights.copy()
+        with using_threads(1):
+            alone = fitted_outputs(scheme, data)
+        with using_threads(5):
+            assert_array_equal(fitted_outputs(scheme, data), alone)
+        assert_array_equal(data.cells, before[0])
+        assert_array_equal(data.weights, before[1])
+
+
+@each("classifier", "clusterer", "filter")
+def test_sparse_rows_give_the_same_answers(entry):
+    for scheme, data in cases(entry, missing=0.05):
+        sparse = replace(data, cells=SparseRows.of(data.cells))
+        model = scheme.fit(data)
+        assert_allclose(outputs(scheme, model, sparse), outputs(scheme, model, data), atol=1e-6)
+        assert outputs(scheme, scheme.fit(sparse), sparse).shape == outputs(scheme, model, data).shape
+
+
+AWKWARD = {
+    "one row": lambda data: data.take(slice(1)),
+    "two rows": lambda data: data.take(slice(2)),
+    "no rows": lambda data: data.take(slice(0)),
+    "no inputs": lambda data: data.select([len(data.attributes) - 1]),
+    "constant": lambda data: data.with_columns({i: (data.attributes[i], np.ones(len(data))) for i in range(5)}),
+    "all missing": lambda data: data.with_columns(
+        {i: (data.attributes[i], np.full(len(data), np.nan)) for i in range(5)}
+    ),
+    "huge": lambda data: data.with_columns({0: (data.attributes[0], data.column(0) * 1e98)}),
+    "tiny": lambda data: data.with_columns({0: (data.attributes[0], data.column(0) * 1e-300)}),
+    "zero weights": lambda data: data.with_weights(1.0 * (np.arange(len(data)) % 2)),
+}
+
+
+@each("classifier", "clusterer", "filter")
+@pytest.mark.parametrize("shape", AWKWARD)
+def test_awkward_data_gets_a_finite_answer_or_a_clear_refusal(entry, shape):
+    for scheme, data in cases(entry, rows=30):
+        data = AWKWARD[shape](data)
+        try:
+            model = scheme.fit(data)
+        except WekalikeError as refusal:
+            assert ". " in str(refusal), "a refusal says what to do"
+            continue
+        model.check(data.header)
+        answers = outputs(scheme, model, data)
+        assert len(answers) == len(data)
+        assert not np.isinf(answers).any()
+        if entry.kind != "filter":
+            assert not np.isnan(answers).any()
+            assert model.describe(data.header) is not None
+
+
+@each("classifier", "clusterer")
+def test_a_saved_model_comes_back_whole(entry, tmp_path):
+    for scheme, data in cases(entry, missing=0.05):
+        trained = train(scheme, data)
+        save_model(trained, str(tmp_path / "m.model"))
+        loaded = load_model(str(tmp_path / "m.model"))
+        assert (loaded.scheme, loaded.header, loaded.describe()) == (scheme, data.header, trained.describe())
+        assert list(json_text(loaded.facts())) == list(json_text(trained.facts()))
+        assert_array_equal(outputs(scheme, loaded.model, data), outputs(scheme, trained.model, data))

@@ -1,0 +1,3 @@
+from wekalike.cli.main import run
+
+run()

@@ -1,0 +1,1 @@
+"""Schemes that find frequent itemsets and rules."""

@@ -1,0 +1,1 @@
+"""Schemes that predict a nominal or numeric class."""

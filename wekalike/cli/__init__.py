@@ -1,0 +1,1 @@
+"""The commands. They only connect the other packages."""

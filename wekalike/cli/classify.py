@@ -1,0 +1,181 @@
+"""wekalike classify"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from wekalike.cli.command import Command, required
+from wekalike.cli.filtering import Filtering
+from wekalike.cli.reporting import Reporting
+from wekalike.core.arrays import Floats
+from wekalike.core.contract import Classifier
+from wekalike.core.dataset import Dataset
+from wekalike.core.errors import UsageError, listing
+from wekalike.core.header import Header
+from wekalike.core.options import columns, flag, group, path, text
+from wekalike.core.roles import assign_roles
+from wekalike.core.scheme import nested
+from wekalike.evaluation.classification import ClassifierRun, Testing, evaluate_classifier, evaluate_saved
+from wekalike.evaluation.run_info import RunInfo
+from wekalike.formats.output import write_pieces
+from wekalike.formats.reading import ReadOptions, read
+from wekalike.reports.classification import ClassifierReport
+from wekalike.reports.report import section
+
+if TYPE_CHECKING:
+    from wekalike.reports.prediction_list import PredictionList
+
+
+class Classify(Command):
+    """Train a classifier or a regression model, and test it.
+
+    The test is ten-fold cross-validation unless -T, -split-percentage or -no-cv says otherwise.
+    """
+
+    usage = "[SCHEME] [DATA] [options]"
+    example = "wekalike classify datasets/vehicles.csv -K 0 -split-percentage 10"
+    positionals = ("train",)
+    scheme_kind = "classifier"
+    default_scheme = "LibSVM"
+    ignored = {"-force-batch-training": 0, "-no-predictions": 0}
+    refused = {
+        "-r": "--format csv gives the probabilities from which margins follow.",
+        "-z": "Save the model with -d, and apply it with: wekalike predict",
+        "-xml": "Give the options on the command line.",
+        "-toggle": "--format json gives every statistic.",
+        "-continue-iterating": "Train again with more iterations.",
+        "-output-models-for-training-splits": "Split the file with the RemovePercentage filter and train on the part.",
+    }
+
+    train: str | None = path("-t", "The training data. The same as DATA.")
+    test: str | None = path("-T", "Test on this file. Its columns and labels are matched by name.")
+    target: str = columns("-c", "", "The class column. The last one unless given.", long="--class")
+    id: str | None = columns("", None, "Columns to carry into predictions and never learn from.")
+    save: str | None = path("-d", "Save the model that is trained on all the rows.", writes=True)
+    load: str | None = path("-l", "Test a saved model and train none.")
+    costs: str | None = path("-m", "A cost matrix, which adds total and average cost.")
+    no_model: bool = flag("-o", "Do not print the model.")
+    no_per_class: bool = flag("-do-not-output-per-class-statistics", "Do not print the table of classes.")
+    predictions: bool = flag("", "Add the list of predictions to the report.")
+    only_predictions: str | None = columns("-p", None, "Print only predictions, with these columns, or 0 for none.")
+    distribution: bool = flag("-distribution", "With -p, show the probability of every class.")
+    classifications: PredictionList | None = nested(
+        "-classifications", None, "Print only predictions, as PlainText or CSV.", "prediction format"
+    )
+    graph: bool = flag("-g", "Print only the tree, for Graphviz.")
+    threshold_file: str | None = path("-threshold-file", "Write the ROC curve's points as ARFF or CSV.", writes=True)
+    threshold_label: str | None = text("-threshold-label", None, "The class for that curve. The first unless given.")
+    testing: Testing = group(Testing)
+    filtering: Filtering = group(Filtering)
+    reading: ReadOptions = group(ReadOptions)
+    reporting: Reporting = group(Reporting)
+
+    def check(self) -> None:
+        whole_outputs = {
+            "-p": self.only_predictions is not None,
+            "-classifications": self.classifications,
+            "-g": self.graph,
+            f"--format {self.reporting.format}": self.reporting.format != "text",
+        }
+        if len(given := [name for name, is_given in whole_outputs.items() if is_given]) > 1:
+            raise UsageError(f"{given[0]} and {given[1]} each replace the text report. Keep one.")
+        if self.distribution and self.only_predictions is None:
+            raise UsageError("-distribution changes the list that -p prints. Add -p 0.")
+        if self.threshold_label and not self.threshold_file:
+            raise UsageError("-threshold-label picks the class for -threshold-file. Add -threshold-file FILE.")
+
+    def run(self, scheme: Classifier | None) -> None:
+        listing = self._listing()
+        run = self._test_saved(self.load, scheme) if self.load else self._train(scheme, listing is not None)
+        graph = self._graph(run) if self.graph else None
+        if self.threshold_file:
+            self._write_thresholds(run, self.threshold_file)
+        if self.save and run.trained:
+            from wekalike.formats.model_file import save_model
+
+            save_model(run.trained, self.save)
+        if graph:
+            write_pieces(self.reporting.output, [graph.rstrip() + "\n"])
+        elif listing:
+            self._write_listing(run, listing)
+        else:
+            self.reporting.write(ClassifierReport(run, not self.no_model, not self.no_per_class, self.predictions))
+
+    def _train(self, named: Classifier | None, only_predictions: bool) -> ClassifierRun:
+        assert named is not None
+        scheme = self.filtering.around(named)
+        data = assign_roles(read(required(self.train, "data", self), self.reading), scheme, self.target, self.id)
+        test_data = self._read_test(self.test, data.header) if self.test else None
+        testing = self.testing
+        no_statistics = only_predictions or self.reporting.format == "csv"
+        if self.graph and not self.threshold_file:
+            testing, test_data = Testing(no_cv=True, no_training_statistics=True), None
+        elif no_statistics:
+            tests_training = testing.no_cv and testing.split_percentage is None
+            testing = replace(testing, no_training_statistics=not tests_training)
+        needs_model = bool(self.save or self.graph) or not (self.no_model or no_statistics)
+        costs = self._read_costs(data.header)
+        return evaluate_classifier(scheme, data, testing, test_data, costs, needs_model=needs_model)
+
+    def _test_saved(self, model_path: str, named: Classifier | None) -> ClassifierRun:
+        from wekalike.cli.saved import load_for
+
+        if self.train and self.test:
+            raise UsageError("-l loads a model, so nothing is trained. Remove -t, or -l.")
+        if self.testing.folds or self.testing.split_percentage or self.testing.information:
+            raise UsageError("-x, -split-percentage and -k need training data, and -l has none. Remove them.")
+        trained = load_for(model_path, named, "classifier")
+        source = self.test or self.train
+        if self.graph and not source:
+            return ClassifierRun(RunInfo.of_saved(trained, ""), trained, None, [], None)
+        test_data = self._read_test(required(source, "data to test the model on (-T)", self), trained.header)
+        return evaluate_saved(trained, test_data, self._read_costs(trained.header))
+
+    def _read_test(self, source: str, header: Header) -> Dataset:
+        from wekalike.core.matching import conform
+
+        return conform(read(source, self.reading, like=header), header)
+
+    def _read_costs(self, header: Header) -> Floats | None:
+        if not self.costs:
+            return None
+        from wekalike.formats.cost_matrix import read_costs
+
+        return read_costs(self.costs, header.target)
+
+    def _listing(self) -> PredictionList | None:
+        if self.only_predictions is None:
+            return self.classifications
+        from wekalike.reports.prediction_list import PlainText
+
+        return PlainText(attributes=self.only_predictions, distribution=self.distribution)
+
+    def _write_listing(self, run: ClassifierRun, listing: PredictionList) -> None:
+        from wekalike.reports.prediction_list import list_title
+
+        scores = run.tests[-1].scores
+        if listing.file:
+            write_pieces(listing.file, listing.lines(scores))
+        if not (listing.file and listing.suppress):
+            lines = listing.lines(scores)
+            titles = next(lines)  # a wrong column is found here, before anything is printed
+            write_pieces(self.reporting.output, chain(["\n", section(list_title(scores)), titles], lines, ["\n"]))
+
+    def _graph(self, run: ClassifierRun) -> str:
+        graph = run.trained and run.trained.model.graph(run.trained.model_header)
+        if not graph:
+            raise UsageError("-g draws a single tree, and this model is none. Try J48, REPTree or RandomTree.")
+        return graph
+
+    def _write_thresholds(self, run: ClassifierRun, file: str) -> None:
+        from wekalike.evaluation.curves import class_curve, threshold_table
+        from wekalike.formats.writing import write
+
+        if not run.tests or not (target := run.tests[-1].scores.data.header.target).is_nominal:
+            raise UsageError("-threshold-file needs a class of labels, and a test. Remove it, or check -c and -v.")
+        label = self.threshold_label or target.labels[0]
+        if label not in target.labels:
+            raise UsageError(f"-threshold-label must be one of {listing(target.labels)}, not '{label}'.")
+        write(threshold_table(class_curve(run.tests[-1].scores, target.labels.index(label))), file, decimals=6)

@@ -1,0 +1,133 @@
+"""What every command shares: reading its words, checking its files, and running."""
+
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar
+
+from wekalike.cli.terminal import TerminalMonitor
+from wekalike.core import registry
+from wekalike.core.errors import UsageError, excerpt
+from wekalike.core.monitor import monitored_by
+from wekalike.core.option_parser import Collector, collect, is_option
+from wekalike.core.option_words import split_words
+from wekalike.core.options import READ_FILE, WRITTEN_FILE, Options, declared, flag, groups, integer
+from wekalike.core.scheme import Scheme
+from wekalike.core.threads import using_threads
+from wekalike.formats.output import check_outputs
+
+HELP_WORDS = ("-h", "--help", "-help")
+
+
+class Command(Options, ABC):
+    """A command's own options, and what it does. The docstring is its help."""
+
+    usage: ClassVar[str] = ""
+    example: ClassVar[str] = ""
+    positionals: ClassVar[tuple[str, ...]] = ()  # the options that bare words fill, in order
+    scheme_kind: ClassVar[str | None] = None
+    default_scheme: ClassVar[str | None] = None
+
+    quiet: bool = flag("", "Show no notices and no progress.")
+    threads: int | None = integer("", None, "Use at most this many threads. All cores unless given.", low=1, high=1024)
+
+    @classmethod
+    def name(cls) -> str:
+        return cls.__name__.lower()
+
+    @abstractmethod
+    def run(self, scheme: Any) -> None:
+        """`scheme` is None when the command takes none, or has no default and none was named."""
+
+
+def execute(declaration: type[Command], words: Sequence[str]) -> None:
+    entry, scheme_words, words = find_scheme(declaration, list(words))
+    if any(word in HELP_WORDS for word in (*words, *scheme_words)):
+        from wekalike.cli.help import help_text
+
+        print(help_text(declaration, entry))
+        return
+    command, scheme = parse(declaration, entry, [scheme_words, words])
+    files = [found for owner in (command, scheme) if owner for found in _files(owner)]
+    check_outputs([path for path, writes in files if writes], [path for path, writes in files if not writes])
+    with using_threads(command.threads), TerminalMonitor(command.quiet) as monitor, monitored_by(monitor):
+        command.run(scheme)
+
+
+def find_scheme(declaration: type[Command], words: list[str]) -> tuple[registry.Entry | None, list[str], list[str]]:
+    """The scheme that is named, the options quoted with its name, and the other words.
+
+    Which words are values is unknown until the scheme is, so its name must come before its own options.
+    """
+    takes_value = {s: not option.is_flag for option, _ in Collector(declaration).options() for s in option.spellings}
+    bare, position = [], 0
+    while declaration.scheme_kind and position < len(words):
+        word = words[position]
+        if is_option(word) and word.partition("=")[0] not in takes_value and word not in HELP_WORDS:
+            break
+        if not is_option(word) and word.strip():
+            bare.append(position)
+        position += 1 + takes_value.get(word, False)
+    for position in bare:
+        word = words[position]
+        name = word.split()[0]
+        if registry.lookup(name, declaration.scheme_kind) or not _may_be_data(word):
+            entry = registry.find(name, declaration.scheme_kind)
+            return entry, split_words(word)[1:], words[:position] + words[position + 1 :]
+    return None, [], words
+
+
+def _may_be_data(word: str) -> bool:
+    """A mistyped scheme is told from a mistyped file by its lack of a folder and a short ending."""
+    name = word.split()[0]
+    if word == "-" or os.path.exists(word) or "/" in name or os.sep in name:
+        return True
+    ending = os.path.splitext(word)[1]
+    return not name.startswith(("weka.", ".")) and " -" not in word and 1 < len(ending) <= len(".parquet")
+
+
+def parse(
+    declaration: type[Command], entry: registry.Entry | None, word_lists: list[list[str]]
+) -> tuple[Command, Scheme | None]:
+    if entry is None and declaration.default_scheme and not _loads_model(word_lists):
+        entry = registry.find(declaration.default_scheme, declaration.scheme_kind)
+    command = Collector(declaration)
+    scheme = Collector(entry.load()) if entry else None
+    subject = f"{declaration.name()} {entry.name}" if entry else declaration.name()
+    collectors: list[Collector[Any]] = [command, scheme] if scheme else [command]
+    bare = [word for words in word_lists for word in collect(words, collectors, subject)]
+    by_name = {option.name: option for option in declared(declaration)}
+    for name in declaration.positionals:
+        while bare and (by_name[name].repeats or name not in command.values):
+            command.store(by_name[name], bare.pop(0))
+    if bare:
+        raise UsageError(
+            f"There is no place for '{excerpt(bare[0])}'. Usage: wekalike {declaration.name()} {declaration.usage}"
+        )
+    return command.build(), scheme.build() if scheme else None
+
+
+def _loads_model(word_lists: list[list[str]]) -> bool:
+    """A saved model brings its own scheme, so the default one is not wanted."""
+    return any(word.partition("=")[0] in ("-l", "--load") for words in word_lists for word in words)
+
+
+def _files(owner: Options) -> Iterator[tuple[str, bool]]:
+    """Each file that the options name, and whether it will be written."""
+    for option in declared(type(owner)):
+        value = getattr(owner, option.name)
+        for each in value if option.repeats else [value]:
+            if isinstance(each, Options):
+                yield from _files(each)
+            elif each is not None and option.type in (READ_FILE, WRITTEN_FILE):
+                yield each, option.type is WRITTEN_FILE
+    for name in groups(type(owner)):
+        yield from _files(getattr(owner, name))
+
+
+def required(value: str | None, what: str, command: Command) -> str:
+    if value is None:
+        raise UsageError(f"{command.name()} needs {what}. For example: {command.example}")
+    return value

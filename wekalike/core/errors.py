@@ -1,0 +1,62 @@
+"""Failures that users can act on. Each message says what is wrong, and then what to do."""
+
+from collections.abc import Iterable
+
+
+class WekalikeError(Exception):
+    """A failed run."""
+
+    exit_code = 1
+
+
+class UsageError(WekalikeError):
+    """A wrong command, scheme, option or column name."""
+
+    exit_code = 2
+
+
+class DataError(WekalikeError):
+    """Data that cannot be read, or that a scheme cannot use."""
+
+
+class DamagedModel(WekalikeError):
+    """A saved model whose parts do not fit together."""
+
+
+def located(problem: str, file: str, line: int | None = None, column: int | str | None = None) -> DataError:
+    """An error at a place in a file. The column is a position or an attribute's name."""
+    place = file
+    if line is not None:
+        place += f", line {line}"
+    if column is not None:
+        place += f", column {column!r}"
+    return DataError(f"{place}: {problem}")
+
+
+def missing_extra(purpose: str, extra: str) -> WekalikeError:
+    return WekalikeError(
+        f"{purpose} needs the '{extra}' extra. In the wekalike source folder, run: pip install '.[{extra}]'"
+    )
+
+
+def suggestion(typed: str, known: Iterable[str]) -> str:
+    """' Did you mean X?' for the known name nearest to `typed`, or '' when none is near."""
+    import difflib
+
+    by_folded = {name.casefold(): name for name in known}
+    folded = typed.casefold()
+    nearest = difflib.get_close_matches(folded, by_folded, n=1, cutoff=0.65)
+    nearest = nearest or [name for name in by_folded if len(folded) > 3 and folded in name]
+    return f" Did you mean {by_folded[nearest[0]]}?" if nearest else ""
+
+
+def listing(names: Iterable[str], most: int = 8) -> str:
+    """Names for a message, cut short when there are many."""
+    shown = [excerpt(name) for name in names]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
+
+
+def excerpt(text: str, most: int = 60) -> str:
+    """Users' text made fit for a one-line message."""
+    short = text if len(text) <= most else text[:most] + "..."
+    return short if short.isprintable() else repr(short)[1:-1]

@@ -1,0 +1,41 @@
+"""Limits on input, far above real use, and the check that a job fits in memory. See docs/limits.md."""
+
+import os
+import sys
+from functools import cache
+
+from wekalike.core.errors import WekalikeError
+
+MOST_COLUMNS = 1_000_000
+MOST_LABELS = 5_000_000
+MOST_CLASSES = 5_000
+LONGEST_FIELD = 16 * 2**20
+DEEPEST_NESTING = 16
+LARGEST_MODEL = 16 * 2**30
+# Sums of squares of numbers this large stay finite.
+LARGEST_NUMBER = 1e100
+
+_SURELY_FITS = 64 * 2**20
+
+
+@cache
+def memory_size() -> int:
+    """The bytes that this process may use: the least of the machine's, the container's and its own limit."""
+    if sys.platform == "win32":
+        return sys.maxsize
+    import resource
+
+    sizes = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), resource.getrlimit(resource.RLIMIT_AS)[0]]
+    if os.path.exists(container_limit := "/sys/fs/cgroup/memory.max"):
+        with open(container_limit) as file:
+            sizes += [int(word) for word in file.read().split() if word.isdigit()]
+    return min(size for size in sizes if size > 0)
+
+
+def require_memory(size: float, job: str, advice: str = "") -> None:
+    """Refuse a job that needs `size` bytes when they cannot be had."""
+    if size > _SURELY_FITS and size > memory_size():
+        raise WekalikeError(
+            f"{job} needs about {size / 2**30:.1f} GB, and {memory_size() / 2**30:.1f} GB is available. "
+            + (advice or "Draw fewer rows with --sample, or leave columns out with --ignore.")
+        )

@@ -1,0 +1,89 @@
+"""Which column is the class, and which columns are only carried along as ids."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from wekalike.core.arrays import Floats
+from wekalike.core.contract import Filter, Learner
+from wekalike.core.dataset import Dataset
+from wekalike.core.errors import DataError, UsageError, listing
+from wekalike.core.header import Attribute
+from wekalike.core.labels import as_labels
+from wekalike.core.limits import LARGEST_NUMBER
+from wekalike.core.monitor import notice
+from wekalike.core.scheme import Scheme
+
+MOST_WHOLE_CLASS_VALUES = 20
+
+
+def assign_roles(data: Dataset, scheme: Learner, target: str | None, ids: str | None = None) -> Dataset:
+    """The same columns in the same places, ready for `scheme`: the class is set and ids are marked.
+
+    An empty `target` means the last column that is no id; None means no class.
+    """
+    header = data.header
+    id_columns = header.find_columns(ids or "")
+    class_index = header.find_column(target) if target else None
+    if target == "":
+        class_index = max(set(range(len(header.attributes))) - set(id_columns), default=0)
+    if class_index in id_columns:
+        raise UsageError(f"'{header.names[class_index]}' cannot be both the class and an id. Change -c or --id.")
+    if not any(part.reads_text for part in scheme.parts()):
+        text = [i for i, a in enumerate(header.attributes) if a.is_string and i not in (*id_columns, class_index)]
+        if names := [header.attributes[i].name for i in text if not header.attributes[i].carried]:
+            notice(
+                f"Carried as ids and not learned from, being free text or all different: {listing(names)}. "
+                "To learn from such a column, use --nominal or --filter StringToWordVector."
+            )
+        id_columns += text
+    changes = {}
+    for index in id_columns:
+        attribute, codes = as_labels(header.attributes[index], data.column(index), "string")
+        changes[index] = replace(attribute, carried=True), codes
+    if class_index is not None and (labelled := _class_as_labels(data, class_index, scheme)):
+        changes[class_index] = labelled
+    prepared = data.with_columns(changes).with_class(class_index)
+    require_finite(prepared)
+    return prepared
+
+
+def _class_as_labels(data: Dataset, index: int, scheme: Learner) -> tuple[Attribute, Floats] | None:
+    attribute = data.attributes[index]
+    if attribute.is_string:
+        return as_labels(attribute, data.column(index), "nominal")
+    if attribute.kind != "numeric" or scheme.accepts().numeric_class:
+        return None
+    values = data.column(index)
+    distinct = np.unique(values[~np.isnan(values)])
+    if not 0 < len(distinct) <= MOST_WHOLE_CLASS_VALUES or (distinct != np.rint(distinct)).any():
+        return None
+    labelled = as_labels(attribute, values, "nominal")
+    notice(
+        f"{scheme.name} predicts labels, so the numbers in '{attribute.name}' are taken as "
+        f"the labels {listing(labelled[0].labels)}."
+    )
+    return labelled
+
+
+def sees_text(scheme: Scheme) -> bool:
+    """A scheme with filters gets every column, so that the filters' column numbers are the file's."""
+    return any(isinstance(part, Filter) for part in scheme.parts())
+
+
+def visible_to(scheme: Scheme, data: Dataset) -> Dataset:
+    """The columns that `scheme.fit` and its model take."""
+    return data if sees_text(scheme) else data.without_text()
+
+
+def require_finite(data: Dataset) -> None:
+    values = data.stored_values()
+    if np.fmax.reduce(values, initial=0) <= LARGEST_NUMBER >= -np.fmin.reduce(values, initial=0):
+        return
+    for index, attribute in enumerate(data.attributes):
+        column = data.column(index)
+        for row in np.flatnonzero(np.abs(column) > LARGEST_NUMBER)[:1]:
+            raise DataError(
+                f"Row {row + 1} has {column[row]:g} in column '{attribute.name}', and schemes take numbers up to "
+                f"{LARGEST_NUMBER:g} in size. Rescale the column, or write ? for a missing value."
+            )

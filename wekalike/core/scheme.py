@@ -1,0 +1,113 @@
+"""What every scheme shares: being named, parsed from an option string and printed as one."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar
+
+from wekalike.core import registry
+from wekalike.core.errors import UsageError, excerpt
+from wekalike.core.limits import DEEPEST_NESTING
+from wekalike.core.option_parser import Collector, collect
+from wekalike.core.option_types import ValueType
+from wekalike.core.option_words import join_words, split_words
+from wekalike.core.options import Options, declared, option
+
+HOUSEKEEPING = {
+    "-num-slots": 1,
+    "-batch-size": 1,
+    "-num-decimal-places": 1,
+    "-do-not-check-capabilities": 0,
+    "-output-debug-info": 0,
+}
+
+
+class Scheme(Options):
+    """A registered algorithm, or a part of one such as a kernel. The docstring is its help."""
+
+    ignored: ClassVar[Mapping[str, int]] = HOUSEKEEPING
+    example: ClassVar[str] = ""  # a whole command that runs on datasets/
+    reads_text: ClassVar[bool] = False  # a filter that turns string columns into inputs
+
+    @property
+    def name(self) -> str:
+        return type(self).__name__
+
+    def words(self) -> list[str]:
+        """The class name, every Weka option, and those of our own options that were changed."""
+        words, base_words = [registry.entry_of(type(self)).full_name], []
+        for declaration in declared(type(self)):
+            value, spelling = getattr(self, declaration.name), declaration.spellings[0]
+            if value is None or value is False or (not declaration.letter and value == declaration.default):
+                continue
+            if declaration.is_flag:
+                words.append(spelling)
+            elif declaration.type.is_base:
+                name, *options = value.words()
+                base_words = [spelling, name, *(["--", *options] if options else [])]
+            else:
+                for each in value if declaration.repeats else [value]:
+                    words += [spelling, declaration.type.show(each)]
+        return words + base_words
+
+    def __str__(self) -> str:
+        return join_words(self.words())
+
+    def parts(self) -> Iterator[Scheme]:
+        """This scheme and every scheme nested in its options."""
+        yield self
+        for declaration in declared(type(self)):
+            value = getattr(self, declaration.name)
+            for each in value if declaration.repeats else [value]:
+                if isinstance(each, Scheme):
+                    yield from each.parts()
+
+
+class _Nesting(threading.local):
+    depth = 0
+
+
+_nesting = _Nesting()
+
+
+def parse_scheme(text: str, kind: str | None = None) -> Any:
+    """A scheme from its name and options, such as `J48 -C 0.1`."""
+    name, *words = split_words(text) or [""]
+    entry = registry.find(name, kind)
+    if _nesting.depth >= DEEPEST_NESTING:
+        raise UsageError(f"Schemes are nested more than {DEEPEST_NESTING} deep. Use fewer levels.")
+    collector = Collector(entry.load())
+    if stray := collect(words, [collector], entry.name):
+        raise UsageError(f"{entry.name} cannot use '{excerpt(stray[0])}'. Options start with a dash.")
+    _nesting.depth += 1
+    try:
+        return collector.build()
+    finally:
+        _nesting.depth -= 1
+
+
+class SchemeType(ValueType):
+    metavar = "SCHEME"
+
+    def __init__(self, kind: str, is_base: bool = False) -> None:
+        self.kind, self.is_base = kind, is_base
+        self.allowed = f"the name of one {kind}" + ("" if is_base else ", quoted with its options")
+        self.choices = tuple(entry.name for entry in registry.entries(kind))
+
+    def convert(self, value: Any) -> Scheme:
+        if isinstance(value, str):
+            return parse_scheme(value, self.kind)
+        if not isinstance(value, Scheme) or registry.entry_of(type(value)).kind != self.kind:
+            raise TypeError
+        return value
+
+
+def nested(letter: str, default: str | None, help: str, kind: str, *, long: str = "") -> Any:
+    """An option whose value is a scheme of the given kind, quoted with its options."""
+    return option(letter, default, help, SchemeType(kind), long=long)
+
+
+def base_scheme(default: str, help: str, kind: str = "classifier") -> Any:
+    """Weka's `-W NAME -- OPTIONS`."""
+    return option("-W", default, help, SchemeType(kind, is_base=True))

@@ -1,0 +1,100 @@
+"""Work spread over the cores. Results come back in order, so they never depend on the thread count."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+from wekalike.core.monitor import Abandoned, stop_if_abandoned, thread_state
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class _Cores:
+    """One budget for all calls, so that folds within an experiment or trees within a fold share the cores."""
+
+    def __init__(self) -> None:
+        self.count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._busy = 1
+        self._lock = threading.Lock()
+
+    def claim(self, *, always: bool = False) -> bool:
+        with self._lock:
+            granted = always or self._busy < self.count
+            self._busy += granted
+            return granted
+
+    def release(self) -> None:
+        with self._lock:
+            self._busy -= 1
+
+
+_cores = _Cores()
+
+
+def thread_count() -> int:
+    return _cores.count
+
+
+@contextmanager
+def using_threads(count: int | None) -> Iterator[None]:
+    """Use at most `count` threads inside the block. None changes nothing."""
+    before = _cores.count
+    _cores.count = count or before
+    try:
+        yield
+    finally:
+        _cores.count = before
+
+
+def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`[function(item) for item in items]`, helped by whichever cores are idle. Calls may nest."""
+    results: dict[int, Result] = {}
+    failures: dict[int, BaseException] = {}
+    pending = iter(range(len(items)))
+    helpers: list[threading.Thread] = []
+    stop = threading.Event()
+    outer_signals = thread_state.stop_signals
+
+    def work() -> None:
+        thread_state.stop_signals = (*outer_signals, stop)
+        for index in pending:
+            try:
+                stop_if_abandoned()
+                if index + 1 < len(items) and _cores.claim():
+                    helper = threading.Thread(target=help_out, daemon=True)
+                    helper.start()
+                    helpers.append(helper)
+                results[index] = function(items[index])
+            except (Exception, Abandoned) as failure:
+                failures[index] = failure
+                stop.set()
+                return
+
+    def help_out() -> None:
+        try:
+            work()
+        finally:
+            _cores.release()
+
+    try:
+        work()
+        _cores.release()  # while this thread waits, the helpers' own nested calls can use its core
+        try:
+            for helper in helpers:
+                helper.join()
+        finally:
+            _cores.claim(always=True)
+    finally:
+        stop.set()
+        thread_state.stop_signals = outer_signals
+    if failures:
+        raise failures[min(failures, key=lambda index: (isinstance(failures[index], Abandoned), index))]
+    return [results[index] for index in range(len(items))]
+
+
+def blocks(count: int, size: int) -> list[slice]:
+    """Consecutive slices of at most `size`. A size that ignores the thread count keeps sums repeatable."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

@@ -1,0 +1,1 @@
+"""Runs of a scheme on data, and their statistics, as plain result objects."""

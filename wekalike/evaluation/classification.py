@@ -1,0 +1,127 @@
+"""A whole run of a classifier: the model, and each way in which it is tested."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from wekalike.core.arrays import Floats, Ints
+from wekalike.core.contract import Classifier
+from wekalike.core.dataset import Dataset
+from wekalike.core.errors import UsageError
+from wekalike.core.folds import Folds, cross_validation_folds, percentage_split
+from wekalike.core.monitor import notice
+from wekalike.core.numbers import plain
+from wekalike.core.options import Options, flag, integer, real
+from wekalike.core.random_loops import JavaRandom
+from wekalike.core.roles import visible_to
+from wekalike.core.threads import parallel_map
+from wekalike.core.trained import Trained, train
+from wekalike.evaluation.run_info import RunInfo
+from wekalike.evaluation.scoring import Scores, Tested, score_folds, score_rows
+from wekalike.evaluation.statistics import Statistics, measure
+
+DEFAULT_FOLDS = 10
+
+
+class Testing(Options):
+    """Testing"""
+
+    folds: int | None = integer(
+        "-x", None, f"Folds of cross-validation. There are {DEFAULT_FOLDS} unless given.", low=2
+    )
+    fold_seed: int = integer("-s", 1, "Seed of the shuffle for folds or a split.")
+    no_cv: bool = flag("-no-cv", "Test on the training data only.")
+    split_percentage: float | None = real(
+        "-split-percentage", None, "Train on this percentage of the rows and test on the rest.", above=0, below=100
+    )
+    preserve_order: bool = flag("-preserve-order", "Split without shuffling.")
+    no_training_statistics: bool = flag("-v", "Do not test on the training data.")
+    information: bool = flag("-k", "Add information-theoretic statistics.")
+
+    def check(self) -> None:
+        if self.split_percentage is not None and self.folds is not None:
+            raise UsageError("-split-percentage and -x are two ways to test. Keep one.")
+        if self.preserve_order and self.split_percentage is None:
+            raise UsageError("-preserve-order applies to a split. Add -split-percentage, such as 66.")
+
+    def held_out(self, data: Dataset) -> tuple[Tested, str, Folds | list[tuple[Ints, Ints]]] | None:
+        """The kind of test on held-out rows, its description, and its training and test rows."""
+        random = JavaRandom(self.fold_seed)
+        if self.split_percentage is not None:
+            split = percentage_split(len(data), self.split_percentage, None if self.preserve_order else random)
+            return "test split", f"split {plain(self.split_percentage)}% train, remainder test", [split]
+        if self.no_cv:
+            return None
+        count = self.folds or DEFAULT_FOLDS
+        return ("cross-validation", f"{count}-fold cross-validation", cross_validation_folds(data, count, random))
+
+
+class Test(NamedTuple):
+    scores: Scores
+    statistics: Statistics
+    seconds: float
+
+
+class ClassifierRun(NamedTuple):
+    info: RunInfo
+    trained: Trained | None  # fitted on all the rows; None when nothing asked for it
+    build_seconds: float | None
+    tests: list[Test]  # the last one is the headline
+    costs: Floats | None
+
+
+def evaluate_classifier(
+    scheme: Classifier,
+    data: Dataset,
+    testing: Testing,
+    test_data: Dataset | None = None,
+    costs: Floats | None = None,
+    *,
+    needs_model: bool = True,
+) -> ClassifierRun:
+    """`data` has its roles assigned, and `test_data` is conformed to it."""
+    if test_data is not None and (testing.no_cv or testing.split_percentage or testing.folds):
+        raise UsageError("-T is the test, so -x, -no-cv and -split-percentage do not apply. Keep one way to test.")
+    scheme.check_data(visible_to(scheme, data))
+    held_out = testing.held_out(data) if test_data is None else None
+
+    def timed(score: Callable[[], Scores]) -> Test:
+        start = time.perf_counter()
+        scores = score()
+        return Test(scores, measure(scores, costs, testing.information), time.perf_counter() - start)
+
+    def with_all_rows() -> tuple[Trained | None, float | None, list[Test]]:
+        if not needs_model and testing.no_training_statistics and held_out:
+            return None, None, []
+        start = time.perf_counter()
+        trained = train(scheme, data)
+        seconds, prior, tests = time.perf_counter() - start, data.class_prior(), []
+        if not testing.no_training_statistics:
+            tests.append(timed(lambda: score_rows("training data", trained, data, prior)))
+        if test_data is not None:
+            tests.append(timed(lambda: score_rows("test data", trained, test_data, prior)))
+        return trained, seconds, tests
+
+    jobs: list[Callable[[], Any]] = [with_all_rows]
+    mode = "evaluate on training data" if test_data is None else f"supplied test set of {len(test_data)} instances"
+    if held_out:
+        tested, mode, folds = held_out
+        jobs.append(lambda: timed(lambda: score_folds(tested, scheme, data, folds)))
+    (trained, seconds, tests), *held_out_tests = parallel_map(lambda job: job(), jobs)
+    tests += held_out_tests
+    if tests and not tests[-1].statistics.beats_zero_r and scheme.name != "ZeroR":
+        advice = [part.advice_when_weak() for part in scheme.parts() if isinstance(part, Classifier)]
+        baseline = "the commonest class" if data.header.target.is_nominal else "the mean"
+        notice(" ".join([f"The model does no better than ZeroR, which always predicts {baseline}.", *advice]).strip())
+    return ClassifierRun(RunInfo.of(scheme, data, mode), trained, seconds, tests, costs)
+
+
+def evaluate_saved(trained: Trained, test_data: Dataset, costs: Floats | None = None) -> ClassifierRun:
+    """A saved model keeps no priors, so the relative errors are left out, as in Weka."""
+    start = time.perf_counter()
+    scores = score_rows("test data", trained, test_data, None)
+    test = Test(scores, measure(scores, costs), time.perf_counter() - start)
+    info = RunInfo.of_saved(trained, f"supplied test set of {len(test_data)} instances")
+    return ClassifierRun(info, trained, None, [test], costs)

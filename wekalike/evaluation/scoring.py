@@ -1,0 +1,77 @@
+"""A classifier's predictions for rows that it is tested on."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from wekalike.core.arrays import Floats, Ints
+from wekalike.core.contract import Classifier
+from wekalike.core.dataset import Dataset
+from wekalike.core.folds import Folds
+from wekalike.core.monitor import progress
+from wekalike.core.roles import visible_to
+from wekalike.core.threads import parallel_map
+from wekalike.core.trained import Trained
+
+Tested = Literal["training data", "test data", "test split", "cross-validation"]
+
+
+class Scores(NamedTuple):
+    """Predictions in the order in which the rows were tested: fold by fold under cross-validation."""
+
+    tested: Tested
+    data: Dataset
+    rows: Ints  # the row of `data` for each prediction
+    folds: Ints  # the fold of each prediction, from 0
+    predicted: Floats
+    priors: Floats | None  # for each fold, what its training rows alone would predict
+
+    @property
+    def actual(self) -> Floats:
+        return self.data.targets()[self.rows]
+
+    @property
+    def weights(self) -> Floats:
+        return self.data.weights[self.rows]
+
+
+def winners(predicted: Floats, nominal: bool) -> Floats:
+    """The first class of greatest probability, or the number. NaN for an unclassified row."""
+    if not nominal:
+        return predicted[:, 0]
+    best = predicted.argmax(axis=1)
+    return np.where(predicted[np.arange(len(best)), best] > 0, best, np.nan)
+
+
+def predict(trained: Trained, data: Dataset) -> Floats:
+    """A classifier's predictions for rows in the shape of its training header."""
+    if not len(data):
+        return np.zeros((0, trained.header.output_count))
+    return trained.classifier.predict(visible_to(trained.scheme, data))
+
+
+def score_rows(tested: Tested, trained: Trained, data: Dataset, prior: Floats | None) -> Scores:
+    rows, folds = np.arange(len(data)), np.zeros(len(data), np.int64)
+    return Scores(tested, data, rows, folds, predict(trained, data), None if prior is None else prior[None])
+
+
+def score_fold(scheme: Classifier, data: Dataset, training: Ints, test: Ints) -> tuple[Floats, Floats]:
+    """Train on some rows and predict others. Returns the predictions, and the prior of the training rows."""
+    training_rows = visible_to(scheme, data.take(training))
+    model = scheme.fit(training_rows)
+    return model.predict(visible_to(scheme, data.take(test))), training_rows.class_prior()
+
+
+def score_folds(tested: Tested, scheme: Classifier, data: Dataset, folds: Folds | list[tuple[Ints, Ints]]) -> Scores:
+    def run(fold: int) -> tuple[Ints, Floats, Floats]:
+        training, test = folds[fold]
+        outcome = test, *score_fold(scheme, data, training, test)
+        step.advance()
+        return outcome
+
+    with progress("Testing folds" if len(folds) > 1 else "Testing the split", len(folds)) as step:
+        rows, predicted, priors = zip(*parallel_map(run, range(len(folds))), strict=True)
+    numbers = np.repeat(np.arange(len(folds)), [len(part) for part in rows])
+    return Scores(tested, data, np.concatenate(rows), numbers, np.concatenate(predicted), np.stack(priors))

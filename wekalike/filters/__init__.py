@@ -1,0 +1,1 @@
+"""Transformations that are fitted once and applied again."""

@@ -1,0 +1,56 @@
+"""Filters applied one after another."""
+
+from collections.abc import Iterable
+
+from wekalike.core.contract import Filter
+from wekalike.core.dataset import Dataset
+from wekalike.core.header import Header
+from wekalike.core.model import FittedFilter
+from wekalike.core.options import option
+from wekalike.core.scheme import SchemeType
+
+
+class MultiFilter(Filter):
+    """Apply several filters in turn, each fitted on what the one before it gave."""
+
+    example = 'wekalike filter MultiFilter datasets/labor.arff -F ReplaceMissingValues -F "Normalize -S 10"'
+
+    filters: tuple[Filter, ...] = option(
+        "-F", (), "A filter with its options. Repeat for more.", SchemeType("filter"), long="--step", repeats=True
+    )
+
+    def train(self, data: Dataset) -> "Chain":
+        return fit_chain(self.filters, data)[0]
+
+
+class Chain(FittedFilter):
+    steps: tuple[FittedFilter, ...]
+
+    def check(self, header: Header) -> None:
+        for step in self.steps:
+            step.check(header)
+            header = step.output(header)
+
+    def output(self, header: Header) -> Header:
+        for step in self.steps:
+            header = step.output(header)
+        return header
+
+    def apply(self, data: Dataset) -> Dataset:
+        for step in self.steps:
+            data = step.apply(data)
+        return data
+
+    def apply_to_training(self, data: Dataset) -> Dataset:
+        for step in self.steps:
+            data = step.apply_to_training(data)
+        return data
+
+
+def fit_chain(filters: Iterable[Filter], data: Dataset) -> tuple[Chain, Dataset]:
+    """The fitted filters, and the training rows as they leave the last. Learners prepare their input so."""
+    steps = []
+    for each in filters:
+        steps.append(each.fit(data))
+        data = steps[-1].apply_to_training(data)
+    return Chain(tuple(steps)), data

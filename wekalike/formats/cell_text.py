@@ -1,0 +1,41 @@
+"""How each kind of column becomes text, for any format's quoting."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from wekalike.core.arrays import Floats
+from wekalike.core.header import Attribute
+from wekalike.formats.row_text import Field
+
+
+def column_fields(
+    attributes: Sequence[Attribute],
+    cells: Floats,
+    quote: Callable[[str], str],
+    decimals: int | None = None,
+    missing: str = "?",
+) -> tuple[list[Field], Floats]:
+    """A field for each column, and the cells to print with them, in which dates have become labels."""
+    fields = []
+    if any(attribute.kind == "date" for attribute in attributes):
+        cells = cells.copy()
+    for index, attribute in enumerate(attributes):
+        labels: Sequence[str] | None = None if attribute.kind == "numeric" else attribute.labels
+        if attribute.kind == "date":
+            labels, cells[:, index] = date_labels(attribute, cells[:, index])
+        fields.append(Field(labels and [quote(label) for label in labels], decimals, missing=missing))
+    return fields, cells
+
+
+def date_labels(attribute: Attribute, values: Floats) -> tuple[list[str], Floats]:
+    from wekalike.formats.dates import format_dates
+
+    distinct = np.unique(values[~np.isnan(values)])
+    codes = np.where(np.isnan(values), np.nan, np.searchsorted(distinct, values))
+    return format_dates(distinct, attribute.date_format), codes
+
+
+def joined(fields: Sequence[Field], separator: str, end: str) -> list[Field]:
+    """The fields with `separator` after each, but `end` after the last."""
+    return [field._replace(after=separator) for field in fields[:-1]] + [fields[-1]._replace(after=end)]

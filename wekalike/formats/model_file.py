@@ -1,0 +1,176 @@
+"""Saved models: a zip of one JSON document and `.npy` arrays. Loading runs no code from the file."""
+
+import dataclasses
+import json
+import math
+import types
+import typing
+import zipfile
+import zlib
+from typing import Any
+
+import numpy as np
+
+from wekalike import __version__
+from wekalike.core import registry
+from wekalike.core.arrays import SparseRows
+from wekalike.core.contract import Classifier, Clusterer
+from wekalike.core.errors import DamagedModel, UsageError, located
+from wekalike.core.header import Attribute, Header
+from wekalike.core.limits import LARGEST_MODEL, require_memory
+from wekalike.core.model import ClassifierModel, ClusterModel, Record, require, require_indices
+from wekalike.core.scheme import Scheme, parse_scheme
+from wekalike.core.trained import Trained
+from wekalike.formats.output import open_output
+
+FORMAT_VERSION = 1
+_DOCUMENT = "model.json"
+_PLAIN_TYPES = {plain.__name__: plain for plain in (Attribute, Header, SparseRows)}
+_JAVA_STREAM = b"\xac\xed"
+_DAMAGE = (DamagedModel, UsageError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+_DAMAGE_IN_VALUES = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
+
+
+def save_model(trained: Trained, path: str) -> None:
+    """The same model always gives the same bytes."""
+    arrays: list[np.ndarray[Any, Any]] = []
+    document = {"format": FORMAT_VERSION, "written_by": __version__, "trained": _encode(trained, arrays)}
+    with open_output(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_DOCUMENT), json.dumps(document), zipfile.ZIP_DEFLATED)
+        for number, array in enumerate(arrays):
+            with archive.open(zipfile.ZipInfo(f"{number}.npy"), "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, np.asarray(array, order="C"), allow_pickle=False)
+
+
+def load_model(path: str) -> Trained:
+    try:
+        with open(path, "rb") as stream:
+            start = stream.read(2)
+            if start == _JAVA_STREAM:
+                raise located("this is a Java model from Weka. Train it again with wekalike and -d.", path)
+            if start != b"PK":
+                raise located("this is not a wekalike model. Make one with -d on classify or cluster.", path)
+            try:
+                with zipfile.ZipFile(stream) as archive:
+                    return _read(archive, path)
+            except (*_DAMAGE, *_DAMAGE_IN_VALUES, OSError) as damage:
+                advice = "Copy it again, or train it again."
+                raise located(f"the model is truncated or damaged ({damage}). {advice}", path) from None
+    except OSError as error:
+        raise located(f"{error.strerror}. Check the path.", path) from None
+
+
+def _read(archive: zipfile.ZipFile, path: str) -> Trained:
+    size = sum(member.file_size for member in archive.infolist())
+    if size > LARGEST_MODEL or archive.getinfo(_DOCUMENT).file_size > LARGEST_MODEL // 32:
+        raise located("the model unpacks to more than the limit allows. Train a smaller one.", path)
+    require_memory(size, f"Loading {path}", "Use a machine with more memory, or train a smaller model.")
+    document = json.loads(archive.read(_DOCUMENT))
+    if document["format"] > FORMAT_VERSION:
+        raise located(
+            f"the model has format {document['format']}, from a newer wekalike; this one reads up to "
+            f"{FORMAT_VERSION}. Upgrade wekalike.",
+            path,
+        )
+    trained = _decode(document["trained"], archive)
+    require(isinstance(trained, Trained), "it holds no trained model")
+    if isinstance(trained.scheme, Classifier | Clusterer):
+        expected = ClassifierModel if isinstance(trained.scheme, Classifier) else ClusterModel
+        require(isinstance(trained.model, expected), "the model does not belong to its scheme")
+        require((trained.header.class_index is None) == (expected is ClusterModel), "the class is wrongly set")
+    trained.model.check(trained.model_header)
+    return trained
+
+
+def _encode(value: Any, arrays: list[np.ndarray[Any, Any]]) -> Any:
+    if isinstance(value, np.ndarray):
+        arrays.append(value)
+        return {"array": len(arrays) - 1}
+    if isinstance(value, Scheme):
+        return {"scheme": str(value)}
+    if dataclasses.is_dataclass(value) or isinstance(value, Record):
+        names = [field.name for field in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
+        return {"type": type(value).__name__, "fields": {n: _encode(getattr(value, n), arrays) for n in names}}
+    if isinstance(value, tuple):
+        return [_encode(item, arrays) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"number": str(value)}
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _decode(value: Any, archive: zipfile.ZipFile) -> Any:
+    if isinstance(value, list):
+        return tuple(_decode(item, archive) for item in value)
+    if not isinstance(value, dict):
+        return value
+    if "array" in value:
+        return _read_array(archive, f"{value['array']}.npy")
+    if "scheme" in value:
+        return parse_scheme(value["scheme"])  # this also imports the scheme's Records
+    if "number" in value:
+        return float(value["number"])
+    fields = {name: _decode(item, archive) for name, item in value["fields"].items()}
+    owner = _type_named(value["type"])
+    for name, item in fields.items():
+        require(_fits(item, _field_types(owner)[name]), f"{owner.__name__}.{name} has the wrong type")
+    built = owner(**fields)
+    if isinstance(built, SparseRows):
+        _check_sparse(built)
+    if isinstance(built, Header):
+        _check_header(built)
+    return built
+
+
+def _read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray[Any, Any]:
+    with archive.open(name) as member:
+        np.lib.format.read_magic(member)
+        shape, fortran_order, dtype = np.lib.format.read_array_header_1_0(member)
+        fits = math.prod(shape) * dtype.itemsize <= archive.getinfo(name).file_size
+        require(fits and not fortran_order and dtype.kind in "biuf", f"{name} is not a plain array")
+        member.seek(0)
+        return np.lib.format.read_array(member, allow_pickle=False)
+
+
+def _type_named(name: str) -> type:
+    if name not in _PLAIN_TYPES and name not in Record.types:
+        for entry in registry.entries():
+            entry.load()
+    return _PLAIN_TYPES.get(name) or Record.types[name]
+
+
+_known_field_types: dict[type, dict[str, Any]] = {}
+
+
+def _field_types(owner: type) -> dict[str, Any]:
+    if owner not in _known_field_types:
+        _known_field_types[owner] = typing.get_type_hints(owner)
+    return _known_field_types[owner]
+
+
+def _fits(value: Any, annotation: Any) -> bool:
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin in (typing.Union, types.UnionType):
+        return any(_fits(value, member) for member in arguments)
+    if origin is typing.Literal:
+        return value in arguments
+    if origin is np.ndarray:
+        return isinstance(value, np.ndarray) and value.dtype == typing.get_args(arguments[1])[0]
+    if origin is tuple and isinstance(value, tuple):
+        if arguments == (str, ...):
+            return set(map(type, value)) <= {str}
+        members = [arguments[0]] * len(value) if arguments[-1] is ... else arguments
+        return len(value) == len(members) and all(map(_fits, value, members))
+    return origin is None and isinstance(value, (float, int) if annotation is float else annotation)
+
+
+def _check_sparse(rows: SparseRows) -> None:
+    require(rows.starts.ndim == 1 and rows.starts[0] == 0, "sparse rows start wrongly")
+    require_indices(rows.starts, rows.values.size + 1, "the start of a sparse row")
+    require((np.diff(rows.starts) >= 0).all(), "sparse rows overlap")
+    require(rows.columns.shape == rows.values.shape == (rows.starts[-1],), "sparse rows have the wrong length")
+    require_indices(rows.columns, rows.width, "a sparse column")
+
+
+def _check_header(header: Header) -> None:
+    require(header.class_index is None or 0 <= header.class_index < len(header.attributes), "the class is no column")
+    require(header.class_index is None or header.output_count, "the class has no labels")

@@ -1,0 +1,74 @@
+"""Writing files so that a failure never leaves half of one."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
+
+from wekalike.core.errors import UsageError, WekalikeError
+
+STANDARD_STREAM = "-"
+
+
+@contextmanager
+def open_output(path: str | None) -> Iterator[BinaryIO]:
+    """Write beside `path`, and rename into place on success. None and `-` are standard output."""
+    if path is None or path == STANDARD_STREAM:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    target = os.path.realpath(path)
+    scratch = os.path.join(os.path.dirname(target), f".wekalike-{os.urandom(6).hex()}.part")
+    try:
+        if _is_device_or_pipe(path):
+            with open(path, "wb") as stream:
+                yield stream
+            return
+        with open(scratch, "xb") as stream:
+            if os.path.exists(target):
+                os.chmod(scratch, stat.S_IMODE(os.stat(target).st_mode))
+            yield stream
+        os.replace(scratch, target)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        if error.filename not in (None, path, scratch):
+            raise
+        raise WekalikeError(f"Cannot write {path}: {error.strerror}. Nothing was changed there.") from None
+    finally:
+        with suppress(OSError):
+            os.remove(scratch)
+
+
+def write_pieces(path: str | None, pieces: Iterable[str | bytes]) -> None:
+    with open_output(path) as stream:
+        for piece in pieces:
+            stream.write(piece.encode(errors="replace") if isinstance(piece, str) else piece)
+
+
+def check_outputs(outputs: Iterable[str], inputs: Iterable[str]) -> None:
+    """Refuse, before any work, a path that cannot be written or whose writing would destroy something."""
+    sources = [path for path in inputs if os.path.isfile(path)]
+    taken = set()
+    for path in outputs:
+        if path == STANDARD_STREAM or _is_device_or_pipe(path):
+            continue
+        target = os.path.realpath(path)
+        folder = os.path.dirname(target)
+        if os.path.isdir(target) or path.endswith(os.sep):
+            raise WekalikeError(f"Cannot write {path}: it is a folder. Add a file name.")
+        if not os.path.isdir(folder):
+            raise WekalikeError(f"Cannot write {path}: there is no folder {os.path.dirname(path)}. Create it first.")
+        if not os.access(folder, os.W_OK) or (os.path.exists(target) and not os.access(target, os.W_OK)):
+            raise WekalikeError(f"Cannot write {path}: permission denied. Choose another place.")
+        if os.path.exists(target) and any(os.path.samefile(target, source) for source in sources):
+            raise UsageError(f"{path} is an input of this run, and writing would replace it. Choose another name.")
+        if target in taken:
+            raise UsageError(f"Two outputs would both go to {path}. Give each its own name.")
+        taken.add(target)
+
+
+def _is_device_or_pipe(path: str) -> bool:
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)

@@ -1,0 +1,1 @@
+"""Result objects rendered as text, JSON, CSV, pages and plots."""

@@ -1,0 +1,87 @@
+"""A classifier's run as text, JSON and CSV."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from wekalike.core.arrays import Floats
+from wekalike.core.dataset import Dataset
+from wekalike.core.errors import UsageError
+from wekalike.core.numbers import field, short
+from wekalike.evaluation.classification import ClassifierRun, Test
+from wekalike.reports.report import run_information, section
+from wekalike.reports.statistics_text import confusion_text, per_class_text, summary_text
+
+
+class ClassifierReport(NamedTuple):
+    run: ClassifierRun
+    show_model: bool = True
+    per_class: bool = True
+    predictions: bool = False
+
+    def text(self) -> Iterator[str | bytes]:
+        run = self.run
+        yield from run_information(run.info)
+        if run.trained and self.show_model:
+            yield section("Classifier model (full training set)", run.trained.describe().strip("\n") + "\n")
+            if run.build_seconds is not None:
+                yield f"\nTime taken to build model: {short(run.build_seconds, 2)} seconds\n"
+        if run.costs is not None:
+            yield section("Evaluation Cost Matrix", _costs_text(run.costs))
+        for test in run.tests:
+            if self.predictions and test is run.tests[-1]:
+                from wekalike.reports.prediction_list import PlainText, list_title
+
+                yield section(list_title(test.scores))
+                yield from PlainText().lines(test.scores)
+            yield from self._test_text(test)
+
+    def _test_text(self, test: Test) -> Iterator[str]:
+        tested, target, statistics = test.scores.tested, test.scores.data.header.target, test.statistics
+        action, title = f"test model on {tested}", f"Error on {tested}"
+        if tested == "cross-validation":
+            action = "perform cross-validation"
+            title = "Stratified cross-validation" if target.is_nominal else "Cross-validation"
+        yield f"\nTime taken to {action}: {short(test.seconds, 2)} seconds\n"
+        yield section(title, summary_text(statistics.summary))
+        if target.is_nominal:
+            if self.per_class:
+                yield "\n" + section("Detailed Accuracy By Class", per_class_text(statistics, target.labels))
+            yield "\n" + section("Confusion Matrix", confusion_text(statistics.confusion, target.labels))
+
+    def document(self) -> dict[str, Any]:
+        run = self.run
+        document: dict[str, Any] = {"run": run.info._asdict()}
+        if run.trained and self.show_model:
+            document["model"] = {"text": run.trained.describe(), "seconds": run.build_seconds, **run.trained.facts()}
+        if run.costs is not None:
+            document["costs"] = run.costs
+        document["tests"] = [_test_document(test, test.scores.data.header.target.labels) for test in run.tests]
+        if self.predictions:
+            document["predictions"] = self.table()
+        return document
+
+    def table(self) -> Dataset:
+        from wekalike.evaluation.prediction_table import scores_table
+
+        if not self.run.tests:
+            raise UsageError("-v with -no-cv tests nothing, so there are no predictions. Remove one of them.")
+        return scores_table(self.run.tests[-1].scores)
+
+
+def _test_document(test: Test, labels: Sequence[str]) -> dict[str, Any]:
+    statistics = test.statistics
+    document: dict[str, Any] = {"tested": test.scores.tested, "seconds": test.seconds, "summary": statistics.summary}
+    if statistics.per_class:
+        document["per_class"] = [
+            {"class": label, **{key: values[index] for key, values in statistics.per_class.items()}}
+            for index, label in enumerate(labels)
+        ]
+        document["weighted_average"] = statistics.weighted_average
+        document["confusion_matrix"] = {"labels": labels, "counts": statistics.confusion}
+    return document
+
+
+def _costs_text(costs: Floats) -> str:
+    decimals = 2 if (costs % 1).any() else 0
+    width = max(len(short(cost, 0)) for cost in costs.flat) + (3 if decimals else 0)
+    return "".join("".join(f" {field(cost, width, decimals)}" for cost in row) + "\n" for row in costs)

@@ -1,0 +1,89 @@
+"""Weka's summary, per-class table and confusion matrix."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from wekalike.core.arrays import Floats
+from wekalike.core.numbers import digit_count, field, fixed
+from wekalike.evaluation.statistics import Statistics
+
+SUMMARY_LABELS = {
+    "correct": "Correctly Classified Instances",
+    "incorrect": "Incorrectly Classified Instances",
+    "kappa": "Kappa statistic",
+    "total_cost": "Total Cost",
+    "average_cost": "Average Cost",
+    "kb_relative_information": "K&B Relative Info Score",
+    "kb_information": "K&B Information Score",
+    "correlation": "Correlation coefficient",
+    "order_0_complexity": "Class complexity | order 0",
+    "scheme_complexity": "Class complexity | scheme",
+    "complexity_improvement": "Complexity improvement     (Sf)",
+    "mean_absolute_error": "Mean absolute error",
+    "root_mean_squared_error": "Root mean squared error",
+    "relative_absolute_error": "Relative absolute error",
+    "root_relative_squared_error": "Root relative squared error",
+    "unclassified": "UnClassified Instances",
+    "instances": "Total Number of Instances",
+    "ignored_class_unknown": "Ignored Class Unknown Instances",
+}
+PER_CLASS_COLUMNS = {
+    "tp_rate": ("TP Rate", 9),
+    "fp_rate": ("FP Rate", 9),
+    "precision": ("Precision", 11),
+    "recall": ("Recall", 9),
+    "f_measure": ("F-Measure", 11),
+    "mcc": ("MCC", 9),
+    "roc_area": ("ROC Area", 10),
+    "prc_area": ("PRC Area", 10),
+}
+
+
+def summary_text(summary: dict[str, float]) -> str:
+    lines = []
+    for key, label in SUMMARY_LABELS.items():
+        is_count_of_exceptions = key in ("unclassified", "ignored_class_unknown")
+        if key not in summary or (is_count_of_exceptions and not summary[key]):
+            continue
+        if not summary["instances"] and key not in ("instances", "ignored_class_unknown"):
+            continue
+        line = label.ljust(43 if key == "ignored_class_unknown" else 35) + field(summary[key], 12, 4)
+        if f"percent_{key}" in summary:
+            line += f"     {field(summary[f'percent_{key}'], 12, 4)} %"
+        elif f"{key}_per_instance" in summary:
+            line += f" bits{field(summary[f'{key}_per_instance'], 12, 4)} bits/instance"
+        elif "relative" in key:
+            line += " %"
+        lines.append(line + "\n")
+    return "".join(lines)
+
+
+def per_class_text(statistics: Statistics, labels: Sequence[str]) -> str:
+    def row(start: str, values: dict[str, float], end: str) -> str:
+        shown = {key: "?" if math.isnan(value) else fixed(value, 3) for key, value in values.items()}
+        return start.ljust(17) + "".join(shown[key].ljust(w) for key, (_, w) in PER_CLASS_COLUMNS.items()) + end
+
+    lines = [" " * 17 + "".join(title.ljust(width) for title, width in PER_CLASS_COLUMNS.values()) + "Class"]
+    for index, label in enumerate(labels):
+        lines.append(row("", {key: values[index] for key, values in statistics.per_class.items()}, label))
+    return "\n".join([*lines, row("Weighted Avg.", statistics.weighted_average, ""), ""])
+
+
+def confusion_text(confusion: Floats, labels: Sequence[str]) -> str:
+    # Weka looks only above the nearest whole number, and so shows a weight of 0.75 as 1.
+    decimals = 2 if (np.abs(confusion - np.rint(confusion)) >= 0.01 - 1e-6).any() else 0
+    extra = 3 if decimals else 0
+    width = 1 + max(digit_count(confusion.max()) - 1 + extra, int(math.log(len(labels)) / math.log(26)))
+    names = [_letters(index) for index in range(len(labels))]
+    shown = {value: field(value, width, decimals) for value in set(confusion.ravel().tolist())}
+    lines = ["".join(f" {name:>{width - extra}}{' ' * extra}" for name in names) + "   <-- classified as"]
+    for counts, name, label in zip(confusion.tolist(), names, labels, strict=True):
+        lines.append(" " + " ".join(shown[count] for count in counts) + f" | {name:>{width}} = {label}")
+    return "\n".join([*lines, ""])
+
+
+def _letters(index: int) -> str:
+    """a to z, then aa, ab and so on."""
+    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("a") + index % 26)
