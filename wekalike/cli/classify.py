@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 from wekalike.cli.command import Command, required
 from wekalike.cli.filtering import Filtering
 from wekalike.cli.reporting import Reporting
+from wekalike.cli.scheduling import Scheduling
 from wekalike.core.arrays import Floats
 from wekalike.core.contract import Classifier
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import UsageError, listing
 from wekalike.core.header import Header
-from wekalike.core.options import columns, flag, group, path, text
+from wekalike.core.option_types import GRID
+from wekalike.core.options import columns, flag, group, option, path, text
 from wekalike.core.roles import assign_roles
 from wekalike.core.scheme import nested
 from wekalike.evaluation.classification import ClassifierRun, Testing, evaluate_classifier, evaluate_saved
@@ -67,9 +69,14 @@ class Classify(Command):
     graph: bool = flag("-g", "Print only the tree, for Graphviz.")
     threshold_file: str | None = path("-threshold-file", "Write the ROC curve's points as ARFF or CSV.", writes=True)
     threshold_label: str | None = text("-threshold-label", None, "The class for that curve. The first unless given.")
+    grid: tuple[str, ...] = option(
+        "", (), "Tune an option by a search inside each training set. Repeat for more.", GRID, repeats=True
+    )
+    metric: str | None = text("", None, "What the grid search compares, as in experiment.", metavar="NAME")
     testing: Testing = group(Testing)
     filtering: Filtering = group(Filtering)
     reading: ReadOptions = group(ReadOptions)
+    scheduling: Scheduling = group(Scheduling)
     reporting: Reporting = group(Reporting)
 
     def check(self) -> None:
@@ -83,6 +90,10 @@ class Classify(Command):
             raise UsageError(f"{given[0]} and {given[1]} each replace the text report. Keep one.")
         if self.distribution and self.only_predictions is None:
             raise UsageError("-distribution changes the list that -p prints. Add -p 0.")
+        if self.metric and not self.grid:
+            raise UsageError("--metric picks the winner of a search. Add --grid.")
+        if self.load and (self.grid or self.filtering.filters):
+            raise UsageError("A saved model brings its own options and filters. Remove --grid and --filter.")
         if self.threshold_label and not self.threshold_file:
             raise UsageError("-threshold-label picks the class for -threshold-file. Add -threshold-file FILE.")
 
@@ -106,6 +117,10 @@ class Classify(Command):
     def _train(self, named: Classifier | None, only_predictions: bool) -> ClassifierRun:
         assert named is not None
         scheme = self.filtering.around(named)
+        if self.grid:
+            from wekalike.experiments.tuned import Tuned
+
+            scheme = Tuned(vary=self.grid, search_metric=self.metric, classifier=scheme)
         data = assign_roles(read(required(self.train, "data", self), self.reading), scheme, self.target, self.id)
         test_data = self._read_test(self.test, data.header) if self.test else None
         testing = self.testing
@@ -117,7 +132,8 @@ class Classify(Command):
             testing = replace(testing, no_training_statistics=not tests_training)
         needs_model = bool(self.save or self.graph) or not (self.no_model or no_statistics)
         costs = self._read_costs(data.header)
-        return evaluate_classifier(scheme, data, testing, test_data, costs, needs_model=needs_model)
+        with self.scheduling.connected():
+            return evaluate_classifier(scheme, data, testing, test_data, costs, needs_model=needs_model)
 
     def _test_saved(self, model_path: str, named: Classifier | None) -> ClassifierRun:
         from wekalike.cli.saved import load_for

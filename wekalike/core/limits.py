@@ -15,6 +15,10 @@ LARGEST_MODEL = 16 * 2**30
 # Sums of squares of numbers this large stay finite.
 LARGEST_NUMBER = 1e100
 
+_WAYS_OUT = (
+    "Learn from fewer rows with --sample, or from fewer columns with --ignore. convert and predict take files of "
+    "any size, and cluster and associate take a table in parts with --scheduler."
+)
 _SURELY_FITS = 64 * 2**20
 
 
@@ -37,5 +41,5 @@ def require_memory(size: float, job: str, advice: str = "") -> None:
     if size > _SURELY_FITS and size > memory_size():
         raise WekalikeError(
             f"{job} needs about {size / 2**30:.1f} GB, and {memory_size() / 2**30:.1f} GB is available. "
-            + (advice or "Draw fewer rows with --sample, or leave columns out with --ignore.")
+            + (advice or _WAYS_OUT)
         )

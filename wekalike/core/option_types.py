@@ -92,3 +92,10 @@ class Choice(ValueType):
 
     def show(self, value: str) -> str:
         return self._weka_words[value]
+
+
+GRID = Text(
+    "OPTION=VALUES",
+    'an option and its values, as in "C=1,10,100", or "H=8;8,4" where values hold commas',
+    lambda text: all(part.strip() for part in text.partition("=")),
+)

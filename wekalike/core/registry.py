@@ -33,6 +33,7 @@ SCHEMES = {
         "weka.classifiers.trees.REPTree": "classifiers.trees.rep_tree",
         "wekalike.classifiers.Adaline": "classifiers.networks.adaline",
         "wekalike.classifiers.Perceptron": "classifiers.networks.perceptron",
+        "wekalike.classifiers.Tuned": "experiments.tuned",
     },
     "clusterer": {
         "weka.clusterers.EM": "clusterers.em",

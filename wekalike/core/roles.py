@@ -1,5 +1,6 @@
 """Which column is the class, and which columns are only carried along as ids."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from wekalike.core.arrays import Floats
 from wekalike.core.contract import Filter, Learner
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import DataError, UsageError, listing
-from wekalike.core.header import Attribute
+from wekalike.core.header import Attribute, Header
 from wekalike.core.labels import as_labels
 from wekalike.core.limits import LARGEST_NUMBER
 from wekalike.core.monitor import notice
@@ -17,19 +18,20 @@ from wekalike.core.scheme import Scheme
 MOST_WHOLE_CLASS_VALUES = 20
 
 
-def assign_roles(data: Dataset, scheme: Learner, target: str | None, ids: str | None = None) -> Dataset:
-    """The same columns in the same places, ready for `scheme`: the class is set and ids are marked.
+def assign_roles(
+    data: Dataset, scheme: Learner | Sequence[Learner], target: str | None, ids: str | None = None
+) -> Dataset:
+    """The same columns in the same places, ready for one scheme or several: the class is set and ids are marked.
 
     An empty `target` means the last column that is no id; None means no class.
     """
     header = data.header
     id_columns = header.find_columns(ids or "")
-    class_index = header.find_column(target) if target else None
-    if target == "":
-        class_index = max(set(range(len(header.attributes))) - set(id_columns), default=0)
+    class_index = None if target is None else find_class(header, target, ids)
+    schemes = [scheme] if isinstance(scheme, Learner) else scheme
     if class_index in id_columns:
         raise UsageError(f"'{header.names[class_index]}' cannot be both the class and an id. Change -c or --id.")
-    if not any(part.reads_text for part in scheme.parts()):
+    if not any(part.reads_text for each in schemes for part in each.parts()):
         text = [i for i, a in enumerate(header.attributes) if a.is_string and i not in (*id_columns, class_index)]
         if names := [header.attributes[i].name for i in text if not header.attributes[i].carried]:
             notice(
@@ -41,18 +43,25 @@ def assign_roles(data: Dataset, scheme: Learner, target: str | None, ids: str | 
     for index in id_columns:
         attribute, codes = as_labels(header.attributes[index], data.column(index), "string")
         changes[index] = replace(attribute, carried=True), codes
-    if class_index is not None and (labelled := _class_as_labels(data, class_index, scheme)):
+    if class_index is not None and (labelled := _class_as_labels(data, class_index, schemes)):
         changes[class_index] = labelled
     prepared = data.with_columns(changes).with_class(class_index)
     require_finite(prepared)
     return prepared
 
 
-def _class_as_labels(data: Dataset, index: int, scheme: Learner) -> tuple[Attribute, Floats] | None:
+def find_class(header: Header, target: str, ids: str | None) -> int:
+    if target:
+        return header.find_column(target)
+    return max(header.find_columns(ids or "", invert=True), default=0)
+
+
+def _class_as_labels(data: Dataset, index: int, schemes: Sequence[Learner]) -> tuple[Attribute, Floats] | None:
     attribute = data.attributes[index]
     if attribute.is_string:
         return as_labels(attribute, data.column(index), "nominal")
-    if attribute.kind != "numeric" or scheme.accepts().numeric_class:
+    scheme = next((each for each in schemes if not each.accepts().numeric_class), None)
+    if attribute.kind != "numeric" or scheme is None:
         return None
     values = data.column(index)
     distinct = np.unique(values[~np.isnan(values)])

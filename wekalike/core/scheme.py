@@ -54,6 +54,19 @@ class Scheme(Options):
     def __str__(self) -> str:
         return join_words(self.words())
 
+    def brief(self) -> str:
+        """The short name and only the options that were changed, which parses back to the same scheme."""
+        words, defaults = [registry.typed_name(registry.entry_of(type(self)))], type(self)()
+        for declaration in declared(type(self)):
+            value = getattr(self, declaration.name)
+            if value != getattr(defaults, declaration.name):
+                for each in value if declaration.repeats else [value]:
+                    shown = each.brief() if isinstance(each, Scheme) else declaration.type.show(each)
+                    if isinstance(each, float):
+                        shown = shown.removesuffix(".0")
+                    words += declaration.spellings[:1] + ([] if declaration.is_flag else [shown])
+        return join_words(words)
+
     def parts(self) -> Iterator[Scheme]:
         """This scheme and every scheme nested in its options."""
         yield self

@@ -6,11 +6,12 @@ import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from wekalike.core.arrays import Floats, Ints
+from wekalike.core.arrays import Floats
 from wekalike.core.contract import Classifier
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import UsageError
-from wekalike.core.folds import Folds, cross_validation_folds, percentage_split
+from wekalike.core.folds import cross_validation_folds, percentage_split
+from wekalike.core.limits import require_memory
 from wekalike.core.monitor import notice
 from wekalike.core.numbers import plain
 from wekalike.core.options import Options, flag, integer, real
@@ -19,7 +20,7 @@ from wekalike.core.roles import visible_to
 from wekalike.core.threads import parallel_map
 from wekalike.core.trained import Trained, train
 from wekalike.evaluation.run_info import RunInfo
-from wekalike.evaluation.scoring import Scores, Tested, score_folds, score_rows
+from wekalike.evaluation.scoring import FoldRows, Scores, Tested, score_folds, score_rows
 from wekalike.evaluation.statistics import Statistics, measure
 
 DEFAULT_FOLDS = 10
@@ -46,7 +47,7 @@ class Testing(Options):
         if self.preserve_order and self.split_percentage is None:
             raise UsageError("-preserve-order applies to a split. Add -split-percentage, such as 66.")
 
-    def held_out(self, data: Dataset) -> tuple[Tested, str, Folds | list[tuple[Ints, Ints]]] | None:
+    def held_out(self, data: Dataset) -> tuple[Tested, str, FoldRows] | None:
         """The kind of test on held-out rows, its description, and its training and test rows."""
         random = JavaRandom(self.fold_seed)
         if self.split_percentage is not None:
@@ -85,6 +86,7 @@ def evaluate_classifier(
     if test_data is not None and (testing.no_cv or testing.split_percentage or testing.folds):
         raise UsageError("-T is the test, so -x, -no-cv and -split-percentage do not apply. Keep one way to test.")
     scheme.check_data(visible_to(scheme, data))
+    require_memory(3 * data.stored_values().nbytes, f"Training and testing {scheme.name} on {len(data)} rows")
     held_out = testing.held_out(data) if test_data is None else None
 
     def timed(score: Callable[[], Scores]) -> Test:

@@ -10,12 +10,13 @@ from wekalike.core.arrays import Floats, Ints
 from wekalike.core.contract import Classifier
 from wekalike.core.dataset import Dataset
 from wekalike.core.folds import Folds
-from wekalike.core.monitor import progress
 from wekalike.core.roles import visible_to
-from wekalike.core.threads import parallel_map
 from wekalike.core.trained import Trained
+from wekalike.core.workers import spread
 
 Tested = Literal["training data", "test data", "test split", "cross-validation"]
+FoldRows = Folds | list[tuple[Ints, Ints]]
+ScoredFold = tuple[Ints, Floats, Floats]  # the test rows, their predictions, and the prior of the training rows
 
 
 class Scores(NamedTuple):
@@ -57,21 +58,20 @@ def score_rows(tested: Tested, trained: Trained, data: Dataset, prior: Floats | 
     return Scores(tested, data, rows, folds, predict(trained, data), None if prior is None else prior[None])
 
 
-def score_fold(scheme: Classifier, data: Dataset, training: Ints, test: Ints) -> tuple[Floats, Floats]:
-    """Train on some rows and predict others. Returns the predictions, and the prior of the training rows."""
-    training_rows = visible_to(scheme, data.take(training))
-    model = scheme.fit(training_rows)
-    return model.predict(visible_to(scheme, data.take(test))), training_rows.class_prior()
+def score_folds(tested: Tested, scheme: Classifier, data: Dataset, folds: FoldRows) -> Scores:
+    label = "Testing folds" if len(folds) > 1 else "Testing the split"
+    return pool_folds(tested, data, spread(label, score_fold, (scheme, data, folds), range(len(folds))))
 
 
-def score_folds(tested: Tested, scheme: Classifier, data: Dataset, folds: Folds | list[tuple[Ints, Ints]]) -> Scores:
-    def run(fold: int) -> tuple[Ints, Floats, Floats]:
-        training, test = folds[fold]
-        outcome = test, *score_fold(scheme, data, training, test)
-        step.advance()
-        return outcome
-
-    with progress("Testing folds" if len(folds) > 1 else "Testing the split", len(folds)) as step:
-        rows, predicted, priors = zip(*parallel_map(run, range(len(folds))), strict=True)
+def pool_folds(tested: Tested, data: Dataset, folds: list[ScoredFold]) -> Scores:
+    rows, predicted, priors = zip(*folds, strict=True)
     numbers = np.repeat(np.arange(len(folds)), [len(part) for part in rows])
     return Scores(tested, data, np.concatenate(rows), numbers, np.concatenate(predicted), np.stack(priors))
+
+
+def score_fold(shared: tuple[Classifier, Dataset, FoldRows], fold: int) -> ScoredFold:
+    scheme, data, folds = shared
+    training, test = folds[fold]
+    training_rows = visible_to(scheme, data.take(training))
+    model = scheme.fit(training_rows)
+    return test, model.predict(visible_to(scheme, data.take(test))), training_rows.class_prior()

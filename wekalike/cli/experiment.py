@@ -1,0 +1,57 @@
+"""wekalike experiment"""
+
+import os
+
+from wekalike.cli.command import Command, required
+from wekalike.cli.filtering import Filtering
+from wekalike.cli.reporting import Reporting
+from wekalike.cli.scheduling import Scheduling
+from wekalike.core.contract import Classifier
+from wekalike.core.errors import WekalikeError
+from wekalike.core.options import READ_FILE, columns, group, option, path
+from wekalike.core.scheme import SchemeType
+from wekalike.experiments.design import Design
+from wekalike.experiments.experiment import run_experiment
+from wekalike.formats.reading import ReadOptions, read
+from wekalike.reports.experiment import ExperimentReport
+
+
+class Experiment(Command):
+    """Compare classifiers by repeated cross-validation on identical folds.
+
+    Each scheme is tested against the first with the corrected resampled t-test. With no --scheme, a set that
+    suits the data is compared with ZeroR.
+    """
+
+    usage = "DATA... [--scheme SCHEME]... [options]"
+    example = 'wekalike experiment datasets/iris.arff datasets/glass.arff --scheme J48 --scheme "LibSVM -Z -C 10"'
+    positionals = ("data",)
+
+    data: tuple[str, ...] = option("-t", (), "A data set. The same as DATA.", READ_FILE, repeats=True)
+    schemes: tuple[Classifier, ...] = option(
+        "", (), "A scheme to compare. Repeat for more.", SchemeType("classifier"), long="--scheme", repeats=True
+    )
+    target: str = columns("-c", "", "The class column. The last one unless given.", long="--class")
+    id: str | None = columns("", None, "Columns never to learn from.")
+    results: str | None = path("", "Keep finished folds here, and skip those that it already holds.", writes=True)
+    design: Design = group(Design)
+    filtering: Filtering = group(Filtering)
+    reading: ReadOptions = group(ReadOptions)
+    scheduling: Scheduling = group(Scheduling)
+    reporting: Reporting = group(Reporting)
+
+    def run(self, scheme: None) -> None:
+        required(next(iter(self.data), None), "data", self)
+        tables = {source: read(source, self.reading) for source in self.data}
+        names = [
+            os.path.basename(source) if os.path.isfile(source) else t.header.relation for source, t in tables.items()
+        ]
+        if len(set(names)) == len(names):
+            tables = dict(zip(names, tables.values(), strict=True))
+        with self.scheduling.connected():
+            run = run_experiment(
+                tables, self.schemes, self.design, self.target, self.id, self.results, self.filtering.around
+            )
+        self.reporting.write(ExperimentReport(run))
+        if run.failures:
+            raise WekalikeError("\n  ".join(["Some schemes failed, and the report holds the rest.", *run.failures]))
