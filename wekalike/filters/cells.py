@@ -1,0 +1,51 @@
+"""Changes to the cells of a table that keep sparse rows sparse."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from wekalike.core.arrays import Floats, Ints, SmallInts, SparseRows, starts_of
+from wekalike.core.limits import require_memory
+
+# Takes a matrix and the table column that each of its columns stands for. Returns a new matrix.
+CellMap = Callable[[Floats, SmallInts], Floats]
+
+
+def map_cells(cells: Floats | SparseRows, change: CellMap) -> Floats | SparseRows:
+    """Only the columns in which 0 does not stay 0 are filled in."""
+    if not isinstance(cells, SparseRows):
+        return change(cells, np.arange(cells.shape[1], dtype=np.int32))
+    every = np.arange(cells.width, dtype=np.int32)
+    moves = change(np.zeros((1, cells.width)), every)[0] != 0
+    filled = every[moves]
+    if 4 * len(filled) > cells.width:
+        return change(cells.dense(), every)
+    values = change(cells.values[None], cells.columns)[0]
+    if not len(filled):
+        return with_values(cells, values)
+    rest = with_values(cells, np.where(moves[cells.columns], 0, values))
+    full = change(cells.select(filled.astype(np.int64)).dense(), filled)
+    rows = np.concatenate([rest.entry_rows(), np.repeat(np.arange(len(cells)), len(filled))])
+    columns = np.concatenate([rest.columns, np.tile(filled, len(cells))])
+    return SparseRows.from_entries(rows, columns, np.append(rest.values, full), (len(cells), cells.width))
+
+
+def with_values(cells: SparseRows, values: Floats) -> SparseRows:
+    """The same cells with other values, less those that became 0."""
+    if values.all():
+        return SparseRows(cells.starts, cells.columns, values, cells.width)
+    kept = np.flatnonzero(values)
+    return SparseRows(np.searchsorted(kept, cells.starts), cells.columns[kept], values[kept], cells.width)
+
+
+def repeat_columns(cells: Floats | SparseRows, counts: Ints) -> Floats | SparseRows:
+    """Each column, as many times as its count says."""
+    if not isinstance(cells, SparseRows):
+        require_memory(16 * len(cells) * int(counts.sum()), f"A table of {counts.sum()} columns")
+        return np.repeat(cells, counts, axis=1)
+    copies = counts[cells.columns]
+    firsts = starts_of(copies)
+    columns = np.arange(firsts[-1]) + np.repeat(starts_of(counts)[cells.columns] - firsts[:-1], copies)
+    return SparseRows(
+        firsts[cells.starts], columns.astype(np.int32), np.repeat(cells.values, copies), int(counts.sum())
+    )
