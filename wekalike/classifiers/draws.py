@@ -1,0 +1,46 @@
+"""The draws by which Weka's trees and ensembles seed themselves and sample rows."""
+
+import numpy as np
+
+from wekalike.classifiers.draws_loops import fill_alias_table, java_hash
+from wekalike.core.arrays import Floats, Ints
+from wekalike.core.dataset import Dataset, running_sum
+from wekalike.core.random_loops import JavaRandom
+from wekalike.formats.arff_writer import row_lines
+
+
+def row_seeded_random(data: Dataset, seed: int) -> JavaRandom:
+    """A generator seeded by `seed` and by the text of one row, which `seed` picks."""
+    row = JavaRandom(seed).below(len(data))
+    return JavaRandom(row_hashes(data.take(slice(row, row + 1)))[0] + seed)
+
+
+def row_hashes(data: Dataset) -> list[int]:
+    """Java's string hash of each row, written as a line of ARFF."""
+    return [java_hash(np.frombuffer(bytearray(line, "utf-16-le"), np.uint16)) for line in row_lines(data)]
+
+
+def weighted_draws(weights: Floats, count: int, random: JavaRandom) -> Ints:
+    """`count` row numbers, drawn with replacement and in proportion to `weights`."""
+    return RowDrawer(weights).draw(count, random)
+
+
+class RowDrawer:
+    """Walker's alias table, built once for any number of samples."""
+
+    def __init__(self, weights: Floats) -> None:
+        self._size = len(weights)
+        self._is_uniform = bool((weights == weights[0]).all())
+        if not self._is_uniform:
+            heights = len(weights) * (weights / running_sum(weights))
+            low = np.flatnonzero(heights < 1)
+            self._aliases = np.arange(len(weights))
+            fill_alias_table(
+                heights, np.concatenate([low, np.flatnonzero(heights >= 1)[::-1]]), len(low), self._aliases
+            )
+            self._limits = heights + np.arange(len(weights))
+
+    def draw(self, count: int, random: JavaRandom) -> Ints:
+        places = self._size * random.doubles(count)
+        rows = places.astype(np.int64)
+        return rows if self._is_uniform else np.where(places < self._limits[rows], rows, self._aliases[rows])
