@@ -1,33 +1,115 @@
 """The one path by which every command reads a table."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import BinaryIO
 
 from wekalike.core.dataset import Dataset
-from wekalike.core.errors import located
 from wekalike.core.header import Header
-from wekalike.core.options import Options, columns
-from wekalike.formats.arff_reader import read_arff
+from wekalike.formats.output import STANDARD_STREAM
+from wekalike.formats.read_options import ReadOptions as ReadOptions
+from wekalike.formats.source import as_utf8, name_parts, open_bytes, peek, shown_name
 
-
-class ReadOptions(Options):
-    """Reading data"""
-
-    ignore: str | None = columns("", None, "Leave these columns out.")
+BLOCK_BYTES = 2**24
+FORMAT_BY_ENDING = {".arff": "arff", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet"}
+FORMAT_BY_ENDING |= {".pq": "parquet", ".libsvm": "libsvm", ".svm": "libsvm", ".xlsx": "xlsx", ".log": "access-log"}
+_FORMAT_BY_START = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 
 
 def read(source: str, options: ReadOptions | None = None, like: Header | None = None) -> Dataset:
     """The whole table. Columns that `like` has by name are read with the kinds that they have there."""
-    return next(read_blocks(source, options, like, -1))
+    (data,) = read_blocks(source, options, like, -1)
+    return data
 
 
 def read_blocks(
-    source: str, options: ReadOptions | None = None, like: Header | None = None, block_bytes: int = 2**24
+    source: str, options: ReadOptions | None = None, like: Header | None = None, block_bytes: int = BLOCK_BYTES
 ) -> Iterator[Dataset]:
-    """The table in blocks of rows, at least one, in bounded memory."""
-    try:
-        with open(source, "rb") as stream:
-            for data in read_arff(stream, source, block_bytes):
-                ignored = data.header.find_columns(options and options.ignore or "")
-                yield data.select(i for i in range(len(data.attributes)) if i not in ignored)
-    except OSError as error:
-        raise located(f"{error.strerror}. Check the path.", source) from None
+    """The table in blocks of rows, at least one, in bounded memory.
+
+    String columns have their own labels in each block. With `like`, so may nominal ones.
+    """
+    options = options or ReadOptions()
+    if options.sample is None:
+        return _blocks(source, options, like, block_bytes)
+    from wekalike.formats.sampling import sampled
+
+    blocks = _blocks(source, options, like, BLOCK_BYTES if block_bytes < 0 else block_bytes)
+    return sampled(blocks, options.sample, options.sample_seed, whole=block_bytes < 0)
+
+
+def _blocks(source: str, options: ReadOptions, like: Header | None, block_bytes: int) -> Iterator[Dataset]:
+    if re.match(r"[\w+]+://", source) or (options.query and like is None):
+        from wekalike.formats.sql import read_query
+
+        yield from read_query(source, options, like, block_bytes)
+        return
+    file = shown_name(source)
+    relation, ending = ("stdin", "") if source == STANDARD_STREAM else name_parts(source)
+    with open_bytes(source) as stream:
+        start = peek(stream, 8)
+        by_start = next((name for magic, name in _FORMAT_BY_START.items() if start.startswith(magic)), None)
+        form = options.from_format or by_start or FORMAT_BY_ENDING.get(ending)
+        if form == "parquet":
+            from wekalike.formats.parquet import read_parquet
+
+            yield from read_parquet(stream, file, relation, options, like, block_bytes)
+        elif form == "xlsx":
+            from wekalike.formats.workbook import read_workbook
+
+            yield from read_workbook(stream, file, relation, options, like, block_bytes)
+        else:
+            with as_utf8(stream, file, options.encoding) as text:
+                form = options.from_format or _text_format(peek(text, 2**16), form)
+                yield from _text_blocks(form, text, file, relation, options, like, block_bytes)
+
+
+def _text_format(start: bytes, by_ending: str | None) -> str:
+    if by_ending not in (None, "csv"):
+        return by_ending
+    if re.match(rb"(?i)(?:\s++|%.*+)*+@(relation|attribute)\s", start):
+        return "arff"
+    if by_ending is None and re.match(rb"(?:\s++|#.*+)*+[-+.\d]+( +\d+:[-+.\deE]+)+\s*(#.*)?\n", start):
+        return "libsvm"
+    return "csv"
+
+
+def _text_blocks(
+    form: str, text: BinaryIO, file: str, relation: str, options: ReadOptions, like: Header | None, block_bytes: int
+) -> Iterator[Dataset]:
+    if form in ("csv", "tsv"):
+        from wekalike.formats.csv_reader import csv_table
+        from wekalike.formats.text_table import read_text_table
+
+        table = csv_table(text, file, relation, options, "\t" if form == "tsv" else ",")
+        yield from read_text_table(table, options, like, block_bytes)
+        return
+    retypes = like is None and any((options.nominal, options.labels, options.numeric, options.string, options.date))
+    for data in _typed_blocks(form, text, file, like, -1 if retypes else block_bytes):
+        if form != "arff":
+            data = replace(data, header=replace(data.header, relation=relation))
+        if retypes or options.ignore or options.missing:
+            from wekalike.formats.retyping import retyped
+
+            data = retyped(data, file, options, like)
+        yield data
+
+
+def _typed_blocks(form: str, text: BinaryIO, file: str, like: Header | None, block_bytes: int) -> Iterator[Dataset]:
+    if form == "arff":
+        from wekalike.formats.arff_reader import read_arff
+
+        yield from read_arff(text, file, block_bytes)
+    elif form == "libsvm":
+        from wekalike.formats.libsvm_text import read_libsvm
+
+        yield from read_libsvm(text, file, like, block_bytes)
+    elif form == "baskets":
+        from wekalike.formats.baskets import read_baskets
+
+        yield read_baskets(text, file)
+    else:
+        from wekalike.formats.access_log import read_access_log
+
+        yield read_access_log(text, file)

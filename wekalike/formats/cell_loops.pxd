@@ -1,0 +1,11 @@
+# What a column's cells have shown. A DOUBT is a mark that may be decimal or may group thousands, as in 1,234.
+cdef enum:
+    NUMBER = 1
+    POINT = 2
+    COMMA = 4
+    POINT_DOUBT = 8
+    COMMA_DOUBT = 16
+    LEADING_ZERO = 32
+    LONG = 64
+    MISSING_WORD = 128
+    TEXT = 256

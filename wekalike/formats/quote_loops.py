@@ -1,0 +1,42 @@
+# mypy: ignore-errors
+"""Where CSV text can be cut into pieces, given that a quoted value may hold line breaks."""
+
+import cython
+
+Size = cython.typedef(cython.Py_ssize_t)
+
+
+def whole_records(text: cython.const[cython.uchar][::1], separator: cython.uchar) -> tuple:
+    """The end of the last whole record, and whether a quoted value is padded, empty or starts with `?`."""
+    end: Size = 0
+    at: Size = 0
+    size: Size = text.shape[0]
+    unusual: cython.bint = False
+    with cython.nogil:
+        while at < size:
+            start: Size = at
+            while at < size and (text[at] == 32 or text[at] == 9) and text[at] != separator:
+                at += 1
+            if at < size and text[at] == 34:
+                opening: Size = at
+                at += 1
+                while at < size and (text[at] != 34 or (at + 1 < size and text[at + 1] == 34)):
+                    at += 1 + (text[at] == 34)
+                if at + 1 < size:
+                    unusual |= opening > start or at == opening + 1 or text[opening + 1] == 63
+                    unusual |= is_padding(text[opening + 1], 0xC2) or is_padding(text[at - 1], 0xA0)
+                    unusual |= text[at + 1] != separator and text[at + 1] != 10 and text[at + 1] != 13
+            while at < size and text[at] != separator and text[at] != 10:
+                at += 1
+            if at < size and text[at] == 10:
+                end = at + 1
+            at += 1
+    return end, unusual
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def is_padding(byte: cython.uchar, half_of_no_break_space: cython.uchar) -> cython.bint:
+    return byte <= 32 or byte == half_of_no_break_space

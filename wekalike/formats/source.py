@@ -1,0 +1,143 @@
+"""A path or standard input as a file that can be read twice: unzipped and, if it is text, in UTF-8."""
+
+import codecs
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import BinaryIO, cast
+
+from wekalike.core.errors import DataError, located, suggestion
+from wekalike.formats.output import STANDARD_STREAM
+
+_CHUNK = 2**18
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+
+
+def shown_name(source: str) -> str:
+    return "standard input" if source == STANDARD_STREAM else source
+
+
+def name_parts(path: str) -> tuple[str, str]:
+    """A file's name without its folder and endings, and its ending in lower case, without any .gz."""
+    name = os.path.basename(path)
+    stem, ending = os.path.splitext(name[:-3] if name.lower().endswith(".gz") else name)
+    return stem.encode(errors="replace").decode(), ending.lower()
+
+
+def size_of(stream: BinaryIO) -> int:
+    position, size = stream.tell(), stream.seek(0, os.SEEK_END)
+    stream.seek(position)
+    return size
+
+
+def peek(stream: BinaryIO, size: int) -> bytes:
+    position, start = stream.tell(), stream.read(size)
+    stream.seek(position)
+    return start
+
+
+def scratch_file() -> BinaryIO:
+    """A nameless file, which leaves nothing behind however the run ends."""
+    import tempfile
+
+    return cast(BinaryIO, tempfile.TemporaryFile())  # noqa: SIM115
+
+
+@contextmanager
+def open_bytes(source: str) -> Iterator[BinaryIO]:
+    with ExitStack() as files:
+        stream = sys.stdin.buffer if source == STANDARD_STREAM else files.enter_context(_open(source))
+        if not stream.seekable() or stream.tell():
+            stream = _copied(stream, files.enter_context(scratch_file()))
+        if peek(stream, 2) == b"\x1f\x8b":
+            import gzip
+            import zlib
+
+            try:
+                stream = _copied(gzip.GzipFile(fileobj=stream), files.enter_context(scratch_file()))
+            except (EOFError, gzip.BadGzipFile, zlib.error):
+                raise located("the .gz data is cut short or damaged. Copy it again.", shown_name(source)) from None
+        yield stream
+
+
+@contextmanager
+def as_utf8(stream: BinaryIO, file: str, encoding: str | None) -> Iterator[BinaryIO]:
+    """The text without a byte-order mark, and with a line feed in each line end."""
+    start = peek(stream, _CHUNK)
+    old_mac_lines = b"\r" in start[:-1] and start.count(b"\r") > 2 * start.count(b"\n")
+    if not encoding and (foreign := _first_foreign_chunk(stream)):
+        encoding = _detect(foreign, file)
+    stream.seek(0)
+    if not encoding and not old_mac_lines:
+        stream.seek(len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0)
+        yield stream
+        return
+    with scratch_file() as copy:
+        _transcode(stream, copy, file, encoding or "utf-8", old_mac_lines)
+        yield copy
+
+
+def _open(path: str) -> BinaryIO:
+    try:
+        return open(path, "rb")  # noqa: SIM115
+    except FileNotFoundError:
+        folder, name = os.path.split(path)
+        neighbours = os.listdir(folder or ".") if os.access(folder or ".", os.R_OK) else []
+        hint = suggestion(name, neighbours[:5000]).replace("mean ", f"mean {os.path.join(folder, '')}", 1)
+        raise located(f"there is no such file.{hint or ' Check the path.'}", path) from None
+    except IsADirectoryError:
+        raise located("this is a folder. Name a file in it.", path) from None
+    except OSError as error:
+        raise located(f"{error.strerror}. Check the path.", path) from None
+
+
+def _copied(stream: BinaryIO | io.BufferedIOBase, copy: BinaryIO) -> BinaryIO:
+    while chunk := stream.read(_CHUNK):
+        copy.write(chunk)
+    copy.seek(0)
+    return copy
+
+
+def _first_foreign_chunk(stream: BinaryIO) -> bytes:
+    """Empty for UTF-8, which is thus read in place, and without the time that importing a detector takes."""
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    if b"\0" in (start := peek(stream, _CHUNK))[:1024]:
+        return start
+    while chunk := stream.read(_CHUNK):
+        try:
+            if not chunk.isascii() or decoder.getstate()[0]:
+                decoder.decode(chunk, final=len(chunk) < _CHUNK)
+        except UnicodeDecodeError:
+            return chunk
+    return b""
+
+
+def _detect(sample: bytes, file: str) -> str:
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    if best is None or "\0" in str(best)[:1024]:
+        raise located("this is not text in UTF-8, UTF-16 or Windows-1252. If it is text, give --encoding.", file)
+    return best.encoding
+
+
+def _transcode(stream: BinaryIO, copy: BinaryIO, file: str, encoding: str, old_mac_lines: bool) -> None:
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=old_mac_lines)
+    lines = 0
+    while True:
+        chunk = stream.read(_CHUNK)
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeError as error:
+            raise _undecodable(file, encoding, lines + chunk.count(b"\n", 0, getattr(error, "start", 0)) + 1) from None
+        copy.write((text if copy.tell() else text.removeprefix("\ufeff")).encode())
+        lines += text.count("\n")
+        if not chunk:
+            copy.seek(0)
+            return
+
+
+def _undecodable(file: str, encoding: str, line: int) -> DataError:
+    return located(f"the text is not valid {encoding}. Name its encoding with --encoding.", file, line)
