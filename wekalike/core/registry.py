@@ -64,6 +64,7 @@ SCHEMES = {
         "weka.filters.supervised.attribute.Discretize": "filters.supervised_discretize:SupervisedDiscretize",
         "weka.filters.supervised.attribute.NominalToBinary": "filters.nominal_to_binary:SupervisedToBinary",
         "weka.filters.supervised.instance.Resample": "filters.sampling:SupervisedResample",
+        "weka.filters.AllFilter": "filters.chain",
         "weka.filters.MultiFilter": "filters.chain",
         "wekalike.filters.Outliers": "filters.outliers",
     },
