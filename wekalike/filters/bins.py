@@ -19,16 +19,15 @@ from wekalike.filters.names import distinct_names
 
 USUAL_DECIMALS = 6
 MOST_DECIMALS = 20
-NO_COLUMN_WEIGHTS = {"-spread-attribute-weight": "Columns have no weights here. Remove the option."}
 
 
 class Binner(Filter):
-    refused = NO_COLUMN_WEIGHTS
+    refused = {"-spread-attribute-weight": "Columns have no weights here. Remove the option."}
 
-    chosen: str = columns("-R", "first-last", "The columns to bin. Only numeric ones change.", long="--columns")
-    invert: bool = flag("-V", "Bin all columns but those.")
     binary: bool = flag("-D", "Give each cut a column of its own, with two labels.")
     numbered: bool = flag("-Y", "Label the bins B1of3, B2of3 and so on, not by their ranges.")
+    invert: bool = flag("-V", "Bin all columns but those of -R.")
+    chosen: str = columns("-R", "first-last", "The columns to bin. Only numeric ones change.", long="--columns")
     precision: int = integer(
         "-precision",
         USUAL_DECIMALS,

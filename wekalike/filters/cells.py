@@ -49,3 +49,12 @@ def repeat_columns(cells: Floats | SparseRows, counts: Ints) -> Floats | SparseR
     return SparseRows(
         firsts[cells.starts], columns.astype(np.int32), np.repeat(cells.values, copies), int(counts.sum())
     )
+
+
+def side_by_side(left: SparseRows, right: SparseRows) -> SparseRows:
+    is_left = np.zeros(len(left.values) + len(right.values), bool)
+    is_left[np.arange(len(left.values)) + right.starts[left.entry_rows()]] = True
+    columns, values = np.empty(len(is_left), np.int32), np.empty(len(is_left))
+    columns[is_left], columns[~is_left] = left.columns, right.columns + left.width
+    values[is_left], values[~is_left] = left.values, right.values
+    return SparseRows(left.starts + right.starts, columns, values, left.width + right.width)

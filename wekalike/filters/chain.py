@@ -6,8 +6,9 @@ from wekalike.core.contract import Filter
 from wekalike.core.dataset import Dataset
 from wekalike.core.header import Header
 from wekalike.core.model import FittedFilter
-from wekalike.core.options import option
+from wekalike.core.options import integer, option
 from wekalike.core.scheme import SchemeType
+from wekalike.filters.seeds import with_seed
 
 
 class MultiFilter(Filter):
@@ -18,9 +19,23 @@ class MultiFilter(Filter):
     filters: tuple[Filter, ...] = option(
         "-F", (), "A filter with its options. Repeat for more.", SchemeType("filter"), long="--step", repeats=True
     )
+    seed: int = integer("-S", 1, "Seed for each filter that takes one and has its default.")
 
     def train(self, data: Dataset) -> "Chain":
-        return fit_chain(self.filters, data)[0]
+        if not self.filters:
+            return Chain(())
+        *firsts, last = (with_seed(each, lambda: self.seed) for each in self.filters)
+        chain, filtered = fit_chain(firsts, data)
+        return Chain((*chain.steps, last.fit(filtered)))
+
+
+class AllFilter(Filter):
+    """Pass every row through unchanged."""
+
+    example = "wekalike filter AllFilter datasets/iris.arff -decimal 0"
+
+    def train(self, data: Dataset) -> "Chain":
+        return Chain(())
 
 
 class Chain(FittedFilter):

@@ -7,14 +7,23 @@ import numpy as np
 from wekalike.core.arrays import Floats
 from wekalike.core.dataset import Dataset, running_sum
 from wekalike.core.errors import UsageError
-from wekalike.core.options import flag, integer, real
+from wekalike.core.options import Options, flag, integer, real
 from wekalike.filters.binning_loops import equal_weight_boundaries
 from wekalike.filters.bins import Binner, Bins, midpoints
 from wekalike.filters.sorted_columns import for_sorted_columns
 from wekalike.filters.statistics import column_sums
 
 
-class Discretize(Binner):
+class _BinSizes(Options):
+    """A base of their own puts these before the other options, where Weka prints them."""
+
+    equal_frequency: bool = flag("-F", "Give the bins equal weight, not equal width.")
+    optimize: bool = flag("-O", "Choose the number of equal-width bins, up to -B, by leave-one-out entropy.")
+    bins: int = integer("-B", 10, "The number of bins.", low=1, high=100_000)
+    bin_weight: float = real("-M", -1.0, "With -F, the weight to aim for in each bin, in place of -B. -1 for none.")
+
+
+class Discretize(Binner, _BinSizes):
     """Replace numbers by bins of equal width, or of equal weight.
 
     The class is left alone. For cuts that follow the class, use supervised.Discretize.
@@ -22,10 +31,6 @@ class Discretize(Binner):
 
     example = "wekalike filter Discretize datasets/iris.arff -B 3"
 
-    bins: int = integer("-B", 10, "The number of bins.", low=1, high=100_000)
-    equal_frequency: bool = flag("-F", "Give the bins equal weight, not equal width.")
-    bin_weight: float = real("-M", -1.0, "With -F, the weight to aim for in each bin, in place of -B. -1 for none.")
-    optimize: bool = flag("-O", "Choose the number of equal-width bins, up to -B, by leave-one-out entropy.")
     include_class: bool = flag("-unset-class-temporarily", "Bin a numeric class too.")
 
     def check(self) -> None:

@@ -1,9 +1,10 @@
-"""Names for new columns."""
+"""Names for new columns and filtered relations."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from wekalike.core.header import Attribute
+from wekalike.core.scheme import Scheme
 
 
 def distinct_names(attributes: Sequence[Attribute], old: Iterable[int]) -> tuple[Attribute, ...]:
@@ -22,3 +23,8 @@ def distinct_names(attributes: Sequence[Attribute], old: Iterable[int]) -> tuple
             renamed[position] = replace(attribute, name=name)
         seen.add(name)
     return tuple(renamed)
+
+
+def filtered_relation(relation: str, applied: Scheme) -> str:
+    """The relation's name records the filter and its options."""
+    return f"{relation}-{''.join(applied.words())}"

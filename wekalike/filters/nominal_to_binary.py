@@ -11,9 +11,12 @@ from wekalike.core.limits import require_memory
 from wekalike.core.model import FittedFilter, require, require_indices, require_shape
 from wekalike.core.options import columns, flag
 from wekalike.core.sorting_loops import weka_order
+from wekalike.filters.names import distinct_names
 
 
 class Binarizer(Filter):
+    refused = {"-spread-attribute-weight": "Columns have no weights here. Remove the option."}
+
     as_labels: bool = flag("-N", "Make the new columns nominal, with the labels f and t.")
     all_labels: bool = flag("-A", "Give a column with two labels two new columns, not one.")
 
@@ -104,7 +107,7 @@ class Indicators(FittedFilter):
 
     def output(self, header: Header) -> Header:
         first_ranks = starts_of(self._label_counts(header))
-        attributes = []
+        attributes, copies = [], np.bincount(self.sources)
         for source, place in zip(self.sources.tolist(), self.places.tolist(), strict=True):
             attribute = header.attributes[source]
             if place >= 0:
@@ -114,13 +117,13 @@ class Indicators(FittedFilter):
                 name = attribute.name + "=" + ",".join(attribute.labels[label] for label in shown)
                 if not self.as_labels:
                     attribute = Attribute(name)
-                elif len(self.ranks) or np.count_nonzero(self.sources == source) > 1:
+                elif copies[source] > 1 or len(attribute.labels) != 2:
                     attribute = Attribute(name, "nominal", ("f", "t"))
             elif self.converted[source] and not self.as_labels:
                 attribute = Attribute(attribute.name)
             attributes.append(attribute)
         class_index = None if header.class_index is None else int(np.searchsorted(self.sources, header.class_index))
-        return Header(header.relation, tuple(attributes), class_index)
+        return Header(header.relation, distinct_names(attributes, np.flatnonzero(self.places < 0)), class_index)
 
     def apply(self, data: Dataset) -> Dataset:
         if not self.converted.any():

@@ -10,6 +10,7 @@ from wekalike.core.dataset import Dataset
 from wekalike.core.header import Header
 from wekalike.core.model import FittedFilter, require, require_shape
 from wekalike.core.options import flag
+from wekalike.filters.cells import with_values
 from wekalike.filters.statistics import means_and_modes
 
 
@@ -47,6 +48,5 @@ class Replacements(FittedFilter):
             return data
         if isinstance(cells, SparseRows):
             filled = np.where(np.isnan(cells.values), self.values[cells.columns], cells.values)
-            shape = len(cells), cells.width
-            return replace(data, cells=SparseRows.from_entries(cells.entry_rows(), cells.columns, filled, shape))
+            return replace(data, cells=with_values(cells, filled))
         return replace(data, cells=np.where(np.isnan(cells), self.values, cells))

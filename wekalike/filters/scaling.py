@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats, Ints, SmallInts, SparseRows
+from wekalike.core.arrays import Bools, Floats, SmallInts
 from wekalike.core.contract import Filter
 from wekalike.core.dataset import Dataset
 from wekalike.core.header import Attribute, Header
 from wekalike.core.model import FittedFilter, require, require_shape
 from wekalike.core.options import flag, real
+from wekalike.filters.cells import map_cells
 from wekalike.filters.statistics import column_deviations, column_sums, numeric_inputs
 
 
@@ -80,18 +81,9 @@ class Scaling(FittedFilter):
         return replace(header, attributes=tuple(Attribute(a.name) if c and a.kind == "date" else a for a, c in pairs))
 
     def apply(self, data: Dataset) -> Dataset:
-        header, cells = self.output(data.header), data.cells
-        if not isinstance(cells, SparseRows):
-            return Dataset(header, self._scale(cells, slice(None)), data.weights)
-        scaled = replace(data, header=header, cells=replace(cells, values=self._scale(cells.values, cells.columns)))
-        # Only the columns in which 0 does not stay 0 are filled in.
-        filled = np.flatnonzero(self._scale(np.zeros(cells.width), slice(None)))
-        if 4 * len(filled) > cells.width:
-            return Dataset(header, self._scale(cells.dense(), slice(None)), data.weights)
-        columns = self._scale(cells.select(filled).dense(), filled)
-        return scaled.with_columns({i: (header.attributes[i], columns[:, n]) for n, i in enumerate(filled.tolist())})
+        return Dataset(self.output(data.header), map_cells(data.cells, self._scale), data.weights)
 
-    def _scale(self, values: Floats, columns: slice | Ints | SmallInts) -> Floats:
+    def _scale(self, values: Floats, columns: SmallInts) -> Floats:
         scaled = values - self.origin[columns]
         scaled /= self.spread[columns]
         if (self.factor != 1).any() or self.shift.any():
