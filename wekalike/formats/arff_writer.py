@@ -1,8 +1,8 @@
 """Datasets to ARFF."""
 
+import re
 from collections.abc import Iterator
 
-import arff
 import numpy as np
 
 from wekalike.core.arrays import Floats, SparseRows
@@ -10,21 +10,27 @@ from wekalike.core.dataset import Dataset
 from wekalike.core.header import Attribute, Header
 from wekalike.core.numbers import plain
 from wekalike.core.threads import blocks
-from wekalike.formats.cell_text import column_fields, date_labels, joined
+from wekalike.formats.cell_text import column_fields, date_labels, dense_parts, joined
 from wekalike.formats.row_text import Field, RowFormat
+
+_PLAIN = re.compile(r"[\w.:/+-]+").fullmatch
 
 
 def quote(text: str) -> str:
     """A name or label as ARFF must write it."""
+    if _PLAIN(text):
+        return text
+    import arff
+
     encoded: str = arff.encode_string(text)
     needs_quotes = text in ("", "?") or "{" in text or "}" in text or min(text) < " "
     return f"'{text}'" if encoded == text and needs_quotes else encoded
 
 
-def arff_text(data: Dataset, decimals: int | None = None) -> Iterator[bytes]:
+def arff_text(data: Dataset, decimals: int | None = None, *, dense: bool = False) -> Iterator[bytes]:
     """The whole file, in pieces. Numbers keep every digit unless `decimals` is given."""
     yield header_text(data.header).encode()
-    yield from row_text(data, decimals)
+    yield from row_text(data, decimals, dense=dense)
 
 
 def header_text(header: Header) -> str:
@@ -32,7 +38,11 @@ def header_text(header: Header) -> str:
     return f"@relation {quote(header.relation)}\n\n{declarations}\n@data\n"
 
 
-def row_text(data: Dataset, decimals: int | None = None) -> Iterator[bytes]:
+def row_text(data: Dataset, decimals: int | None = None, *, dense: bool = False) -> Iterator[bytes]:
+    if isinstance(data.cells, SparseRows) and dense:
+        for part in dense_parts(data):
+            yield from row_text(part, decimals)
+        return
     if isinstance(data.cells, SparseRows):
         yield from _sparse_rows(data, data.cells, decimals)
         return

@@ -14,7 +14,9 @@ Cell = cython.struct(text=Text, length=Size)
 
 FINDINGS = (NUMBER, POINT, COMMA, POINT_DOUBT, COMMA_DOUBT, LEADING_ZERO, LONG, MISSING_WORD, TEXT)
 VERBATIM = b"\xff"  # never part of UTF-8. A cell that starts with it keeps its padding, and is never missing as text
-MISSING_WORDS = r"na n/a nan null none nil missing - -- . – — n.a. <na> nat \n #n/a #div/0! #value! #num! #null!".split()
+MISSING_WORDS = (
+    [r"na", r"n/a", r"nan", r"null", r"none", r"nil", r"missing", r"-", r"--", r".", r"–", r"—", r"n.a.", r"<na>", r"nat", r"\n", r"#n/a", r"#div/0!", r"#value!", r"#num!", r"#null!"]
+)
 
 
 def word_table(words) -> bytes:
@@ -186,7 +188,8 @@ class Scanner:
         """The cell as a label, with a length of -1 when it is missing."""
         cell: Cell = self.cell(index)
         if cell.length and cell.text[0] == 0xFF:
-            return Cell(cell.text + 1, cell.length - 1)
+            cell = Cell(cell.text + 1, cell.length - 1)
+            return Cell(cell.text, -1) if is_among(cell, cython.address(self.missing[0]), False) else cell
         cell = trimmed(cell)
         return Cell(cell.text, -1) if self.is_missing(cell) else cell
 

@@ -1,12 +1,17 @@
 """How each kind of column becomes text, for any format's quoting."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
+from wekalike.core.arrays import Floats, SparseRows
+from wekalike.core.dataset import Dataset
 from wekalike.core.header import Attribute
+from wekalike.core.threads import blocks
 from wekalike.formats.row_text import Field
+
+_DENSE_CELLS = 2**22
 
 
 def column_fields(
@@ -26,6 +31,16 @@ def column_fields(
             labels, cells[:, index] = date_labels(attribute, cells[:, index])
         fields.append(Field(labels and [quote(label) for label in labels], decimals, missing=missing))
     return fields, cells
+
+
+def dense_parts(data: Dataset) -> Iterator[Dataset]:
+    """Sparse rows are filled in a few at a time."""
+    if not isinstance(data.cells, SparseRows):
+        yield data
+        return
+    for rows in blocks(len(data), max(1, _DENSE_CELLS // len(data.attributes))):
+        part = data.take(rows)
+        yield replace(part, cells=part.matrix())
 
 
 def date_labels(attribute: Attribute, values: Floats) -> tuple[list[str], Floats]:

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import compress, islice, pairwise
 from typing import NamedTuple
 
 from wekalike.core.errors import excerpt, located
@@ -86,7 +86,11 @@ def find_layout(head: str, file: str, options: ReadOptions, usual_separator: str
     quotes_all = line.count('"') >= 2 * len(top.cells) and not all(re.search(r"\W", name) for name in top.cells)
     if options.no_header:
         return Layout(separator, [""] * len(top.cells), top.line - 1, single_quotes, quotes_all)
-    if not options.header_line and _is_data(top, rows[first + 1 :]):
+    quoted_apart = line.count('"') > head.split("\n", rows[-1].line)[rows[-1].line - 1].count('"')
+    quoted_apart = all(f'"{cell}"' in line for cell in compress(top.cells, top.values)) and (
+        quoted_apart or not quotes_all
+    )
+    if not options.header_line and not quoted_apart and _is_data(top, rows[first + 1 :]):
         raise located(
             "the first row looks like data, not like names. Add --no-header, or if it does name the columns, "
             f"--header-line {top.line}.",
@@ -153,7 +157,9 @@ def _preamble_length(rows: list[Row]) -> int:
     width, _ = _usual_width(rows)
     reach = max(row.reach for row in rows if len(row.cells) == width)
     full = next(i for i, row in enumerate(rows) if row.reach == reach and len(row.cells) == width)
-    while full + 2 < len(rows) and _stands_apart(rows[full], rows[full + 1]) and _heads(rows[full + 1], rows[full + 2 :]):
+    while (
+        full + 2 < len(rows) and _stands_apart(rows[full], rows[full + 1]) and _heads(rows[full + 1], rows[full + 2 :])
+    ):
         full += 1  # a title that happens to hold as many separators as a row
     headed = _heads(rows[full], rows[full + 1 :])
     for index, row in enumerate(rows[:full]):
@@ -183,7 +189,9 @@ def _is_data(top: Row, below: list[Row]) -> bool:
     """Numbers can be names when they rise, as years and positions do."""
     values = top.values
     numbers = [cell.strip() for cell, is_value in zip(top.cells, values, strict=False) if is_value]
-    if not numbers or _heads(top._replace(cells=["" if v else c for c, v in zip(top.cells, values, strict=False)]), below):
+    if not numbers or _heads(
+        top._replace(cells=["" if v else c for c, v in zip(top.cells, values, strict=False)]), below
+    ):
         return False
     if len(numbers) > 1 and all(n.isdecimal() and len(n) < 10 for n in numbers):
         steps = {int(b) - int(a) for a, b in pairwise(numbers)}

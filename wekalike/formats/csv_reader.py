@@ -84,7 +84,11 @@ class _CsvText:
             position, line, size = position + end, line + count_lines(memoryview(text)[:end]), usual_size
 
     def _last_record_end(self, text: bytes) -> tuple[int, bool]:
-        if self.layout.single_quotes and b"'" in text and not re.search(rb'(?m)(?:^|%s)"' % re.escape(self.separator), text):
+        if (
+            self.layout.single_quotes
+            and b"'" in text
+            and not re.search(rb'(?m)(?:^|%s)"' % re.escape(self.separator), text)
+        ):
             return text.rfind(b"\n") + 1, True
         if b'"' not in text:
             return text.rfind(b"\n") + 1, False
@@ -98,7 +102,9 @@ class _CsvText:
         if cells is None:
             cells = Cells.of_rows([row.cells for row in self._rows(text, end, unusual, line)], _BYTES)
         if end > LONGEST_FIELD and (lengths := np.diff(cells.starts)).max(initial=0) > LONGEST_FIELD:
-            raise self._too_long(_line_of(partial(self._rows, text, end, unusual, line), lengths.argmax() % cells.height))
+            raise self._too_long(
+                _line_of(partial(self._rows, text, end, unusual, line), lengths.argmax() % cells.height)
+            )
         return cells
 
     def _split_regular(self, text: bytes | memoryview) -> Cells | None:
@@ -146,7 +152,10 @@ class _CsvText:
                 value = VERBATIM + value if value in (b"", b"?") or _PADDING.search(value) else value
             if b"\n" in found[0] and text[found.end()] not in self.separator + b"\r\n":
                 raise self._unclosed(line + text.count(b"\n", 0, found.start()))
-            return b'"%s"%s' % (value, b"" if text[found.end()] in self.separator + b"\r\n" else found[0].rpartition(b'"')[2])
+            return b'"%s"%s' % (
+                value,
+                b"" if text[found.end()] in self.separator + b"\r\n" else found[0].rpartition(b'"')[2],
+            )
 
         return self.quoted.sub(standard, text[:end])
 

@@ -9,7 +9,13 @@ import numpy as np
 from wekalike.core.arrays import Floats
 from wekalike.formats.dates import ZONE, parse_dates, parse_iso, parse_matching
 
-YEAR_FIRST, DAY_FIRST, MONTH_FIRST, DAY_AND_NAME, NAME_AND_DAY = SPELLINGS = ("<ymd>", "<day>", "<month>", "<dM>", "<Md>")
+YEAR_FIRST, DAY_FIRST, MONTH_FIRST, DAY_AND_NAME, NAME_AND_DAY = SPELLINGS = (
+    "<ymd>",
+    "<day>",
+    "<month>",
+    "<dM>",
+    "<Md>",
+)
 _YEAR = r"(?P<short_year>\d{4}|\d\d)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"

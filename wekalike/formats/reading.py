@@ -1,19 +1,19 @@
 """The one path by which every command reads a table."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import BinaryIO
 
 from wekalike.core.dataset import Dataset
+from wekalike.core.errors import UsageError
 from wekalike.core.header import Header
 from wekalike.formats.output import STANDARD_STREAM
 from wekalike.formats.read_options import ReadOptions as ReadOptions
-from wekalike.formats.source import as_utf8, name_parts, open_bytes, peek, shown_name
+from wekalike.formats.source import FORMAT_BY_ENDING, as_utf8, is_url, name_parts, open_bytes, peek, shown_name
 
 BLOCK_BYTES = 2**24
-FORMAT_BY_ENDING = {".arff": "arff", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet"}
-FORMAT_BY_ENDING |= {".pq": "parquet", ".libsvm": "libsvm", ".svm": "libsvm", ".xlsx": "xlsx", ".log": "access-log"}
 _FORMAT_BY_START = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 
 
@@ -40,12 +40,14 @@ def read_blocks(
 
 
 def _blocks(source: str, options: ReadOptions, like: Header | None, block_bytes: int) -> Iterator[Dataset]:
-    if re.match(r"[\w+]+://", source) or (options.query and like is None):
+    if is_url(source) or _is_sqlite(source):
         from wekalike.formats.sql import read_query
 
         yield from read_query(source, options, like, block_bytes)
         return
     file = shown_name(source)
+    if options.query and like is None and os.path.exists(source):
+        raise UsageError(f"--query needs a SQLAlchemy URL or a SQLite file, and {file} is neither. Remove it.")
     relation, ending = ("stdin", "") if source == STANDARD_STREAM else name_parts(source)
     with open_bytes(source) as stream:
         start = peek(stream, 8)
@@ -63,6 +65,13 @@ def _blocks(source: str, options: ReadOptions, like: Header | None, block_bytes:
             with as_utf8(stream, file, options.encoding) as text:
                 form = options.from_format or _text_format(peek(text, 2**16), form)
                 yield from _text_blocks(form, text, file, relation, options, like, block_bytes)
+
+
+def _is_sqlite(source: str) -> bool:
+    if not (os.path.isfile(source) and os.access(source, os.R_OK)):
+        return False
+    with open(source, "rb") as stream:
+        return stream.read(16) == b"SQLite format 3\0"
 
 
 def _text_format(start: bytes, by_ending: str | None) -> str:

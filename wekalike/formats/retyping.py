@@ -42,7 +42,10 @@ def _without(data: Dataset, missing: tuple[str, ...]) -> Dataset:
                 changes[index] = attribute, np.where(gone, np.nan, values)
         elif not (kept := np.array([label not in missing for label in attribute.labels], np.bool_)).all():
             labels = tuple(label for label in attribute.labels if label not in missing)
-            changes[index] = replace(attribute, labels=labels), recode(values, np.where(kept, kept.cumsum() - 1, np.nan))
+            changes[index] = (
+                replace(attribute, labels=labels),
+                recode(values, np.where(kept, kept.cumsum() - 1, np.nan)),
+            )
     return data.with_columns(changes)
 
 

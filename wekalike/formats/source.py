@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,11 +12,20 @@ from typing import BinaryIO, cast
 from wekalike.core.errors import DataError, located, suggestion
 from wekalike.formats.output import STANDARD_STREAM
 
+FORMAT_BY_ENDING = {".arff": "arff", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet"}
+FORMAT_BY_ENDING |= {".pq": "parquet", ".libsvm": "libsvm", ".svm": "libsvm", ".xlsx": "xlsx", ".log": "access-log"}
 _CHUNK = 2**18
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
+def is_url(source: str) -> bool:
+    return bool(re.match(r"[\w+:]+://", source))
+
+
 def shown_name(source: str) -> str:
+    """The source as a report or a message may name it. A URL loses its user, password and settings."""
+    if is_url(source):
+        return re.sub(r"://.*@", "://", source, flags=re.DOTALL).partition("?")[0]
     return "standard input" if source == STANDARD_STREAM else source
 
 
@@ -83,6 +93,8 @@ def _open(path: str) -> BinaryIO:
     try:
         return open(path, "rb")  # noqa: SIM115
     except FileNotFoundError:
+        if re.search(r":.*@|password=", path):
+            raise DataError("There is no such file, and a database URL must start like postgresql://.") from None
         folder, name = os.path.split(path)
         neighbours = os.listdir(folder or ".") if os.access(folder or ".", os.R_OK) else []
         hint = suggestion(name, neighbours[:5000]).replace("mean ", f"mean {os.path.join(folder, '')}", 1)

@@ -92,7 +92,8 @@ class Survey:
         else:
             readings = {}
         if wanted and wanted.labels:
-            for label in [label for label in labels if label not in wanted.labels][:1]:
+            if strangers := set(labels).difference(wanted.labels):
+                label = next(label for label in labels if label in strangers)
                 problem = f"is not among the labels ({listing(wanted.labels)}). Correct it, or add it to --labels."
                 raise self._fault(piece, index, label, problem)
         elif self.like is None and (wanted is None or wanted.is_nominal or wanted.inferred):

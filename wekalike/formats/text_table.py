@@ -141,7 +141,9 @@ def _assemble(table: TextTable, plan: Plan, parts: list[_Part]) -> Dataset:
         table_starts = np.full(len(table.names), -1)
         table_starts[list(tables[number])] = starts_of(np.array([len(t) for t in tables[number].values()], int))[:-1]
         joined = np.concatenate([[], *tables[number].values()])
-        place_rows(values.pop(number), columns, table_starts[columns], joined, matrix[starts[number] : starts[number + 1]])
+        place_rows(
+            values.pop(number), columns, table_starts[columns], joined, matrix[starts[number] : starts[number + 1]]
+        )
 
     parallel_map(place, range(len(tables)))
     attributes = (replace(a, labels=tuple(own_codes[i])) if i in own_codes else a for i, a in plan.attributes.items())
