@@ -81,6 +81,13 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         return WekaCommand(cmd_name)
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        """Names alone, so that no command is imported for its summary."""
+        from click.shell_completion import CompletionItem
+
+        classes = [entry.full_name for entry in registry.entries() if entry.kind in registry.COMMAND_FOR_KIND]
+        return [CompletionItem(name) for name in (classes if incomplete[:1] == "w" else COMMANDS) if name.startswith(incomplete)]
+
     def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[str, click.Command | None, list[str]]:
         try:
             name, *words = as_command(args)
@@ -107,7 +114,9 @@ def as_command(words: list[str]) -> list[str]:
         return as_command(rest or ["schemes"])
     name = next(iter(first.split()), "")
     if name.endswith(("Loader", "Saver")):
-        return ["convert", "--weka-converter", name, *rest]
+        from wekalike.cli.convert import converter_words
+
+        return ["convert", *converter_words(name, rest)]
     if name == "weka.core.Instances":
         return ["describe", *rest]
     if "." not in name and not registry.lookup(name) and not nearest_to_lacking(name):
