@@ -63,6 +63,8 @@ class SupervisedToBinary(Binarizer):
         header = data.header
         if header.target.is_nominal:
             return self.indicators(header, header.inputs)
+        if self.as_labels and not any(a.is_nominal and len(a.labels) > 2 for a in header.attributes):
+            return self.indicators(header, [])
         data = data.labelled()
         weighted = data.targets() * data.weights
         converted = np.array([attribute.is_nominal for attribute in header.attributes], bool)
@@ -117,7 +119,7 @@ class Indicators(FittedFilter):
                 name = attribute.name + "=" + ",".join(attribute.labels[label] for label in shown)
                 if not self.as_labels:
                     attribute = Attribute(name)
-                elif copies[source] > 1 or len(attribute.labels) != 2:
+                elif len(self.ranks) or copies[source] > 1 or len(attribute.labels) != 2:
                     attribute = Attribute(name, "nominal", ("f", "t"))
             elif self.converted[source] and not self.as_labels:
                 attribute = Attribute(attribute.name)

@@ -1,0 +1,1 @@
+"""Ways to judge input columns, and to search for the best of them."""

@@ -1,0 +1,116 @@
+"""A search among subsets that changes one column at a time, and backtracks when it stalls."""
+
+import numpy as np
+
+from wekalike.core.arrays import Bools, Floats, Ints
+from wekalike.core.header import Header
+from wekalike.core.monitor import progress
+from wekalike.core.numbers import field
+from wekalike.core.options import choice, columns, integer
+from wekalike.core.random_loops import JavaRandom
+from wekalike.selection.contract import Judgement, Search, Selection, candidates
+
+_WORTH_A_COLUMN = 1e-5
+
+
+class BestFirst(Search):
+    """Grow or shrink the best subset found so far by one column at a time."""
+
+    example = 'wekalike select CfsSubsetEval datasets/glass.arff -s "BestFirst -D both"'
+    needs_subsets = True
+
+    start: str | None = columns("-P", None, "The subset to start from. None going forward, and all going backward.")
+    direction: str = choice(
+        "-D", "forward", "Add columns, remove them, or try both.", {"backward": "0", "forward": "1", "both": "2"}
+    )
+    patience: int = integer("-N", 5, "Stop after this many subsets in a row bring no better one.", low=1)
+    cache_size: int | None = integer(
+        "-S",
+        None,
+        "Changes only the count of subsets: how many are remembered, for each column. 1 unless given.",
+        low=0,
+    )
+
+    def run(self, judgement: Judgement, header: Header) -> Selection:
+        allowed = candidates(header)
+        start = allowed & (self.direction == "backward")
+        if self.start:
+            start = allowed & np.isin(np.arange(len(allowed)), header.find_columns(self.start))
+        counter = _SubsetCounter(start, len(allowed) * (1 if self.cache_size is None else self.cache_size))
+        best, merit = self._search(judgement, allowed, start, counter)
+        numbers = ",".join(str(column + 1) for column in np.flatnonzero(start).tolist())
+        lines = [
+            "Best first.",
+            "Start set: " + (numbers + "," * (not self.start) if numbers else "no attributes"),
+            "Search direction: " + self.direction.replace("both", "bi-directional"),
+            f"Stale search after {self.patience} node expansions",
+            f"Total number of subsets evaluated: {counter.count}",
+            f"Merit of best subset found: {field(merit, 8, 3)}",
+        ]
+        facts = {"merit": merit, "subsets_evaluated": counter.count}
+        return Selection(np.flatnonzero(judgement.completed(best)), judgement.scores, None, lines, facts)
+
+    def _search(
+        self, judgement: Judgement, allowed: Bools, start: Bools, counter: "_SubsetCounter"
+    ) -> tuple[Bools, float]:
+        best, (best_merit, _) = start, judgement.neighbour_merits(start)
+        queue, stale = [(best_merit, start)], 0
+        moves = {"forward": [True], "backward": [False], "both": [True, False]}[self.direction]
+        with progress("Searching subsets", len(allowed)) as step:
+            while queue and stale < self.patience:
+                _, members = queue.pop(0)
+                _, merits = judgement.neighbour_merits(members)
+                stale += 1
+                for adds in moves:
+                    tried = np.flatnonzero(allowed & (members != adds))
+                    counter.visit(members, tried)
+                    smaller = not adds and members.sum() - 1 < best.sum()
+                    if (winner := _winner(merits, tried, best_merit, adds, smaller)) is not None:
+                        best, best_merit, stale = _flipped(members, winner), float(merits[winner]), 0
+                    leaders = tried[np.argsort(-merits[tried], kind="stable")[: self.patience]].tolist()
+                    queue += [(merits[column], _flipped(members, column)) for column in leaders]
+                    queue = sorted(queue, key=lambda entry: -entry[0])[: self.patience]
+                step.advance()
+        return best, best_merit
+
+
+def _winner(merits: Floats, tried: Ints, best: float, adds: bool, wins_ties: bool) -> int | None:
+    """The last column, taken in file order, whose change gave a new best subset."""
+    winner = None
+    for column in tried[merits[tried] >= best].tolist():
+        if merits[column] - best > _WORTH_A_COLUMN * adds or (wins_ties and merits[column] == best):
+            winner, best, wins_ties = column, merits[column], False
+    return winner
+
+
+def _flipped(members: Bools, column: int) -> Bools:
+    changed = members.copy()
+    changed[column] = not changed[column]
+    return changed
+
+
+class _SubsetCounter:
+    """Weka's count of subsets: the misses in a cache that is emptied whenever it has grown past a limit.
+
+    A subset is known by the exclusive-or of a random 53-bit key for each of its columns.
+    """
+
+    def __init__(self, start: Bools, limit: int) -> None:
+        self.count = int(start.any())
+        self._keys = (JavaRandom(1).doubles(len(start)) * 2**53).astype(np.int64)
+        self._cached = np.array([np.bitwise_xor.reduce(self._keys[start])])
+        self._inserted, self._limit = 0, limit
+
+    def visit(self, members: Bools, changed: Ints) -> None:
+        subsets = np.bitwise_xor.reduce(self._keys[members]) ^ self._keys[changed]
+        misses = np.flatnonzero(~np.isin(subsets, self._cached))
+        room = self._limit + 1 - self._inserted
+        if len(misses) <= room:
+            self._cached = np.append(self._cached, subsets[misses])
+            self._inserted += len(misses)
+            self.count += len(misses)
+            return
+        after_emptying = len(subsets) - int(misses[room])
+        self._inserted = (after_emptying - 1) % (self._limit + 1) + 1
+        self._cached = subsets[-self._inserted :]
+        self.count += room + after_emptying

@@ -1,0 +1,34 @@
+"""Attribute selection as a filter."""
+
+import numpy as np
+
+from wekalike.core.contract import Accepts, Filter
+from wekalike.core.dataset import Dataset
+from wekalike.core.scheme import nested
+from wekalike.filters.remove import KeptColumns
+from wekalike.selection.contract import Evaluator, Search, search_for, select
+
+
+class AttributeSelection(Filter):
+    """Keep the columns that a search chooses, then any text columns, and then the class.
+
+    The class is the last column unless one is set. Under --filter each fold chooses on its own training rows.
+    """
+
+    example = 'wekalike filter AttributeSelection datasets/vote.arff -E InfoGainAttributeEval -S "Ranker -N 3"'
+
+    evaluator: Evaluator = nested("-E", "CfsSubsetEval", "How columns are judged.", "evaluator")
+    search: Search | None = nested("-S", None, "The search. The one that suits the evaluator unless given.", "search")
+
+    def check(self) -> None:
+        object.__setattr__(self, "search", search_for(self.evaluator, self.search))
+
+    def accepts(self) -> Accepts:
+        return self.evaluator.accepts()
+
+    def train(self, data: Dataset) -> KeptColumns:
+        if data.header.class_index is None:
+            data = data.with_class(len(data.attributes) - 1)
+        chosen = select(self.evaluator, search_for(self.evaluator, self.search), data).columns.tolist()
+        text = [i for i in data.header.inputs if data.attributes[i].is_string]
+        return KeptColumns(np.array([*chosen, *text, data.header.target_index], np.int64))

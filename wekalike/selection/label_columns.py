@@ -1,0 +1,64 @@
+"""Columns of labels, stored so that one can be tabulated against all the others quickly."""
+
+import numpy as np
+
+from wekalike.core.arrays import Floats, SparseRows, starts_of
+from wekalike.core.dataset import Dataset
+from wekalike.core.limits import require_memory
+from wekalike.core.threads import blocks, parallel_map
+from wekalike.filters.binning_loops import grouped_order
+from wekalike.filters.bins import Bins
+from wekalike.filters.supervised_discretize import SupervisedDiscretize
+from wekalike.selection.table_loops import shared_information
+
+_BLOCK_ENTRIES = 2_000_000
+
+
+class LabelColumns:
+    """Each column lists the rows whose code is not 0. Its last code stands for a missing value.
+
+    Numbers are binned by the class, or with `binarize` told only from zero. Text columns have no codes.
+    """
+
+    def __init__(self, data: Dataset, *, binarize: bool = False) -> None:
+        self._weights = data.weights
+        numeric = np.array([a.is_numeric for a in data.attributes], bool)
+        sizes = np.array([len(a.labels) + 1 if a.is_nominal else 0 for a in data.attributes], np.int64)
+        cells = data.cells
+        if binarize:
+            sizes[numeric] = 3
+        elif numeric.any():
+            bins = SupervisedDiscretize(better_encoding=True).fit(data)
+            assert isinstance(bins, Bins)
+            sizes[numeric] = np.diff(bins.starts)[numeric] + 2
+            cells = bins.placed(cells)
+        self._sizes = sizes
+        if isinstance(cells, SparseRows):
+            self._starts = starts_of(np.bincount(cells.columns, minlength=cells.width))
+            order = grouped_order(np.arange(len(cells.values)), cells.columns.astype(np.int64), self._starts)
+            rows, columns, values = cells.entry_rows()[order], cells.columns[order], cells.values[order]
+        else:
+            columns, rows = np.nonzero((cells != 0).T)
+            self._starts, values = np.searchsorted(columns, np.arange(len(sizes) + 1)), cells[rows, columns]
+        codes = np.where(numeric[columns], 1, values) if binarize else values
+        self._codes = np.where(np.isnan(values), sizes[columns] - 1, codes).astype(np.int32)
+        self._rows = rows.astype(np.int32)
+
+    def shared_with(self, other: int, *, missing_apart: bool, shares_from_complete: bool) -> tuple[Floats, Floats]:
+        """For each other column, the bits that it shares with `other`, and the sum of the two entropies."""
+        sizes, width = self._sizes.copy(), int(self._sizes[other])
+        sizes[other] = 0
+        entries, codes = slice(*self._starts[other : other + 2]), np.zeros(len(self._weights), np.int32)
+        codes[self._rows[entries]] = self._codes[entries]
+        totals = np.bincount(codes, self._weights, width)
+        gains, entropies = np.zeros((2, len(sizes)))
+
+        def tabulate(part: slice) -> None:
+            room = (int(sizes[part].max()) + 1) * (width + 1)
+            require_memory(8 * room, "A table of two columns' labels", "Leave out columns of ids with --ignore.")
+            own = self._starts[part.start : part.stop + 1], self._rows, self._codes, sizes[part]
+            rule = not missing_apart, shares_from_complete
+            shared_information(*own, codes, totals, self._weights, *rule, np.empty(room), gains[part], entropies[part])
+
+        parallel_map(tabulate, blocks(len(sizes), _BLOCK_ENTRIES * len(sizes) // (len(self._rows) + 1) + 1))
+        return gains, entropies
