@@ -1,0 +1,68 @@
+"""Long lists of rules and itemsets as lines, made by the compiled row writer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wekalike.core.arrays import Floats, Ints, SmallInts
+from wekalike.core.threads import blocks
+from wekalike.formats.row_text import Field, RowFormat
+
+_BLOCK_ROWS = 2**16
+
+
+class Numbers(NamedTuple):
+    values: Floats | Ints
+    decimals: int | None = None  # None keeps every digit
+    width: int = 0
+    missing: str = ""
+
+
+class Names(NamedTuple):
+    """For each line, the names at the positions in a row. Negative positions pad the row."""
+
+    positions: SmallInts
+    names: Sequence[str]
+    separator: str = ""
+    first_names: Sequence[str] | None = None  # other spellings for the start of the list
+
+
+Template = list[str | Numbers | Names]
+
+
+def joined(separator: str, parts: list[Template]) -> Template:
+    return [piece for part in parts for piece in (separator, *part)][1:]
+
+
+def lines(*template: str | Numbers | Names) -> Iterator[bytes]:
+    """The template once for each row of its arrays. Text in it is repeated as it stands."""
+    fields, columns = [Field(missing="")], []
+    for piece in template:
+        if isinstance(piece, str):
+            fields[-1] = fields[-1]._replace(after=fields[-1].after + piece)
+        elif isinstance(piece, Numbers):
+            fields.append(Field(None, piece.decimals, piece.width, piece.missing))
+            columns.append((piece.values[:, None], False))
+        else:
+            later = Field([piece.separator + name for name in piece.names], missing="")
+            fields += [Field(piece.first_names or piece.names, missing=""), *[later] * (piece.positions.shape[1] - 1)]
+            columns.append((piece.positions, True))
+    row_format = RowFormat(fields)
+    for rows in blocks(len(columns[0][0]), _BLOCK_ROWS):
+        cells, at = np.empty((rows.stop - rows.start, len(fields))), 1
+        cells[:, 0] = np.nan
+        for array, is_padded in columns:
+            block = array[rows]
+            padded = is_padded and block[:, -1].min() < 0
+            cells[:, at : at + block.shape[1]] = np.where(block < 0, np.nan, block) if padded else block
+            at += block.shape[1]
+        yield from row_format.render(cells)
+
+
+def texts(names: Names) -> list[str]:
+    """Each row's list as a text."""
+    shown = names.names
+    return [names.separator.join([shown[i] for i in row if i >= 0]) for row in names.positions.tolist()]

@@ -1,0 +1,79 @@
+"""The stages of a search, and its results turned into `Findings`."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from wekalike.associations.items import Items
+from wekalike.associations.miner import Lattice
+from wekalike.associations.model import Findings, Itemsets, Metric
+from wekalike.associations.rules import NO_ITEM, Ranking, Rules
+from wekalike.core.arrays import Bools, SmallInts
+
+
+class Support(NamedTuple):
+    share: float
+    rows: int
+
+    @staticmethod
+    def at_least(share: float, row_count: int) -> Support:
+        """The slack keeps 0.07 of 100 rows at 7, though the product in doubles is just above it."""
+        return Support(share, max(1, math.ceil(share * row_count * (1 - 1e-12))))
+
+
+class Cycle(NamedTuple):
+    """What one level of support gave."""
+
+    number: int
+    support: Support
+    lattice: Lattice
+    rules: Rules
+    passed: int
+
+
+def chosen_itemsets(lattice: Lattice, ranking: Ranking, size: int, chosen: Bools, *, by_count: bool) -> Itemsets:
+    """Some sets of one size, with their items as places in print order."""
+    nodes, counts = np.flatnonzero(chosen), lattice.levels[size - 1].counts
+    if by_count:
+        shortfalls = counts.max() - counts[nodes]  # numpy sorts narrow integers by radix
+        nodes = nodes[np.argsort(shortfalls.astype(np.min_scalar_type(counts.max())), kind="stable")]
+    members = ranking.places[lattice.item_ids].take(lattice.ranks(size, nodes))
+    members.sort(axis=1)
+    return Itemsets(members, counts[nodes])
+
+
+def findings_of(
+    items: Items,
+    ranking: Ranking,
+    support: Support,
+    metric: tuple[Metric, float],
+    rules: Rules | None,
+    itemsets: list[Itemsets],
+) -> Findings:
+    """The findings keep only the items that they mention."""
+    has_rules = rules is not None and len(rules.counts) > 0
+    sides = [rules.side(premise=side) if rules and has_rules else np.empty((0, 1), np.int32) for side in (True, False)]
+    used = np.zeros(len(items.names) + 1, bool)
+    for members in (*sides, *(sets.members for sets in itemsets)):
+        used[np.minimum(members, len(items.names)) if members.max(initial=0) == NO_ITEM else members] = True
+    positions = np.append(np.cumsum(used[:-1]) - 1, -1).astype(np.int32)
+    kept = np.argsort(ranking.places)[used[:-1]].tolist()
+
+    def renumbered(members: SmallInts) -> SmallInts:
+        return positions.take(members, mode="clip")
+
+    return Findings(
+        items.row_count,
+        *support,
+        *metric,
+        tuple(items.names[item] for item in kept),
+        tuple(items.header.attributes[column].name for column in items.columns[kept].tolist()),
+        tuple(items.labels[item] for item in kept),
+        renumbered(sides[0]),
+        renumbered(sides[1]),
+        rules.counts if rules else np.empty((0, 3), np.int64),
+        tuple(Itemsets(renumbered(sets.members), sets.counts) for sets in itemsets),
+    )

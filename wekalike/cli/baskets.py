@@ -1,0 +1,63 @@
+"""The options that turn receipts and web logs into baskets, for `associate` and `predict`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from wekalike.core.dataset import Dataset
+from wekalike.core.errors import UsageError
+from wekalike.core.header import Header
+from wekalike.core.options import Options, flag, real, text
+from wekalike.formats.reading import ReadOptions, read
+from wekalike.formats.source import name_parts
+
+if TYPE_CHECKING:
+    from wekalike.core.trained import Trained
+
+
+class BasketOptions(Options):
+    """Baskets"""
+
+    transactions: str | None = text(
+        "", None, "Each row is one item of an order. Several columns may name the order.", metavar="ORDER,ITEM"
+    )
+    idle_minutes: float = real("", 30.0, "In an access log, a pause this long starts a new visit.", above=0)
+    keep_failed: bool = flag("", "In an access log, count requests with a status of 400 or more.")
+    keep_static: bool = flag("", "In an access log, count images, styles, scripts and fonts.")
+
+    def read(self, source: str, reading: ReadOptions, like: Header | None = None) -> tuple[Dataset, Dataset | None]:
+        """A row for each basket, and their ids if the baskets were gathered from several rows."""
+        by_ending = reading.from_format is None and name_parts(source)[1] == ".log"
+        is_log = (by_ending or reading.from_format == "access-log") and not self.transactions
+        if not is_log and self != BasketOptions(transactions=self.transactions):
+            raise UsageError(
+                "--idle-minutes, --keep-failed and --keep-static shape the visits in a log. "
+                "Use them with --from access-log, and without --transactions."
+            )
+        if not is_log and not self.transactions:
+            return read(source, reading, like), None
+        from wekalike.associations.grouping import receipts, visits
+
+        if reading.sample is not None:
+            raise UsageError("--sample draws single rows, which would break up the baskets. Remove it.")
+        if self.transactions:
+            return receipts(read(source, reading), self.transactions)
+        return visits(read(source, reading), self.idle_minutes, self.keep_failed, self.keep_static)
+
+
+def suggestion_table(
+    trained: Trained,
+    source: str,
+    reading: ReadOptions,
+    baskets: BasketOptions,
+    ids: str | None = None,
+    most: int | None = None,
+) -> Dataset:
+    """The next items that saved rules suggest for each basket in `source`."""
+    from wekalike.evaluation.association import USUAL_SUGGESTIONS, suggest_items
+
+    data, gathered_ids = baskets.read(source, reading, trained.header)
+    if ids and gathered_ids is not None:
+        raise UsageError("These baskets are known by their order or their visitor. Remove --id.")
+    named = data.select(data.header.find_columns(ids)) if ids else gathered_ids
+    return suggest_items(trained, data, named, most or USUAL_SUGGESTIONS)

@@ -1,0 +1,100 @@
+"""Web server logs in Apache's Common and Combined formats, as a table with a row for each request."""
+
+import re
+from collections import defaultdict
+from itertools import count
+from typing import BinaryIO
+
+import numpy as np
+
+from wekalike.core.arrays import Floats
+from wekalike.core.dataset import Dataset
+from wekalike.core.errors import DataError, excerpt, located
+from wekalike.core.header import Attribute, Kind
+from wekalike.core.labels import recode
+from wekalike.core.limits import LONGEST_FIELD
+from wekalike.core.monitor import stop_if_abandoned
+from wekalike.formats.dates import parse_dates
+
+LOG_COLUMNS: dict[str, Kind] = {
+    "host": "nominal",
+    "user": "nominal",
+    "time": "date",
+    "method": "nominal",
+    "path": "nominal",
+    "query": "string",
+    "protocol": "nominal",
+    "status": "nominal",
+    "bytes": "numeric",
+    "referrer": "nominal",
+    "agent": "nominal",
+}
+
+_PIECE_BYTES = 2**20
+_IN_QUOTES = r'[^"\\\n]*+(?:\\.[^"\\\n]*+)*+'
+# A request that is not `METHOD TARGET [PROTOCOL]`, as scanners and timeouts leave, has no method or path.
+_REQUEST = rf'([A-Za-z]++) ([^\s"?]++)(?:\?([^\s"]*+))?(?: (HTTP/[\d.]++))?(?=")|{_IN_QUOTES}'
+_LINE = re.compile(
+    rf'^[ \t]*+(?:\S+:\d++ (?=\S++ \S++ \S++ \[))?(\S++) ++\S++ ++([^\[\n]+?) ++\[([^\]\n]++)\] ++"(?:{_REQUEST})"'
+    rf' ++(\d{{3}}|-) ++(\d++|-)(?: ++"({_IN_QUOTES})" ++"({_IN_QUOTES})")?(?:\s.*+)??$',
+    re.MULTILINE | re.ASCII,
+)
+_TIME = re.compile(r"(\d\d/\w{3}/\d{4}:\d\d):([0-5]\d):([0-5]\d|60)( [-+]\d{4})")
+
+
+def read_access_log(stream: BinaryIO, file: str) -> Dataset:
+    """Times become UTC, and `-` is missing. Fields that a server adds after the agent are left out."""
+    known: list[dict[str, int]] = [defaultdict(count().__next__) for _ in LOG_COLUMNS]
+    pieces, time_lines = [np.empty((len(LOG_COLUMNS), 0), np.int32)], [np.empty(0, np.int64)]
+    lines_before = 0
+    while text := (stream.read(_PIECE_BYTES) + stream.readline(LONGEST_FIELD)).decode(errors="replace"):
+        lines = text.removesuffix("\n").split("\n")
+        numbers = [number for number, line in enumerate(lines) if line.strip() and line[0] != "#"]
+        matches = [_LINE.match(lines[number]) for number in numbers]
+        if None in matches:
+            number = numbers[matches.index(None)]
+            raise _misfit(lines[number], file, lines_before + number + 1)
+        if fields := [match.groups("") for match in matches if match]:
+            columns = zip(known, zip(*fields, strict=True), strict=True)
+            pieces.append(np.array([list(map(codes.__getitem__, texts)) for codes, texts in columns], np.int32))
+            time_lines.append(np.array(numbers) + lines_before + 1)
+        lines_before += len(lines)
+        stop_if_abandoned()
+    cells = np.concatenate(pieces, axis=1)
+    if not cells.size:
+        raise located("the log has no requests. Check the path.", file)
+    table = []
+    for (name, kind), texts, codes in zip(LOG_COLUMNS.items(), map(list, known), cells, strict=True):
+        table.append(_column(name, kind, texts, codes.astype(np.float64)))
+        for row in np.flatnonzero(np.isnan(table[-1][1]))[:1] if kind == "date" else ():
+            problem = f"'{excerpt(texts[codes[row]])}' is not a time like 10/Oct/2024:13:55:36 +0200. Correct the line."
+            raise located(problem, file, int(np.concatenate(time_lines)[row]), name)
+    return Dataset.from_columns(file, table)
+
+
+def _column(name: str, kind: Kind, texts: list[str], codes: Floats) -> tuple[Attribute, Floats]:
+    if kind == "date":
+        return Attribute(name, kind), recode(codes, _moments(texts))
+    if kind == "numeric":
+        return Attribute(name), recode(codes, [np.nan if text == "-" else float(text) for text in texts])
+    labels: dict[str, int] = {}
+    unescaped = (re.sub(r'\\(["\\])', r"\1", text) if "\\" in text else text for text in texts)
+    positions = [np.nan if text in ("", "-") else labels.setdefault(text, len(labels)) for text in unescaped]
+    return Attribute(name, kind if labels else "string", tuple(labels)), recode(codes, positions)
+
+
+def _moments(texts: list[str]) -> Floats:
+    """A log has many times and few hours, so only the hours go through the parser of dates."""
+    hours: dict[str, int] = defaultdict(count().__next__)
+    matches = map(_TIME.fullmatch, texts)
+    parts = np.array([(hours[m[1] + m[4]], 60 * int(m[2]) + int(m[3])) if m else (np.nan, 0) for m in matches])
+    return recode(parts[:, 0], parse_dates(list(hours), "dd/MMM/yyyy:HH Z")) + 1000 * parts[:, 1]
+
+
+def _misfit(line: str, file: str, number: int) -> DataError:
+    return located(
+        f"'{excerpt(line.strip())}' is not in the Common or Combined log format, which starts "
+        'HOST - - [TIME] "REQUEST" STATUS BYTES. Remove the line, or give another format with --from.',
+        file,
+        number,
+    )
