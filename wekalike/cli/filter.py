@@ -11,12 +11,12 @@ from wekalike.core.dataset import Dataset
 from wekalike.core.errors import UsageError, listing
 from wekalike.core.model import FittedFilter
 from wekalike.core.monitor import notice
-from wekalike.core.options import columns, flag, group, integer, path
+from wekalike.core.options import choice, columns, flag, group, integer, path
 from wekalike.core.roles import assign_roles, require_finite
 from wekalike.filters.names import filtered_relation
 from wekalike.formats.output import STANDARD_STREAM
 from wekalike.formats.reading import ReadOptions, read
-from wekalike.formats.writing import write
+from wekalike.formats.writing import OUTPUT_FORMATS, output_format, write
 
 # These do no arithmetic, so they take numbers of any size.
 _MOVERS = {"Remove", "Randomize", "RemovePercentage", "Resample", "SupervisedResample", "MultiFilter", "AllFilter"}
@@ -42,12 +42,15 @@ class Filter(Command):
     decimal: int | None = integer(
         "-decimal", None, "Round numbers to this many decimals. Every digit is kept unless given.", low=0, high=20
     )
+    to: str | None = choice("", None, "The format to write, whatever the file's ending.", OUTPUT_FORMATS)
     batch: bool = flag("-b", "Also apply the fitted filter to a second file, given by -r.")
     second_input: str | None = path("-r", "The second file. Its columns and labels are matched by name.")
     second_output: str | None = path("-s", "Where the filtered second file goes.", writes=True)
     reading: ReadOptions = group(ReadOptions)
 
     def check(self) -> None:
+        for destination in (self.output, self.second_output):
+            output_format(destination, self.to)
         if (self.batch or self.second_output) and not self.second_input:
             raise UsageError("Batch mode needs a second file. Add -r FILE.")
         if self.second_input and {self.output, self.second_output} <= {None, STANDARD_STREAM}:
@@ -74,7 +77,7 @@ class Filter(Command):
             _mention_changed_last_column(fitted, data)
         relation = filtered_relation(data.header.relation, scheme)
         for table, destination in results:
-            write(replace(table, header=replace(table.header, relation=relation)), destination, decimals=self.decimal)
+            write(replace(table, header=replace(table.header, relation=relation)), destination, self.to, self.decimal)
 
     def _with_class(self, data: Dataset, scheme: contract.Filter) -> Dataset:
         if self.target is None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wekalike.core.arrays import Floats
 from wekalike.core.contract import Classifier
@@ -22,6 +22,9 @@ from wekalike.core.trained import Trained, train
 from wekalike.evaluation.run_info import RunInfo
 from wekalike.evaluation.scoring import FoldRows, Scores, Tested, score_folds, score_rows
 from wekalike.evaluation.statistics import Statistics, measure
+
+if TYPE_CHECKING:
+    from wekalike.evaluation.importance import Shuffling
 
 DEFAULT_FOLDS = 10
 
@@ -81,6 +84,7 @@ def evaluate_classifier(
     costs: Floats | None = None,
     *,
     needs_model: bool = True,
+    shuffling: Shuffling | None = None,
 ) -> ClassifierRun:
     """`data` has its roles assigned, and `test_data` is conformed to it."""
     if test_data is not None and (testing.no_cv or testing.split_percentage or testing.folds):
@@ -88,6 +92,8 @@ def evaluate_classifier(
     scheme.check_data(visible_to(scheme, data))
     require_memory(3 * data.stored_values().nbytes, f"Training and testing {scheme.name} on {len(data)} rows")
     held_out = testing.held_out(data) if test_data is None else None
+    if shuffling and test_data is None and not held_out:
+        raise UsageError("--importance is measured on held-out rows, and -no-cv leaves none. Remove -no-cv.")
 
     def timed(score: Callable[[], Scores]) -> Test:
         start = time.perf_counter()
@@ -103,14 +109,15 @@ def evaluate_classifier(
         if not testing.no_training_statistics:
             tests.append(timed(lambda: score_rows("training data", trained, data, prior)))
         if test_data is not None:
-            tests.append(timed(lambda: score_rows("test data", trained, test_data, prior)))
+            tests.append(timed(lambda: _score_test_file(trained, test_data, prior, shuffling)))
         return trained, seconds, tests
 
     jobs: list[Callable[[], Any]] = [with_all_rows]
     mode = "evaluate on training data" if test_data is None else f"supplied test set of {len(test_data)} instances"
     if held_out:
         tested, mode, folds = held_out
-        jobs.append(lambda: timed(lambda: score_folds(tested, scheme, data, folds)))
+        score = shuffling.score_folds if shuffling else score_folds
+        jobs.append(lambda: timed(lambda: score(tested, scheme, data, folds)))
     (trained, seconds, tests), *held_out_tests = parallel_map(lambda job: job(), jobs)
     tests += held_out_tests
     if tests and not tests[-1].statistics.beats_zero_r and scheme.name != "ZeroR":
@@ -120,10 +127,17 @@ def evaluate_classifier(
     return ClassifierRun(RunInfo.of(scheme, data, mode), trained, seconds, tests, costs)
 
 
-def evaluate_saved(trained: Trained, test_data: Dataset, costs: Floats | None = None) -> ClassifierRun:
+def _score_test_file(trained: Trained, data: Dataset, prior: Floats | None, shuffling: Shuffling | None) -> Scores:
+    scores = score_rows("test data", trained, data, prior)
+    return shuffling.add_to(scores, trained) if shuffling else scores
+
+
+def evaluate_saved(
+    trained: Trained, test_data: Dataset, costs: Floats | None = None, shuffling: Shuffling | None = None
+) -> ClassifierRun:
     """A saved model keeps no priors, so the relative errors are left out, as in Weka."""
     start = time.perf_counter()
-    scores = score_rows("test data", trained, test_data, None)
+    scores = _score_test_file(trained, test_data, None, shuffling)
     test = Test(scores, measure(scores, costs), time.perf_counter() - start)
     info = RunInfo.of_saved(trained, f"supplied test set of {len(test_data)} instances")
     return ClassifierRun(info, trained, None, [test], costs)

@@ -10,6 +10,7 @@ from wekalike.core.arrays import Floats, Ints
 from wekalike.core.contract import Classifier
 from wekalike.core.dataset import Dataset
 from wekalike.core.folds import Folds
+from wekalike.core.model import ClassifierModel
 from wekalike.core.roles import visible_to
 from wekalike.core.trained import Trained
 from wekalike.core.workers import spread
@@ -28,6 +29,7 @@ class Scores(NamedTuple):
     folds: Ints  # the fold of each prediction, from 0
     predicted: Floats
     priors: Floats | None  # for each fold, what its training rows alone would predict
+    loss_rises: Floats | None = None  # for each input column and shuffle of it; see importance.py
 
     @property
     def actual(self) -> Floats:
@@ -71,7 +73,10 @@ def pool_folds(tested: Tested, data: Dataset, folds: list[ScoredFold]) -> Scores
 
 def score_fold(shared: tuple[Classifier, Dataset, FoldRows], fold: int) -> ScoredFold:
     scheme, data, folds = shared
-    training, test = folds[fold]
+    return fit_fold(scheme, data, *folds[fold])[1]
+
+
+def fit_fold(scheme: Classifier, data: Dataset, training: Ints, test: Ints) -> tuple[ClassifierModel, ScoredFold]:
     training_rows = visible_to(scheme, data.take(training))
     model = scheme.fit(training_rows)
-    return test, model.predict(visible_to(scheme, data.take(test))), training_rows.class_prior()
+    return model, (test, model.predict(visible_to(scheme, data.take(test))), training_rows.class_prior())

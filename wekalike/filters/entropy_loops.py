@@ -83,7 +83,8 @@ class EntropyCutter:
         self.count(1, best, end)
         choices: cython.double = candidates if self.counts_cuts else rows + self.rows[end - 1] - 1
         if self.kononenko:
-            return best if self.code_length(2) > log2(choices) + self.code_length(0) + self.code_length(1) else -1
+            saved: cython.double = self.code_length(2) - self.code_length(0) - self.code_length(1)
+            return best if saved > log2(choices) + 1e-9 else -1  # a tie must not turn on rounding
         kinds: cython.double = self.present_count
         labelling: cython.double = log2(pow(3, kinds) - 2) if kinds < 100 else kinds * log2(3)
         cost: cython.double = labelling - self.spread(2) + self.spread(0) + self.spread(1)

@@ -8,6 +8,7 @@ from wekalike.core.dataset import Dataset
 from wekalike.core.errors import UsageError
 from wekalike.core.numbers import field, short
 from wekalike.evaluation.classification import ClassifierRun, Test
+from wekalike.evaluation.scoring import Scores
 from wekalike.reports.report import run_information, section
 from wekalike.reports.statistics_text import confusion_text, per_class_text, summary_text
 
@@ -34,6 +35,13 @@ class ClassifierReport(NamedTuple):
                 yield section(list_title(test.scores))
                 yield from PlainText().lines(test.scores)
             yield from self._test_text(test)
+        if shuffled := self._shuffled():
+            from wekalike.reports.importance import importance_text
+
+            yield from importance_text(shuffled)
+
+    def _shuffled(self) -> Scores | None:
+        return next((test.scores for test in self.run.tests if test.scores.loss_rises is not None), None)
 
     def _test_text(self, test: Test) -> Iterator[str]:
         tested, target, statistics = test.scores.tested, test.scores.data.header.target, test.statistics
@@ -57,10 +65,21 @@ class ClassifierReport(NamedTuple):
             document["costs"] = run.costs
         document["tests"] = [_test_document(test, test.scores.data.header.target.labels) for test in run.tests]
         if self.predictions:
-            document["predictions"] = self.table()
+            document["predictions"] = self._predictions_table()
+        if shuffled := self._shuffled():
+            from wekalike.reports.importance import importance_document
+
+            document["importance"] = importance_document(shuffled)
         return document
 
     def table(self) -> Dataset:
+        if shuffled := self._shuffled():
+            from wekalike.reports.importance import importance_document
+
+            return importance_document(shuffled)["columns"]
+        return self._predictions_table()
+
+    def _predictions_table(self) -> Dataset:
         from wekalike.evaluation.prediction_table import scores_table
 
         if not self.run.tests:

@@ -1,0 +1,32 @@
+"""Permutation importance as text and as a table."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from wekalike.core.dataset import Dataset
+from wekalike.core.header import Attribute
+from wekalike.core.labels import text_column
+from wekalike.core.numbers import fixed, short
+from wekalike.evaluation.importance import importance
+from wekalike.evaluation.scoring import Scores
+from wekalike.reports.report import section
+
+
+def importance_text(scores: Scores) -> Iterator[str]:
+    found, header = importance(scores), scores.data.header
+    yield section("Permutation importance")
+    yield (
+        f"Rise in the {found.measure} ({short(found.error, 4)}) on held-out rows "
+        f"when a column is shuffled, over {found.shuffles} shuffles.\n\n"
+    )
+    yield f"{'Mean':>12} {'Deviation':>12}  Column\n"
+    for column, mean, deviation in zip(found.columns.tolist(), found.mean, found.deviation, strict=True):
+        yield f"{fixed(mean, 4):>12} {fixed(deviation, 4):>12}  {header.attributes[column].name}\n"
+
+
+def importance_document(scores: Scores) -> dict[str, Any]:
+    found = importance(scores)
+    names = text_column("name", [scores.data.attributes[column].name for column in found.columns])
+    figures = [(Attribute("mean"), found.mean), (Attribute("deviation"), found.deviation)]
+    table = Dataset.from_columns("importance", [(Attribute("column"), found.columns + 1), names, *figures])
+    return {"measure": found.measure, "error": found.error, "shuffles": found.shuffles, "columns": table}
