@@ -1,0 +1,59 @@
+"""What the two regression schemes share: a model that is a weighted sum of prepared columns."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from wekalike.classifiers.linear_loops import sparse_times
+from wekalike.core.arrays import Floats, Ints, SparseRows
+from wekalike.core.dataset import Dataset
+from wekalike.core.header import Header
+from wekalike.core.model import ClassifierModel, require, require_indices, require_shape
+from wekalike.core.options import integer
+from wekalike.filters.chain import Chain
+from wekalike.filters.statistics import ColumnSums, column_deviations, column_sums
+
+MOST_DECIMALS = 20
+
+
+def decimals_option() -> int:
+    return integer("-num-decimal-places", 4, "Decimals in the printed model.", low=0, high=MOST_DECIMALS)
+
+
+def spreads(data: Dataset) -> tuple[ColumnSums, Floats]:
+    """Each column's sums and deviation. Weights that add up to 1 or less are taken as shares of the rows."""
+    if (total := data.weights.sum()) <= 1 + 1e-9:
+        data = data.with_weights(data.weights * (np.count_nonzero(data.weights) / total))
+    sums = column_sums(data)
+    return sums, column_deviations(data, sums)
+
+
+class LinearModel(ClassifierModel):
+    preparation: Chain
+    columns: Ints  # the prepared columns that have coefficients
+    coefficients: Floats  # a row for each of those columns, in its own units, and a column for each sum
+    intercepts: Floats
+    decimals: int
+
+    def check_sums(self, header: Header, count: int) -> None:
+        self.preparation.check(header)
+        require_shape(self.columns, (self.columns.size,), "the model's columns")
+        require_indices(self.columns, len(self.preparation.output(header).attributes), "a coefficient's column")
+        require_shape(self.coefficients, (len(self.columns), count), "the coefficients")
+        require_shape(self.intercepts, (count,), "the intercepts")
+        require(0 <= self.decimals <= MOST_DECIMALS, "the number of decimals is out of range")
+
+    def names(self, header: Header) -> list[str]:
+        names = self.preparation.output(header).names
+        return [names[column] for column in self.columns.tolist()]
+
+    def sums(self, data: Dataset) -> Floats:
+        cells = self.preparation.apply(data).cells
+        factors = np.zeros((cells.width if isinstance(cells, SparseRows) else cells.shape[1], len(self.intercepts)))
+        factors[self.columns] = self.coefficients
+        # Only the class and the other columns without a coefficient can still hold missing values.
+        if isinstance(cells, SparseRows):
+            return sparse_times(replace(cells, values=np.nan_to_num(cells.values)), factors) + self.intercepts
+        if np.isnan(cells).any():
+            cells = np.nan_to_num(cells)
+        return cells @ factors + self.intercepts

@@ -1,0 +1,221 @@
+"""The penalised likelihood of logistic regression, and its optimum.
+
+A point has a row for each class but the last: the coefficients of the standardised columns, then the intercept.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from wekalike.classifiers.linear_loops import sparse_times, transposed_times
+from wekalike.core.arrays import Floats, Ints, SparseRows
+from wekalike.core.dataset import Dataset
+from wekalike.core.limits import require_memory
+from wekalike.core.monitor import Step, notice, progress
+from wekalike.core.threads import blocks, parallel_map
+
+_MOST_FOR_NEWTON = 400  # parameters: a Hessian costs their square for each row
+_MOST_WHITENED = 1000  # columns
+_BLOCK_CELLS = 65_536
+_BLOCKS_PER_TASK = 16
+_NEWTON_ITERATIONS = 200
+_LIMITED_ITERATIONS = 5000
+_REMEMBERED = 12
+
+
+def softmax(margins: Floats) -> tuple[Floats, Floats]:
+    """Probabilities and their logarithms, with a row for each class, from the log odds against the last class."""
+    logs = np.zeros((len(margins) + 1, margins.shape[1]))
+    logs[:-1] = margins
+    logs -= logs.max(axis=0)
+    shares = np.exp(logs)
+    totals = shares.sum(axis=0)
+    shares /= totals
+    logs -= np.log(totals)
+    return shares, logs
+
+
+class _Block(NamedTuple):
+    cells: Floats | SparseRows  # dense ones are standardised and transposed, and end in a row of ones
+    weights: Floats
+    own_class: Ints  # each row's place in a flat table of classes by rows
+
+
+class Likelihood:
+    """The weighted negative log-likelihood plus the ridge."""
+
+    def __init__(self, data: Dataset, columns: Ints, means: Floats, deviations: Floats, ridges: Floats) -> None:
+        self.shape = (data.header.output_count - 1, len(columns) + 1)
+        self.size = self.shape[0] * self.shape[1]
+        self.class_weights, self.row_count = data.class_weights(), len(data)
+        self._means, self._deviations, self._ridges = means, deviations, np.append(ridges, 0)
+        self.is_sparse = isinstance(data.cells, SparseRows) and self.size > _MOST_FOR_NEWTON
+        cells = 0 if self.is_sparse else len(data) * self.shape[1]
+        require_memory(8 * (2 * cells + (2 * _REMEMBERED + 10) * self.size), f"Logistic with {self.size} coefficients")
+        classes = data.targets().astype(np.int64)
+
+        def block(rows: slice) -> _Block:
+            part = data.take(rows)
+            own_class = classes[rows] * len(part) + np.arange(len(part))
+            if self.is_sparse:
+                return _Block(part.select(columns.tolist()).cells, part.weights, own_class)
+            table = np.ones((self.shape[1], len(part)))
+            np.subtract(part.matrix().T[columns], means[:, None], out=table[:-1])
+            table[:-1] /= deviations[:, None]
+            return _Block(table, part.weights, own_class)
+
+        height = 16_384 if self.is_sparse else max(256, _BLOCK_CELLS // max(self.shape))
+        self._blocks = parallel_map(block, blocks(len(data), height))
+
+    def _total(self, term: Callable[[_Block], Floats]) -> Floats:
+        tasks = blocks(len(self._blocks), 1 if self.is_sparse else _BLOCKS_PER_TASK)
+        return np.asarray(sum(parallel_map(lambda task: sum(map(term, self._blocks[task])), tasks)))
+
+    def at(self, point: Floats) -> tuple[float, Floats]:
+        """The value and its gradient."""
+        if self.is_sparse:  # centring would fill the rows, so it is folded into the intercepts
+            factors = np.ascontiguousarray((point[:, :-1] / self._deviations).T)
+            offsets = point[:, -1] - self._means @ factors
+
+        def term(block: _Block) -> Floats:
+            cells = block.cells
+            margins = (sparse_times(cells, factors) + offsets).T if isinstance(cells, SparseRows) else point @ cells
+            errors, logs = softmax(margins)
+            errors.reshape(-1)[block.own_class] -= 1
+            errors = errors[:-1] * block.weights
+            if isinstance(cells, SparseRows):
+                totals = errors.sum(axis=1, keepdims=True)
+                raw = transposed_times(cells, np.ascontiguousarray(errors.T)).T
+                gradient = np.hstack([(raw - totals * self._means) / self._deviations, totals])
+            else:
+                gradient = errors @ cells.T
+            return np.append(gradient, -logs.take(block.own_class) @ block.weights)
+
+        total, pull = self._total(term), self._ridges * point
+        return float(total[-1] + np.vdot(pull, point)), total[:-1].reshape(self.shape) + 2 * pull
+
+    def hessian(self, point: Floats) -> Floats:
+        """The sum over rows of w (diag(p) - p p') ⊗ x x', and the ridge's."""
+        count, width = self.shape
+
+        def term(block: _Block) -> Floats:
+            assert not isinstance(block.cells, SparseRows)
+            shares = softmax(point @ block.cells)[0]
+            if count == 1:
+                scaled = block.cells * np.sqrt(block.weights * shares[0] * shares[1])
+                return scaled @ scaled.T
+            rooted = block.cells * np.sqrt(block.weights)
+            scaled = (shares[:-1, None] * rooted).reshape(self.size, -1)
+            result = -(scaled @ scaled.T)
+            own = np.arange(count)
+            result.reshape(count, width, count, width)[own, :, own] += (scaled @ rooted.T).reshape(count, width, width)
+            return result
+
+        hessian = self._total(term)
+        # The second part keeps the matrix invertible where columns repeat each other and the ridge is 0.
+        hessian.flat[:: self.size + 1] += 2 * np.tile(self._ridges, count) + 1e-14 * self.class_weights.sum()
+        return hessian
+
+    def preconditioner(self) -> Callable[[Floats], Floats]:
+        """A guess at the inverse Hessian that undoes the correlation of columns and of classes."""
+        total, width = self.class_weights.sum(), self.shape[1]
+        floor = 8 * self._ridges + 1e-4 * total
+        inverse = None
+        if not self.is_sparse and width <= min(_MOST_WHITENED, self.row_count / 10):
+
+            def moments(block: _Block) -> Floats:
+                assert not isinstance(block.cells, SparseRows)
+                rooted = block.cells * np.sqrt(block.weights)
+                return rooted @ rooted.T
+
+            inverse = np.linalg.inv(self._total(moments) + np.diag(floor))
+
+        def apply(gradient: Floats) -> Floats:
+            mixed = gradient + gradient.sum(axis=0)
+            return mixed / (total + floor) if inverse is None else mixed @ inverse
+
+        return apply
+
+
+class _Place(NamedTuple):
+    point: Floats
+    value: float
+    gradient: Floats
+
+
+def maximise(likelihood: Likelihood, iterations: int | None) -> Floats:
+    point = np.zeros(likelihood.shape)
+    counts = np.log(likelihood.class_weights + 1)
+    point[:, -1] = counts[:-1] - counts[-1]
+    if not likelihood.size:
+        return point
+    is_small = likelihood.size <= _MOST_FOR_NEWTON
+    solve, most = (_newton, _NEWTON_ITERATIONS) if is_small else (_limited_memory, _LIMITED_ITERATIONS)
+    most = most if iterations is None else iterations
+    with progress("Fitting Logistic", most) as step:
+        point = solve(likelihood, _Place(point, *likelihood.at(point)), most, step)
+    if iterations is None and step.done == most:
+        notice(f"Logistic has not settled after {most} iterations. Raise the ridge with -R, or allow more with -M.")
+    return point
+
+
+def _descend(likelihood: Likelihood, start: _Place, direction: Floats) -> _Place | None:
+    """The first of ever shorter steps that falls by enough. None when rounding hides any fall."""
+    slope, length = np.vdot(start.gradient, direction), 1.0
+    while -slope * length > 1e-15 * start.value and length > 1e-20:
+        point = start.point + length * direction
+        place = _Place(point, *likelihood.at(point))
+        if place.value <= start.value + 1e-4 * length * slope:
+            return place
+        length /= 4
+    return None
+
+
+def _newton(likelihood: Likelihood, place: _Place, most: int, step: Step) -> Floats:
+    hessian, last_gain = likelihood.hessian(place.point), np.inf
+
+    def newton_step() -> tuple[Floats, float]:
+        direction = -np.linalg.solve(hessian, place.gradient.ravel()).reshape(likelihood.shape)
+        return direction, float(-np.vdot(place.gradient, direction))
+
+    for _ in range(most):
+        direction, gain = newton_step()
+        if gain > last_gain / 100:  # an old Hessian serves for as long as it converges quickly
+            hessian = likelihood.hessian(place.point)
+            direction, gain = newton_step()
+        if abs(gain) <= 1e-13 * place.value + 1e-15 * likelihood.class_weights.sum():
+            return place.point + direction
+        if (better := _descend(likelihood, place, direction)) is None:
+            break
+        place, last_gain = better, gain
+        step.advance()
+    return place.point
+
+
+def _limited_memory(likelihood: Likelihood, place: _Place, most: int, step: Step) -> Floats:
+    """L-BFGS."""
+    precondition, scale = likelihood.preconditioner(), 1.0
+    history: deque[tuple[Floats, Floats, float]] = deque(maxlen=_REMEMBERED)
+    values = deque([np.inf], maxlen=10)
+    for _ in range(most):
+        direction, parts = -place.gradient, []
+        for move, change, curvature in reversed(history):
+            parts.append(np.vdot(move, direction) / curvature)
+            direction -= parts[-1] * change
+        direction = scale * precondition(direction)
+        for (move, change, curvature), part in zip(history, reversed(parts), strict=True):
+            direction += (part - np.vdot(change, direction) / curvature) * move
+        if (better := _descend(likelihood, place, direction)) is None:
+            break
+        move, change = better.point - place.point, better.gradient - place.gradient
+        if (curvature := float(np.vdot(move, change))) > 0:
+            history.append((move, change, curvature))
+            scale = curvature / float(np.vdot(change, precondition(change)))
+        place = better
+        if values[0] - place.value <= 1e-7 * place.value + 1e-8 * likelihood.class_weights.sum():
+            break
+        values.append(place.value)
+        step.advance()
+    return place.point
