@@ -6,7 +6,7 @@ import numpy as np
 
 from wekalike.classifiers.least_squares import LeastSquares
 from wekalike.classifiers.linear import LinearModel, decimals_option
-from wekalike.core.arrays import Floats
+from wekalike.core.arrays import Floats, Ints
 from wekalike.core.contract import Accepts, Classifier
 from wekalike.core.dataset import Dataset
 from wekalike.core.header import Header
@@ -60,13 +60,18 @@ class LinearRegression(Classifier):
         return RegressionModel(preparation, *formula, self.decimals, errors, r_squared, fit.spare_rows)
 
 
+def _first_least(values: Floats) -> Ints:
+    """Columns that repeat each other tie, apart from the rounding noise of a nearly singular system."""
+    return np.flatnonzero(values <= values.min() + 1e-4 * abs(values.min()))[:1]
+
+
 def _drop_collinear(fit: LeastSquares, step: Step) -> None:
     """Outsize coefficients mark columns that cancel each other. They stay if their difference is the signal."""
     most = np.inf
     if fit.spare_rows >= _FEWEST_SPARE_ROWS:
         most = _RUINOUS_GROWTH * fit.error / fit.spare_rows
     while np.abs(fit.strengths).max(initial=0) > _COLLINEAR_STRENGTH:
-        strongest = np.abs(fit.strengths).argmax(keepdims=True)
+        strongest = _first_least(-np.abs(fit.strengths))
         if most < np.inf and fit.errors_without(strongest)[0] > most * (fit.spare_rows + 1):
             return
         fit.drop(int(strongest[0]))
@@ -78,7 +83,7 @@ def _drop_weak(fit: LeastSquares, greedy: bool, step: Step) -> None:
     cost = 2 * fit.error / fit.spare_rows
     while len(candidates := np.flatnonzero(fit.kept)):
         if not greedy:
-            candidates = candidates[np.abs(fit.strengths[candidates]).argmin(keepdims=True)]
+            candidates = candidates[_first_least(np.abs(fit.strengths[candidates]))]
         errors = fit.errors_without(candidates)
         if errors.min() >= fit.error + cost:
             return

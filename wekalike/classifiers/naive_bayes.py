@@ -1,10 +1,11 @@
 """The naive Bayes classifier."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from wekalike.classifiers.naive_bayes_loops import Entries, Scorer, add_gaps, tally
+from wekalike.classifiers.naive_bayes_loops import Entries, Scorer, add_gaps, multiply, tally
 from wekalike.classifiers.naive_bayes_text import by_class, side_by_side
 from wekalike.core.arrays import Floats, Ints, SmallInts, SparseRows, starts_of
 from wekalike.core.contract import Accepts, Classifier
@@ -176,39 +177,55 @@ class NaiveBayesModel(ClassifierModel):
     def priors(self) -> Floats:
         return (self.class_weights + 1) / (self.class_weights + 1).sum()
 
-    def _scorer(self, header: Header) -> Any:
-        firsts, numeric = _layout(header)
-        table, sizes = self.table.copy(), np.diff(firsts)
-        table[firsts[numeric] + 2] **= -1
-        if (labels := np.repeat(self.precisions == 0, sizes)).any():
-            sizes = sizes[(self.precisions == 0) & (sizes > 0)]
-            totals = np.add.reduceat(table[labels], starts_of(sizes)[:-1])
-            table[labels] = np.log(table[labels] / np.repeat(totals, sizes, axis=0))
-        return Scorer(firsts, self.precisions, table, self.kernel_starts, self.kernel_centres, self.kernel_weights)
-
     def predict(self, data: Dataset) -> Floats:
         data = self.preparation.apply(data)
-        scorer, rows = self._scorer(data.header), Entries(data.cells)
-        zeros, ones = scorer.each_column(0), scorer.each_column(1)
-        start = np.log(self.priors) + (zeros.sum(axis=0) if isinstance(data.cells, SparseRows) else 0)
-        result, unseen = np.tile(start, (len(data), 1)), self.class_weights == 0
+        weigh, unseen = self._weigher(data), self.class_weights == 0
+        result = np.empty((len(data), len(unseen)))
 
         def score(part: slice) -> None:
-            logs = result[part]
-            scorer.add(rows, part.start, zeros, ones, logs)
+            odds = weigh(part)
             if unseen.any():  # a class without training rows must not win on its made-up estimates
-                logs[np.ix_(logs[:, unseen].max(axis=1) >= logs[:, ~unseen].max(axis=1), unseen)] = -np.inf
-            logs -= logs.max(axis=1, keepdims=True)
-            logs[logs > -1e-13] = 0  # a true tie goes to the first class, whatever the rounding
-            np.exp(logs, out=logs)
-            logs /= logs.sum(axis=1, keepdims=True)
-            step.advance(len(logs))
+                usurped = odds[:, unseen].max(axis=1) >= odds[:, ~unseen].max(axis=1)
+                odds[usurped] *= ~unseen
+                odds[~odds.any(axis=1)] = self.class_weights
+            result[part] = odds / np.cumsum(odds, axis=1)[:, -1:]
+            step.advance(len(odds))
 
-        row_cost = len(start) * (data.stored_values().size // max(len(data), 1) + 1)
+        row_cost = len(unseen) * (data.stored_values().size // max(len(data), 1) + 1)
         row_cost *= 50 if len(self.kernel_starts) else 1
         with progress("Applying NaiveBayes", len(data)) as step:
             parallel_map(score, blocks(len(data), 2 * _BLOCK_CELLS // row_cost + 1))
         return result
+
+    def _weigher(self, data: Dataset) -> Callable[[slice], Floats]:
+        """A function that gives some rows' class probabilities, up to a factor."""
+        (firsts, numeric), cells = _layout(data.header), data.cells
+        table, sizes = self.table.copy(), np.diff(firsts)
+        if (labels := np.repeat(self.precisions == 0, sizes)).any():
+            sizes = sizes[(self.precisions == 0) & (sizes > 0)]
+            table[labels] /= np.repeat(np.add.reduceat(table[labels], starts_of(sizes)[:-1]), sizes, axis=0)
+        if not len(numeric) and not isinstance(cells, SparseRows):
+
+            def by_products(part: slice) -> Floats:
+                odds = np.tile(self.priors, (part.stop - part.start, 1))
+                multiply(cells[part], firsts, table, odds)
+                return odds
+
+            return by_products
+        table[labels] = np.log(table[labels])
+        table[firsts[numeric] + 2] **= -1
+        scorer = Scorer(firsts, self.precisions, table, self.kernel_starts, self.kernel_centres, self.kernel_weights)
+        rows, zeros, ones = Entries(cells), scorer.each_column(0), scorer.each_column(1)
+        start = np.log(self.priors) + (zeros.sum(axis=0) if isinstance(cells, SparseRows) else 0)
+
+        def by_logarithms(part: slice) -> Floats:
+            logs = np.tile(start, (part.stop - part.start, 1))
+            scorer.add(rows, part.start, zeros, ones, logs)
+            logs -= logs.max(axis=1, keepdims=True)
+            logs[logs > -1e-13] = 0  # a true tie goes to the first class, whatever the rounding
+            return np.exp(logs)
+
+        return by_logarithms
 
     def describe(self, header: Header) -> str:
         return (by_class if self.old_layout else side_by_side)(self.facts(header))

@@ -222,3 +222,29 @@ class Scorer:
                         self.score(column, value, cython.address(scratch[0]))
                     for own in range(out.shape[1]):
                         sums[own] += logs[own] if rows.dense else logs[own] - zeros[column, own]
+
+
+def multiply(
+    cells: cython.const[cython.double][:, ::1],
+    firsts: cython.const[cython.longlong][::1],
+    shares: cython.const[cython.double][:, ::1],
+    out: cython.double[:, ::1],
+) -> None:
+    """Multiply by the share of each row's labels. Many such rows tie, and products break the ties as Weka does."""
+    row: Size
+    column: Size
+    own: Size
+    with cython.nogil:
+        for row in range(cells.shape[0]):
+            for column in range(cells.shape[1]):
+                value: cython.double = cells[row, column]
+                if value != value or firsts[column] == firsts[column + 1]:
+                    continue
+                label: Size = firsts[column] + cython.cast(Size, value)
+                largest: cython.double = 0
+                for own in range(out.shape[1]):
+                    out[row, own] *= max(shares[label, own], 1e-75)
+                    largest = max(largest, out[row, own])
+                if largest < 1e-75:
+                    for own in range(out.shape[1]):
+                        out[row, own] *= 1e75

@@ -56,7 +56,8 @@ def _rows(column: dict[str, Any]) -> list[Row]:
         ("[std. dev]", deviations),
         ("[precision]", precisions),
     ]
-    ranks = enumerate(zip_longest(*(own or ["0"] for own in kernels), fillvalue="--"), 1)
+    depth = max(1, *map(len, kernels))
+    ranks = enumerate(zip_longest(*(own or ["0"] * depth for own in kernels), fillvalue="--"), 1)
     return rows + [(f"K{rank}{_KERNEL}", list(cells)) for rank, cells in ranks]
 
 
