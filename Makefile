@@ -25,7 +25,7 @@ demo: build
 	$(WEKALIKE) associate datasets/weather.nominal.arff
 
 test: .venv/installed-dev build
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --dist loadgroup
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

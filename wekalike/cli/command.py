@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 from typing import Any, ClassVar
 
 from wekalike.cli.terminal import TerminalMonitor
@@ -18,6 +19,7 @@ from wekalike.core.scheme import Scheme
 from wekalike.core.threads import using_threads
 from wekalike.formats.output import check_outputs
 
+command_line: ContextVar[list[str]] = ContextVar("command_line")  # of the run in progress, for a page to show
 HELP_WORDS = ("-h", "--help", "-help")
 
 
@@ -42,8 +44,8 @@ class Command(Options, ABC):
         """`scheme` is None when the command takes none, or has no default and none was named."""
 
 
-def execute(declaration: type[Command], words: Sequence[str]) -> None:
-    entry, scheme_words, words = find_scheme(declaration, list(words))
+def execute(declaration: type[Command], typed: Sequence[str]) -> None:
+    entry, scheme_words, words = find_scheme(declaration, list(typed))
     if any(word in HELP_WORDS for word in (*words, *scheme_words)):
         from wekalike.cli.help import help_text
 
@@ -53,6 +55,7 @@ def execute(declaration: type[Command], words: Sequence[str]) -> None:
     files = [found for owner in (command, scheme) if owner for found in _files(owner)]
     check_outputs([path for path, writes in files if writes], [path for path, writes in files if not writes])
     with using_threads(command.threads), TerminalMonitor(command.quiet) as monitor, monitored_by(monitor):
+        command_line.set([declaration.name(), *typed])
         command.run(scheme)
 
 
@@ -103,9 +106,12 @@ def parse(
         while bare and (by_name[name].repeats or name not in command.values):
             command.store(by_name[name], bare.pop(0))
     if bare:
-        raise UsageError(
-            f"There is no place for '{excerpt(bare[0])}'. Usage: wekalike {declaration.name()} {declaration.usage}"
-        )
+        advice = f"Usage: wekalike {declaration.name()} {declaration.usage}"
+        if registry.lookup(bare[0], declaration.scheme_kind) and declaration.scheme_kind:
+            advice = "Name the scheme before its options."
+        elif declaration.scheme_kind in ("clusterer", "associator") and os.path.isfile(bare[0]):
+            advice = "To read many files as one table, quote a pattern: 'parts/*.csv'"
+        raise UsageError(f"There is no place for '{excerpt(bare[0])}'. {advice}")
     return command.build(), scheme.build() if scheme else None
 
 

@@ -86,7 +86,11 @@ class Commands(click.Group):
         from click.shell_completion import CompletionItem
 
         classes = [entry.full_name for entry in registry.entries() if entry.kind in registry.COMMAND_FOR_KIND]
-        return [CompletionItem(name) for name in (classes if incomplete[:1] == "w" else COMMANDS) if name.startswith(incomplete)]
+        return [
+            CompletionItem(name)
+            for name in (classes if incomplete[:1] == "w" else COMMANDS)
+            if name.startswith(incomplete)
+        ]
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[str, click.Command | None, list[str]]:
         try:

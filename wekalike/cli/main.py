@@ -56,7 +56,9 @@ def main(words: Sequence[str]) -> int:
 
 
 def _fail(message: str, code: int = 1) -> int:
-    print(f"Error: {message}", file=sys.stderr)
+    from wekalike.cli.terminal import tell
+
+    tell("Error", message, fg="red", bold=True)
     return code
 
 

@@ -1,7 +1,13 @@
 """The options that say where a report goes and in what form."""
 
+import re
+import sys
+
+import click
+
+from wekalike.cli.terminal import wants_colour
 from wekalike.core.options import Options, choice, path
-from wekalike.formats.output import write_pieces
+from wekalike.formats.output import STANDARD_STREAM, write_pieces
 from wekalike.reports.report import Report
 
 
@@ -20,5 +26,13 @@ class Reporting(Options):
             from wekalike.formats.csv_writer import csv_report
 
             write_pieces(self.output, csv_report(report.table()))
+        elif self.output in (None, STANDARD_STREAM) and wants_colour(sys.stdout):
+            write_pieces(None, map(_with_bold_titles, report.text()))
         else:
             write_pieces(self.output, report.text())
+
+
+def _with_bold_titles(piece: str | bytes) -> str | bytes:
+    if isinstance(piece, bytes):
+        return piece
+    return re.sub(r"(?m)^=== .* ===$", lambda title: click.style(title[0], bold=True), piece)

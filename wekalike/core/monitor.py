@@ -41,6 +41,9 @@ class Monitor:
     def end(self, step: Step) -> None:
         pass
 
+    def yield_screen(self) -> None:
+        """Results are about to be written to the terminal, so nothing more may be drawn there."""
+
 
 class _ThreadState(threading.local):
     stop_signals: tuple[threading.Event, ...] = ()
@@ -62,6 +65,10 @@ def monitored_by(monitor: Monitor) -> Iterator[None]:
 def notice(text: str) -> None:
     """Tell the user one line. The same line is shown once, however many folds give it."""
     _monitors[-1].notice(text)
+
+
+def yield_screen() -> None:
+    _monitors[-1].yield_screen()
 
 
 @contextmanager

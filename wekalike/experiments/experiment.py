@@ -55,6 +55,7 @@ class Standing(NamedTuple):
 class Comparison(NamedTuple):
     data: str
     instances: int
+    nominal: bool  # the class holds labels
     metric: Metric
     curve_metric: Metric
     standings: list[Standing]
@@ -116,7 +117,7 @@ def _compare(name: str, data: Dataset, field: Sequence[Contender], design: Desig
             if design.bias_variance:
                 standing = standing._replace(bias_variance=_bias_variance(own, stage))
         standings.append(_judged(standing, standings[0], metric, design) if standings else standing)
-    return Comparison(name, len(data), metric, curve_metric, standings)
+    return Comparison(name, len(data), target.is_nominal, metric, curve_metric, standings)
 
 
 def _trials(contender: Contender, design: Design, stage: Stage) -> list[Trial]:

@@ -39,7 +39,7 @@ class Tuned(Classifier):
     vary: tuple[str, ...] = option("", (), "An option to tune. Repeat for more.", GRID, repeats=True)
     search_folds: int = integer("", 5, "Folds of the search.", low=2)
     search_seed: int = integer("", 1, "Seed of the search's folds.")
-    search_metric: str | None = choice("", None, "What to compare. Accuracy or RMSE unless given.", METRICS)
+    search_metric: str | None = choice("", None, "What to compare. Accuracy or RMSE unless given.", list(METRICS))
     classifier: Classifier = base_scheme("J48", "The classifier to tune.")
 
     def check(self) -> None:

@@ -36,14 +36,14 @@ class ExperimentReport(NamedTuple):
             tables["Against the first scheme"] = self._tally()
         if self.run.design.learning_curve:
             rows = [
-                [c.data, s.name, c.curve_metric.name, str(size), *(_figure(v, c.curve_metric.name) for v in scores)]
+                [c.data, s.name, c.curve_metric.name, str(size), *(figure_text(v, c.curve_metric.name) for v in scores)]
                 for c, s in self._standings()
                 for size, *scores in s.curve
             ]
             tables["Learning curve"] = Table(["Data", "Scheme", "Metric", "Rows", "Training", "Test"], rows, "<<<>>>")
         if self.run.design.bias_variance:
             rows = [
-                [c.data, s.name, *map(_figure, s.bias_variance.values())]
+                [c.data, s.name, *map(figure_text, s.bias_variance.values())]
                 for c, s in self._standings()
                 if s.bias_variance
             ]
@@ -57,9 +57,13 @@ class ExperimentReport(NamedTuple):
         rows = []
         for comparison, standing in self._standings():
             metric = comparison.metric.name
-            figures = [_figure(standing.mean, metric), _figure(standing.deviation, metric), _figure(standing.seconds)]
+            figures = [
+                figure_text(standing.mean, metric),
+                figure_text(standing.deviation, metric),
+                figure_text(standing.seconds),
+            ]
             verdict = standing.verdict or ("baseline" if standing is comparison.standings[0] else "")
-            p = "" if math.isnan(standing.p) else "<0.0001" if standing.p < 0.0001 else _figure(standing.p)
+            p = "" if math.isnan(standing.p) else "<0.0001" if standing.p < 0.0001 else figure_text(standing.p)
             rows.append([comparison.data, standing.name, metric, *figures, p, "failed" if standing.error else verdict])
         return Table(["Data", "Scheme", "Metric", "Mean", "Deviation", "Seconds", "p", "Result"], rows, "<<<>>>><")
 
@@ -101,7 +105,7 @@ class ExperimentReport(NamedTuple):
         return Dataset.from_columns("experiment", columns)
 
 
-def _figure(value: float, metric: str = "") -> str:
+def figure_text(value: float, metric: str = "") -> str:
     if math.isnan(value):
         return "?"
     return fixed(value, 2 if metric in _PERCENTAGES else 4) if not 0 < abs(value) < 1e-4 else f"{value:.1e}"

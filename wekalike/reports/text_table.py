@@ -8,6 +8,8 @@ class Table(NamedTuple):
     titles: Sequence[str]
     rows: Sequence[Sequence[str]]
     alignments: str  # < or > for each column
+    searchable: bool = False  # in a page
+    total: int | None = None  # how many rows there are, when these are only the first
 
     def text(self) -> str:
         widths = [max(map(len, column)) for column in zip(self.titles, *self.rows, strict=True)]

@@ -1,0 +1,80 @@
+"""Progress, colour and completion, in a pseudo-terminal and in real shells."""
+
+import os
+import pty
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+WEKALIKE = str(Path(sys.executable).with_name("wekalike"))
+ENDLESS = "classify MultilayerPerceptron datasets/iris.arff -N 2000000000 -no-cv"
+
+
+def in_terminal(command, interrupt_at=None, **environment):
+    """What the screen received, and the exit code."""
+    screen, device = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", "COLUMNS": "100", **environment}
+    process = subprocess.Popen([WEKALIKE, *command.split()], stdout=device, stderr=device, env=environment)
+    os.close(device)
+    shown = b""
+    with suppress(OSError):  # reading fails once the process has gone
+        while piece := os.read(screen, 65536):
+            shown += piece
+            if interrupt_at and interrupt_at in shown:
+                process.send_signal(signal.SIGINT)
+                interrupt_at = None
+    os.close(screen)
+    return shown.decode(), process.wait()
+
+
+def test_a_long_step_shows_the_time_left_and_ctrl_c_restores_the_cursor(workdir):
+    shown, code = in_terminal(ENDLESS, interrupt_at=b" left")
+    assert code == 130
+    assert shown.rindex("\x1b[?25h") > shown.rindex("\x1b[?25l")
+    assert "Traceback" not in shown
+
+
+def test_titles_are_bold_only_on_a_terminal_that_wants_it(cli):
+    command = "classify ZeroR datasets/iris.arff"
+    assert "\x1b[1m=== Confusion Matrix ===" in in_terminal(command)[0]
+    assert "\x1b" not in in_terminal(command, NO_COLOR="1")[0] + cli(command).out
+
+
+def test_quiet_drops_notices_but_not_errors(cli):
+    assert cli("classify datasets/diabetes.arff -x 2").err.startswith("Note:")
+    assert cli("classify datasets/diabetes.arff -x 2 --quiet").err == ""
+    assert cli("classify absent.csv --quiet", 1).err.startswith("Error:")
+
+
+OFFERS = [
+    ("cl", {"classify", "cluster"}),
+    ("classify Ran", {"RandomForest", "RandomTree"}),
+    ("classify J48 --thresh", {"--threshold-file", "--threshold-label"}),
+    ("classify data.csv --kernel s", {"sigmoid"}),
+    ("weka.clusterers.F", {"weka.clusterers.FarthestFirst", "weka.clusterers.FilteredClusterer"}),
+    ("weka.filters.unsupervised.attribute.Normalize --sc", {"--scale"}),
+]
+SHELL_SCRIPTS = {
+    "bash": """eval "$(_WEKALIKE_COMPLETE=bash_source wekalike)"; COMP_WORDS=(wekalike {line})
+        COMP_CWORD={last}; _wekalike_completion wekalike; printf '%s\\n' "${{COMPREPLY[@]}}" """,
+    "zsh": """compdef() {{ :; }}; compadd() {{ print -l ${{(P)@[-1]}}; }}; _describe() {{ print -l ${{${{(P)@[4]}}%%:*}}; }}
+        eval "$(_WEKALIKE_COMPLETE=zsh_source wekalike)"; words=(wekalike {line}); CURRENT=$(({last} + 1))
+        _wekalike_completion; true""",
+    "fish": "_WEKALIKE_COMPLETE=fish_source wekalike | source; complete --do-complete 'wekalike {line}' | cut -f1",
+}
+
+
+@pytest.mark.parametrize("shell", SHELL_SCRIPTS)
+@pytest.mark.parametrize(("line", "expected"), OFFERS)
+def test_shells_complete_commands_schemes_and_options(shell, line, expected):
+    if not shutil.which(shell):
+        pytest.skip(f"{shell} is not installed")
+    script = SHELL_SCRIPTS[shell].format(line=line, last=len(line.split()))
+    environment = {**os.environ, "PATH": os.path.dirname(WEKALIKE) + os.pathsep + os.environ["PATH"]}
+    run = subprocess.run([shell, "-c", script], env=environment, capture_output=True, text=True)
+    assert set(run.stdout.split()) == expected, run.stderr

@@ -1,0 +1,1 @@
+"""Result objects drawn with matplotlib, as picture files and as self-contained pages."""

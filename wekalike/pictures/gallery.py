@@ -1,0 +1,64 @@
+"""What a run has to show, and the table that finds it for each kind of report."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from wekalike.core.errors import UsageError, listing
+from wekalike.reports.report import Report
+from wekalike.reports.text_table import Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_TABLE_ROWS = 5000
+
+# The module here whose `gallery` serves each report.
+_MODULES = {
+    "ClassifierReport": "classification",
+    "ClustererReport": "clustering",
+    "AssociationReport": "association",
+    "ForecastReport": "forecast",
+    "ExperimentReport": "experiment",
+    "DescriptionReport": "description",
+}
+
+
+class Picture(NamedTuple):
+    kind: str
+    title: str
+    draw: Callable[[Figure], None]  # it may set the figure's size
+    caption: str = ""  # how to read it
+
+
+class Gallery(NamedTuple):
+    title: str
+    headline: str  # the one figure that matters most
+    meaning: str  # what that figure is
+    facts: Mapping[str, str]
+    pictures: Sequence[Picture]  # the first is the main one
+    tables: Mapping[str, Table] = {}
+    model: str = ""
+
+    def picture(self, kind: str | None) -> Picture:
+        kinds = [picture.kind for picture in self.pictures]
+        if not kinds:
+            raise UsageError("This run has nothing to draw. Remove --plot.")
+        if kind not in (None, *kinds):
+            raise UsageError(f"This run has no {kind} picture. Set --plot-kind to one of {listing(kinds)}.")
+        return self.pictures[kinds.index(kind) if kind else 0]
+
+
+def picture_format(path: str) -> str:
+    ending = os.path.splitext(path)[1].lower()
+    if ending not in (".png", ".svg", ".pdf"):
+        raise UsageError(f"A picture is a .png, .svg or .pdf file, and {path} is none. Change its ending.")
+    return ending[1:]
+
+
+def gallery_of(report: Report, columns: str | None = None) -> Gallery:
+    """`columns` names the two axes of a picture of points."""
+    return import_module(f"wekalike.pictures.{_MODULES[type(report).__name__]}").gallery(report, columns)
