@@ -1,0 +1,1 @@
+"""Support vector machines: LibSVM, SMO and SMOreg on one solver."""

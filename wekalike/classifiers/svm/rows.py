@@ -1,0 +1,65 @@
+"""Linear algebra on rows that may be dense or sparse."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from wekalike.classifiers.svm import rows_loops
+from wekalike.core.arrays import Floats, Ints, SparseRows, starts_of
+
+Rows: TypeAlias = Floats | SparseRows
+
+
+def width_of(rows: Rows) -> int:
+    return rows.width if isinstance(rows, SparseRows) else rows.shape[1]
+
+
+def take(rows: Rows, chosen: Ints | slice) -> Rows:
+    if not isinstance(rows, SparseRows):
+        return rows[chosen] if isinstance(chosen, slice) else rows.take(chosen, axis=0)
+    if not isinstance(chosen, slice):
+        return rows.take(chosen)
+    starts = rows.starts[chosen.start : chosen.stop + 1]
+    entries = slice(starts[0], starts[-1])
+    return SparseRows(starts - starts[0], rows.columns[entries], rows.values[entries], rows.width)
+
+
+def as_dense(rows: Rows) -> Floats:
+    return rows.dense() if isinstance(rows, SparseRows) else rows
+
+
+def as_sparse(rows: Rows) -> SparseRows:
+    if isinstance(rows, SparseRows):
+        return rows
+    stored = rows != 0
+    return SparseRows(starts_of(stored.sum(axis=1)), stored.nonzero()[1].astype(np.int32), rows[stored], rows.shape[1])
+
+
+def squared_norms(rows: Rows) -> Floats:
+    if isinstance(rows, SparseRows):
+        return np.bincount(rows.entry_rows(), rows.values**2, len(rows)).astype(np.float64)
+    return np.einsum("ij,ij->i", rows, rows)
+
+
+def transposed(rows: Rows) -> Rows:
+    if not isinstance(rows, SparseRows):
+        return rows.T
+    starts = starts_of(np.bincount(rows.columns, minlength=rows.width))
+    columns, values = rows_loops.transpose(rows.starts, rows.columns, rows.values, starts)
+    return SparseRows(starts, columns, values, len(rows))
+
+
+def product(left: Rows, right: Rows) -> Floats:
+    """The matrix product, which is dense."""
+    if isinstance(right, SparseRows):
+        return rows_loops.sparse_times_sparse(as_sparse(left), right)
+    if isinstance(left, SparseRows):
+        return rows_loops.sparse_times_dense(left, np.ascontiguousarray(right))
+    return left @ right
+
+
+def weighted_sum(rows: Rows, factors: Floats) -> Floats:
+    if isinstance(rows, SparseRows):
+        cells = rows.values * np.repeat(factors, np.diff(rows.starts))
+        return np.bincount(rows.columns, cells, rows.width).astype(np.float64)
+    return factors @ rows
