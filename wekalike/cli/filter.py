@@ -7,8 +7,9 @@ import numpy as np
 
 from wekalike.cli.command import Command
 from wekalike.core import contract
+from wekalike.core.arrays import SparseRows
 from wekalike.core.dataset import Dataset
-from wekalike.core.errors import UsageError, listing
+from wekalike.core.errors import DataError, UsageError, listing
 from wekalike.core.model import FittedFilter
 from wekalike.core.monitor import notice
 from wekalike.core.options import choice, columns, flag, group, integer, path
@@ -77,7 +78,15 @@ class Filter(Command):
             _mention_changed_last_column(fitted, data)
         relation = filtered_relation(data.header.relation, scheme)
         for table, destination in results:
-            write(replace(table, header=replace(table.header, relation=relation)), destination, self.to, self.decimal)
+            cells = table.cells
+            if isinstance(data.cells, SparseRows) and not isinstance(cells, SparseRows):
+                cells = SparseRows.of(cells)
+            write(
+                Dataset(replace(table.header, relation=relation), cells, table.weights),
+                destination,
+                self.to,
+                self.decimal,
+            )
 
     def _with_class(self, data: Dataset, scheme: contract.Filter) -> Dataset:
         if self.target is None:
@@ -96,6 +105,10 @@ def _aligned(first: Dataset, second: Dataset) -> tuple[Dataset, Dataset]:
     header = first.header
     sources = positions_by_name(header.names, second.header.names)
     for index, (attribute, source) in enumerate(zip(first.attributes, sources, strict=True)):
+        if source is None and index != header.class_index:
+            raise DataError(
+                f"The second file lacks the column '{attribute.name}'. Add it, or name it with -c if it is the class."
+            )
         if attribute.is_nominal and attribute.inferred and source is not None:
             labels = second.attributes[source].labels
             places = positions_by_name(labels, attribute.labels)

@@ -140,10 +140,13 @@ def midpoints(values: Floats, below: Ints) -> Floats:
 
 
 def distinct_texts(values: list[float], decimals: int) -> list[str]:
-    """Rounded to `decimals`, or to as many more as it takes to tell them apart, and a lone small one from 0."""
-    for places in range(decimals, MOST_DECIMALS):
-        texts = [short(value, places) for value in values]
-        distinct = {"0" if text == "-0" else text for text in texts}
-        if len(distinct) == len(values) and not (places >= USUAL_DECIMALS and distinct == {"0"} and values[0]):
-            return texts
+    """Rounded to `decimals`. If that hides a difference, or that a lone value is not 0, significant digits decide."""
+    texts = [short(value, decimals) for value in values]
+    distinct = {"0" if text == "-0" else text for text in texts}
+    if len(distinct) == len(values) and not (decimals >= USUAL_DECIMALS and distinct == {"0"} and values[0]):
+        return texts
+    for digits in range(6, 17, 3):
+        rounded = [float(f"{value:.{digits}g}") for value in values]
+        if len(set(rounded)) == len(values):
+            return [plain(value) for value in rounded]
     return [plain(value) for value in values]

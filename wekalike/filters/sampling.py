@@ -125,6 +125,10 @@ class SupervisedResample(Resample, _ClassBias):
 
     percentage: float = real("-Z", 100.0, "The size, as a percentage of the rows with a class.", low=0, high=1e9)
 
+    @property
+    def name(self) -> str:
+        return "supervised.Resample"
+
     def accepts(self) -> Accepts:
         return Accepts(numeric_class=False)
 

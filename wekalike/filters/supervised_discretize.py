@@ -24,6 +24,10 @@ class SupervisedDiscretize(Binner):
     better_encoding: bool = flag("-E", "Charge a cut by the number of possible cuts, not of rows.")
     kononenko: bool = flag("-K", "Judge a cut by Kononenko's description length.")
 
+    @property
+    def name(self) -> str:
+        return "supervised.Discretize"
+
     def accepts(self) -> Accepts:
         return Accepts(numeric_class=False)
 

@@ -11,6 +11,7 @@ from wekalike.core.dataset import Dataset
 from wekalike.core.header import Attribute, Header
 from wekalike.core.labels import recode
 from wekalike.core.model import FittedFilter, require, require_indices, require_shape
+from wekalike.core.monitor import notice
 from wekalike.core.options import columns, flag
 from wekalike.filters.bins import USUAL_DECIMALS, ColumnPoints, distinct_texts, packed
 from wekalike.filters.sorted_columns import for_sorted_columns
@@ -47,7 +48,9 @@ class NumberLabels(ColumnPoints):
         return replace(header, attributes=tuple(attributes))
 
     def apply(self, data: Dataset) -> Dataset:
-        return Dataset(self.output(data.header), self.placed(data.cells, exact=True), data.weights)
+        return _mention_unseen(
+            data, Dataset(self.output(data.header), self.placed(data.cells, exact=True), data.weights)
+        )
 
     @cached_property
     def _texts(self) -> list[list[str]]:
@@ -106,4 +109,10 @@ class TextLabels(FittedFilter):
             codes: dict[str, float] = {label: code for code, label in enumerate(labels)}
             table = [codes.get(text, np.nan) for text in data.attributes[index].labels]
             changes[index] = header.attributes[index], recode(data.column(index), table)
-        return data.with_columns(changes)
+        return _mention_unseen(data, data.with_columns(changes))
+
+
+def _mention_unseen(before: Dataset, after: Dataset) -> Dataset:
+    if np.isnan(after.stored_values()).sum() > np.isnan(before.stored_values()).sum():
+        notice("Values that the filter did not meet in its training rows have no label, and count as missing.")
+    return after

@@ -49,10 +49,10 @@ class Part(ValueType):
 
     metavar = "NAME"
 
-    def __init__(self, package: str, *classes: type[Options]) -> None:
+    def __init__(self, package: str, *classes: type[Options], advice: str = "") -> None:
         self._package, self._classes = package, classes
         self.choices = tuple(each.__name__ for each in classes)
-        self.allowed = " or ".join(self.choices)
+        self.allowed = " or ".join(self.choices) + (f" ({advice})" if advice else "")
 
     def convert(self, value: Any) -> Options:
         if isinstance(value, self._classes):

@@ -49,13 +49,16 @@ class StringToWordVector(Filter):
     )
     lower_case: bool = flag("-L", "Turn words into lower case.")
     stemmer: Options = option(
-        "-stemmer", "NullStemmer", "Words are not stemmed.", parts.Part("stemmers", parts.NullStemmer)
+        "-stemmer",
+        "NullStemmer",
+        "Words are not stemmed.",
+        parts.Part("stemmers", parts.NullStemmer, advice="stem the text beforehand"),
     )
     stop_handler: Options = option(
         "-stopwords-handler",
         "Null",
         'Weka\'s spelling of --stop-words: "WordsFromFile -stopwords FILE".',
-        parts.Part("stopwords", parts.Null, parts.WordsFromFile),
+        parts.Part("stopwords", parts.Null, parts.WordsFromFile, advice="for any list, use --stop-words FILE"),
     )
     min_count: int = integer("-M", 1, "Keep only words that occur at least this often in a class.", low=0)
     all_classes: bool = flag("-O", "Apply -W and -M to all rows together, not to each class.")

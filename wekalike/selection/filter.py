@@ -26,6 +26,9 @@ class AttributeSelection(Filter):
     def accepts(self) -> Accepts:
         return self.evaluator.accepts()
 
+    def check_data(self, data: Dataset) -> None:
+        self.evaluator.check_data(data)
+
     def train(self, data: Dataset) -> KeptColumns:
         if data.header.class_index is None:
             data = data.with_class(len(data.attributes) - 1)

@@ -3,6 +3,7 @@
 from wekalike.core.arrays import Floats
 from wekalike.core.contract import Accepts
 from wekalike.core.dataset import Dataset
+from wekalike.core.errors import DataError
 from wekalike.core.options import flag
 from wekalike.selection.contract import Evaluator, Judgement
 from wekalike.selection.label_columns import LabelColumns
@@ -22,6 +23,13 @@ class InfoGainAttributeEval(Evaluator):
 
     def accepts(self) -> Accepts:
         return Accepts(numeric_class=False)
+
+    def check_data(self, data: Dataset) -> None:
+        if data.header.class_index is not None and data.header.target.is_numeric:
+            raise DataError(
+                f"{self.name} needs a class of labels, and '{data.header.target.name}' is numeric. "
+                "Name another column with -c, read it as labels with --nominal, or use CfsSubsetEval."
+            )
 
     def judge(self, data: Dataset) -> Judgement:
         columns = LabelColumns(data, binarize=self.binarize)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, SparseRows, starts_of
+from wekalike.core.arrays import Bools, Floats, Ints, SmallInts, SparseRows, starts_of
 from wekalike.core.dataset import Dataset
 from wekalike.core.limits import require_memory
 from wekalike.core.threads import blocks, parallel_map
@@ -32,17 +32,20 @@ class LabelColumns:
             assert isinstance(bins, Bins)
             sizes[numeric] = np.diff(bins.starts)[numeric] + 2
             cells = bins.placed(cells)
-        self._sizes = sizes
+        self._sizes, flattened = sizes, numeric & binarize
         if isinstance(cells, SparseRows):
             self._starts = starts_of(np.bincount(cells.columns, minlength=cells.width))
             order = grouped_order(np.arange(len(cells.values)), cells.columns.astype(np.int64), self._starts)
-            rows, columns, values = cells.entry_rows()[order], cells.columns[order], cells.values[order]
-        else:
-            columns, rows = np.nonzero((cells != 0).T)
-            self._starts, values = np.searchsorted(columns, np.arange(len(sizes) + 1)), cells[rows, columns]
-        codes = np.where(numeric[columns], 1, values) if binarize else values
-        self._codes = np.where(np.isnan(values), sizes[columns] - 1, codes).astype(np.int32)
-        self._rows = rows.astype(np.int32)
+            self._rows = cells.entry_rows().astype(np.int32)[order]
+            self._codes = _codes(cells.values, flattened[cells.columns], sizes[cells.columns])[order]
+            return
+        self._starts = starts_of(np.count_nonzero(cells, axis=0))
+        self._rows, self._codes = np.empty((2, self._starts[-1]), np.int32)
+        for part in blocks(len(sizes), _BLOCK_ENTRIES // len(data) + 1):
+            values = cells[:, part].T.copy()
+            entries, stored = slice(self._starts[part.start], self._starts[part.stop]), values != 0
+            self._rows[entries] = np.nonzero(stored)[1]
+            self._codes[entries] = _codes(values, flattened[part, None], sizes[part, None])[stored]
 
     def shared_with(self, other: int, *, missing_apart: bool, shares_from_complete: bool) -> tuple[Floats, Floats]:
         """For each other column, the bits that it shares with `other`, and the sum of the two entropies."""
@@ -62,3 +65,7 @@ class LabelColumns:
 
         parallel_map(tabulate, blocks(len(sizes), _BLOCK_ENTRIES * len(sizes) // (len(self._rows) + 1) + 1))
         return gains, entropies
+
+
+def _codes(values: Floats, flattened: Bools, sizes: Ints) -> SmallInts:
+    return np.where(np.isnan(values), sizes - 1, np.where(flattened, 1, values)).astype(np.int32)
