@@ -18,7 +18,9 @@ class Reporting(Options):
     format: str = choice("", "text", "The form of the report.", ["text", "json", "csv"])
 
     def write(self, report: Report) -> None:
-        if self.format == "json":
+        if self.format in ("json", "csv") and hasattr(report, "streamed"):  # too long to be made as objects
+            write_pieces(self.output, report.streamed(self.format))
+        elif self.format == "json":
             from wekalike.reports.json_text import json_text
 
             write_pieces(self.output, json_text(report.document()))

@@ -37,6 +37,8 @@ def _pieces(value: Any, indent: str) -> Iterator[str | bytes]:
     inner = indent + "  "
     if isinstance(value, Dataset):
         yield from _rows(value, indent)
+    elif isinstance(value, Iterator):  # pieces that are JSON already
+        yield from value
     elif isinstance(value, dict) and value:
         for position, (key, item) in enumerate(value.items()):
             yield f"{',' if position else '{'}{inner}{_dumps(str(key))}: "
