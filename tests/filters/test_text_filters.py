@@ -65,6 +65,10 @@ def test_only_test_rows_are_scaled_under_n_2():
     assert_allclose(vectors(data, data, normalize="test")["a"], [1.5, 0.75])
 
 
+def test_rows_without_a_class_give_no_words_but_count_towards_the_mean_length():
+    assert vectors(documents(["a", "b", "z"], [0, 1, np.nan]), normalize="all")["a"] == [2 / 3, 0, 0]
+
+
 def test_delimiters_may_be_any_character():
     assert list(vectors(documents(["猫、犬、é"]), tokenizer="WordTokenizer -delimiters 、")) == ["é", "犬", "猫"]
 

@@ -101,6 +101,8 @@ class Indicators(FittedFilter):
         require_shape(self.places, (self.sources.size,), "the indicators")
         require_indices(self.sources, len(header.attributes), "an indicator's column")
         require(self.sources.ndim == 1 and (np.diff(self.sources) >= 0).all(), "the indicators are out of order")
+        require(all(header.attributes[i].is_nominal for i in np.flatnonzero(self.converted)), "numbers are converted")
+        require((np.bincount(self.sources)[self.sources[self.places < 0]] == 1).all(), "a column is copied twice")
         counts = self._label_counts(header)
         require(((self.places >= -1) & (self.places < counts[self.sources])).all(), "an indicator has no label")
         require(self.ranks.shape in ((0,), (counts.sum(),)), "the label ranks have the wrong length")

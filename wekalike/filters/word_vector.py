@@ -93,14 +93,16 @@ class StringToWordVector(Filter):
             scales_training=self.normalize == "all",
         )
         by_class = header.class_index is not None and header.target.is_nominal and not self.all_classes
-        data = data.labelled() if by_class else data
-        words = self._dictionary(*fitted.texts(data), data.targets() if by_class else np.zeros(len(data)))
+        classes = data.targets() if by_class else np.zeros(len(data))
+        counted = np.flatnonzero(~np.isnan(classes))
+        tokens, texts = fitted.texts(data)
+        words = self._dictionary(tokens, texts[counted], classes[counted])
         fitted = replace(fitted, words=words, factors=np.ones(len(words)))
         if not words or (not self.idf and self.normalize == "none"):
             return fitted
         bags = fitted.bags(data)
         if self.idf:
-            fitted = replace(fitted, factors=np.log(len(data) / np.bincount(bags.columns)))
+            fitted = replace(fitted, factors=np.log(len(counted) / np.bincount(bags.take(counted).columns)))
         if self.normalize != "none":
             fitted = replace(fitted, length=running_sum(_lengths(fitted.weighed(bags))) / len(data))
         return fitted
