@@ -91,7 +91,7 @@ class Descent:
 
     def _catch_up(self, variables: Ints, earlier_beta: Floats) -> None:
         rows = self.problem.rows
-        changes = np.bincount(rows, self.beta - earlier_beta)
+        changes = np.bincount(rows, self.beta - earlier_beta).astype(np.float64, copy=False)
         changed = np.flatnonzero(changes)
         self.gradient[variables] += self.gram.sums_over(rows[variables])(changed, changes[changed])
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -80,7 +80,7 @@ class KernelSpace:
             return Points(rows, squared_norms(rows))
         centred = rows - self._centre
         norms = squared_norms(centred)
-        extended = np.empty((len(rows), rows.shape[1] + 2), np.float32 if single else np.float64)
+        extended: Any = np.empty((len(rows), rows.shape[1] + 2), np.float32 if single else np.float64)
         extended[:, :-2], extended[:, -2], extended[:, -1] = centred, norms, 1
         return Points(extended, norms)
 

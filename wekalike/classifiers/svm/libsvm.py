@@ -137,7 +137,7 @@ class LibSVM(Classifier):
         classes, groups = _by_first_appearance(labels, data.header.output_count)
         bounds = data.weights * self._class_factors(data)[labels] * (self.cost if self.svm_type == "c-svc" else 1)
         if self.svm_type == "nu-svc":
-            self._require_feasible_nu(np.bincount(groups, bounds))
+            self._require_feasible_nu(np.bincount(groups, bounds).astype(np.float64))
         solver, pair_rows = self._solver(prepared, bounds), rows_of_pairs(groups)
         random = JavaRandom(self.seed)
         shuffles = [_forward_shuffle(len(rows), random) for rows in pair_rows if self.probabilities]

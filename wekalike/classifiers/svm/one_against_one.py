@@ -47,9 +47,13 @@ def train_pairs(pair_rows: list[Ints], train: Callable[[int, Step], Result]) -> 
 
 def count_votes(first_wins: Bools, pairs: Ints, count: int) -> Floats:
     """The votes for each of `count` groups in each row."""
-    winners = np.where(first_wins, pairs[:, 0], pairs[:, 1])
-    winners += count * np.arange(len(winners))[:, None]
-    return np.bincount(winners.ravel(), minlength=count * len(winners)).reshape(-1, count).astype(np.float64)
+    return sum_by_group(np.where(first_wins, pairs[:, 0], pairs[:, 1]), np.ones(first_wins.shape), count)
+
+
+def sum_by_group(groups: Ints, values: Floats, count: int) -> Floats:
+    """In each row, the sum of the values that fall to each of `count` groups."""
+    slots = groups + count * np.arange(len(values))[:, None]
+    return np.bincount(slots.ravel(), values.ravel(), count * len(values)).reshape(-1, count).astype(np.float64)
 
 
 def by_label(values: Floats, classes: Ints, label_count: int) -> Floats:

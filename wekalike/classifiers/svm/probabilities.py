@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wekalike.classifiers.svm.one_against_one import sum_by_group
 from wekalike.core.arrays import Floats, Ints
 
 _LEAST_PAIR_PROBABILITY = 1e-7
@@ -73,12 +74,8 @@ def couple_by_likelihood(first_wins: Floats, pairs: Ints, pair_weights: Floats, 
     """Hastie and Tibshirani's p, whose p_i / (p_i + p_j) are closest to the pairs', stopped where Weka stops."""
 
     def weight_won(first_shares: Floats) -> Floats:
-        offsets = count * np.arange(len(first_shares))[:, None]
-        size, won = count * len(first_shares), first_shares * pair_weights
-        totals = np.bincount((offsets + pairs[:, 0]).ravel(), won.ravel(), size)
-        return (totals + np.bincount((offsets + pairs[:, 1]).ravel(), (pair_weights - won).ravel(), size)).reshape(
-            -1, count
-        )
+        won = first_shares * pair_weights
+        return sum_by_group(pairs[:, 0], won, count) + sum_by_group(pairs[:, 1], pair_weights - won, count)
 
     observed = weight_won(first_wins)
     result = np.full((len(first_wins), count), 1 / count)

@@ -1,0 +1,47 @@
+"""What SMO and SMOreg share: the cost, the scaling and the kernel, and the way they print."""
+
+from __future__ import annotations
+
+from typing import ClassVar, Literal
+
+from wekalike.classifiers.svm.kernels import Kernel
+from wekalike.classifiers.svm.preparation import Prepared, prepare
+from wekalike.core.contract import Classifier, Filter
+from wekalike.core.dataset import Dataset
+from wekalike.core.numbers import field
+from wekalike.core.options import choice, real
+from wekalike.core.scheme import HOUSEKEEPING, nested
+from wekalike.filters.nominal_to_binary import NominalToBinary
+from wekalike.filters.replace_missing import ReplaceMissingValues
+from wekalike.filters.scaling import Normalize, Standardize
+
+ScalingName = Literal["normalize", "standardize", "none"]
+
+
+class KernelScheme(Classifier):
+    keeps_unlabelled = True  # so that support vectors keep their row numbers
+    ignored: ClassVar = {**HOUSEKEEPING, "-no-checks": 0, "-P": 1}  # -P is the rounding slack of Weka's solver
+
+    cost: float = real("-C", 1.0, "Cost of a training error. More fits the training rows closer.", above=0, high=1e100)
+    scaling: ScalingName = choice(
+        "-N", "normalize", "How the columns are scaled.", {"normalize": "0", "standardize": "1", "none": "2"}
+    )
+    kernel: Kernel = nested("-K", "PolyKernel", "The kernel with its options.", "kernel")
+
+    def scaler(self) -> Normalize | Standardize | None:
+        return None if self.scaling == "none" else Normalize() if self.scaling == "normalize" else Standardize()
+
+    def prepare(self, data: Dataset) -> Prepared:
+        filters: list[Filter | None] = [ReplaceMissingValues(), NominalToBinary(), self.scaler()]
+        return prepare(data, [each for each in filters if each])
+
+    def advice_when_weak(self) -> str:
+        return 'Try a higher -C, or a kernel such as -K "RBFKernel -G 1".'
+
+
+def scaled_name(scaling: ScalingName, name: str) -> str:
+    return name if scaling == "none" else f"({scaling}d) {name}"
+
+
+def signed_term(value: float) -> str:
+    return (" - " if value < 0 else " + ") + field(abs(value), 12, 4)

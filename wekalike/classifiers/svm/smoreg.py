@@ -1,0 +1,89 @@
+"""SMOreg: Weka's own support vector regression."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+from wekalike.classifiers.svm import dual
+from wekalike.classifiers.svm.kernel_scheme import KernelScheme, ScalingName, scaled_name, signed_term
+from wekalike.classifiers.svm.machines import Machines
+from wekalike.classifiers.svm.preparation import checked_width, input_names, inputs_of, scaled_targets
+from wekalike.classifiers.svm.solver import Solver
+from wekalike.core.arrays import Floats
+from wekalike.core.contract import Accepts
+from wekalike.core.dataset import Dataset
+from wekalike.core.header import Header
+from wekalike.core.model import ClassifierModel, require
+from wekalike.core.numbers import full
+from wekalike.core.options import real
+from wekalike.core.scheme import HOUSEKEEPING, Scheme, nested
+from wekalike.filters.chain import Chain
+
+
+class RegSMOImproved(Scheme):
+    """The width of SMOreg's tube, and how closely its problem is solved."""
+
+    example = 'wekalike classify SMOreg datasets/cpu.arff -I "RegSMOImproved -L 0.01"'
+    # These pick the path by which Weka's solver reaches the same optimum.
+    ignored: ClassVar = {**HOUSEKEEPING, "-V": 0, "-P": 1, "-W": 1}
+
+    tolerance: float = real("-T", 0.001, "Stop when the conditions for the optimum hold this closely.", above=0)
+    epsilon: float = real("-L", 0.001, "The error that costs nothing, in units of the scaled class.", low=0, high=1e100)
+
+
+class SMOreg(KernelScheme):
+    """Support vector regression that scales its columns and the class, and is linear unless given another kernel.
+
+    Errors count by their size, not their square, so outliers pull less than in LinearRegression.
+    """
+
+    example = "wekalike classify SMOreg datasets/cpu.arff -C 2"
+
+    optimizer: RegSMOImproved = nested("-I", "RegSMOImproved", "The tube and the tolerance.", "optimizer")
+
+    def accepts(self) -> Accepts:
+        return Accepts(nominal_class=False)
+
+    def train(self, data: Dataset) -> SMORegressor:
+        prepared = self.prepare(data)
+        targets, origin, unit = scaled_targets(prepared.data, self.scaler())
+        bounds = self.cost * prepared.data.weights
+        solver = Solver(self.kernel.function(), prepared.rows, self.optimizer.tolerance, bounds.max())
+        problem = dual.regression(targets, bounds, self.optimizer.epsilon)
+        machines, _ = Machines.single(solver, problem, prepared.row_numbers)
+        return SMORegressor(prepared.filters, machines, self.scaling, origin, unit)
+
+
+class SMORegressor(ClassifierModel):
+    """The prediction is origin + unit * output."""
+
+    filters: Chain
+    machines: Machines
+    scaling: ScalingName
+    origin: float
+    unit: float
+
+    def check(self, header: Header) -> None:
+        require(header.target.is_numeric, "the class is no number")
+        self.machines.check(checked_width(self.filters, header), 1, 1)
+
+    def predict(self, data: Dataset) -> Floats:
+        return self.machines.apply(inputs_of(self.filters, data), lambda outputs: self.origin + self.unit * outputs)
+
+    def facts(self, header: Header) -> dict[str, Any]:
+        shared = self.machines.shared_facts(input_names(self.filters, header))
+        machine = {**self.machines.facts(0), "class_origin": self.origin, "class_unit": self.unit}
+        return {"type": "epsilon-SVR", **shared, "scaling": self.scaling, "machines": [machine]}
+
+    def describe(self, header: Header) -> str:
+        machines = self.machines
+        if machines.kernel.is_linear:
+            weights = zip(machines.weights(0).tolist(), input_names(self.filters, header), strict=True)
+            lines = ["weights (not support vectors):"]
+            lines += [f"{signed_term(weight)} * {scaled_name(self.scaling, name)}" for weight, name in weights]
+        else:
+            terms = zip(machines.coefficients[:, 0].tolist(), machines.training_rows.tolist(), strict=True)
+            lines = ["Support vectors:"]
+            lines += [f"{'+' * (value > 0)}{full(value)} * k[{row}]" for value, row in terms]
+        lines += [signed_term(-machines.rho[0]), "", "", "", f"Number of kernel evaluations: {machines.evaluations[0]}"]
+        return "\n".join(["SMOreg", "", *lines])
