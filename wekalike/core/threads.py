@@ -92,6 +92,7 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> l
         thread_state.stop_signals = outer_signals
     if failures:
         raise failures[min(failures, key=lambda index: (isinstance(failures[index], Abandoned), index))]
+    work = lambda: None  # noqa: E731  (it and help_out form a cycle, which would keep the items and results alive)
     return [results[index] for index in range(len(items))]
 
 
