@@ -127,9 +127,15 @@ def collect_texts(text: cython.const[cython.uchar][::1], cells: cython.double[::
 
 def count_lines(text: cython.const[cython.uchar][::1]) -> Size:
     count: Size = 0
+    block: Size
     i: Size
     with cython.nogil:
-        for i in range(text.shape[0]):
+        for block in range(text.shape[0] // 128):
+            in_block: cython.uchar = 0  # a sum of bytes takes sixteen at a time
+            for i in range(128):
+                in_block += text[128 * block + i] == 10
+            count += in_block
+        for i in range(text.shape[0] // 128 * 128, text.shape[0]):
             count += text[i] == 10
     return count
 

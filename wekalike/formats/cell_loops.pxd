@@ -9,3 +9,6 @@ cdef enum:
     LONG = 64
     MISSING_WORD = 128
     TEXT = 256
+    BARE = 512  # a number with nothing around it
+    ACCOUNTING = 1024  # (5) or 5- for -5
+    FIRST_UNIT = 2048  # and then one bit for each further unit

@@ -13,10 +13,11 @@ Size = cython.typedef(cython.Py_ssize_t)
 Cell = cython.struct(text=Text, length=Size)
 
 FINDINGS = (NUMBER, POINT, COMMA, POINT_DOUBT, COMMA_DOUBT, LEADING_ZERO, LONG, MISSING_WORD, TEXT)
+DRESS_FINDINGS = (BARE, ACCOUNTING, FIRST_UNIT)
 VERBATIM = b"\xff"  # never part of UTF-8. A cell that starts with it keeps its padding, and is never missing as text
-MISSING_WORDS = (
-    [r"na", r"n/a", r"nan", r"null", r"none", r"nil", r"missing", r"-", r"--", r".", r"–", r"—", r"n.a.", r"<na>", r"nat", r"\n", r"#n/a", r"#div/0!", r"#value!", r"#num!", r"#null!"]
-)
+MISSING_WORDS = ("na", "n/a", "nan", "null", "none", "nil", "missing", "n.a.", "<na>", "nat", "\\n")
+MISSING_WORDS += ("-", "--", ".", "–", "—", "#n/a", "#div/0!", "#value!", "#num!", "#null!", "#ref!", "#name?")
+UNITS = "%$€£¥₹"
 
 
 def word_table(words) -> bytes:
@@ -26,6 +27,8 @@ def word_table(words) -> bytes:
 
 missing_words = cython.declare(bytes, word_table(MISSING_WORDS))
 MISSING_TABLE = cython.declare(Text, missing_words)
+units = cython.declare(bytes, word_table(UNITS))
+UNIT_TABLE = cython.declare(Text, units)
 INFINITY_TABLE = cython.declare(Text, cython.cast(Text, cython.cast(cython.p_char, b"\003inf\010infinity")))
 
 
@@ -148,6 +151,52 @@ def judge(cell: Cell, mark: cython.uchar, value: cython.p_double) -> cython.int:
     return NUMBER | COMMA
 
 
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def take_unit(cell: cython.pointer[Cell]) -> cython.int:
+    """Remove a unit from either end, and return its bit."""
+    unit: Text = UNIT_TABLE
+    bit: cython.int = FIRST_UNIT
+    while unit[0]:
+        rest: Size = cell.length - unit[0]
+        leads: cython.bint = rest > 0 and bit != FIRST_UNIT and memcmp(cell.text, unit + 1, unit[0]) == 0
+        if leads or (rest > 0 and memcmp(cell.text + rest, unit + 1, unit[0]) == 0):
+            cell[0] = trimmed(Cell(cell.text + leads * unit[0], rest))
+            return bit
+        unit, bit = unit + unit[0] + 1, 2 * bit
+    return 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def judge_dressed(cell: Cell, mark: cython.uchar, value: cython.p_double) -> cython.int:
+    """As `judge`, for numbers as spreadsheets show them too: with a unit, in brackets or in full-width digits."""
+    found: cython.int = judge(cell, mark, value)
+    if found != TEXT:
+        return found | (BARE if found & NUMBER else 0)
+    narrow = cython.declare(cython.uchar[32])
+    if cell.length <= 96 and cell.length % 3 == 0 and cell.text[0] == 0xEF:
+        i: Size
+        for i in range(cell.length // 3):
+            if cell.text[3 * i] != 0xEF or cell.text[3 * i + 1] != 0xBC:
+                return TEXT
+            narrow[i] = cell.text[3 * i + 2] - 0x60
+        return judge_dressed(Cell(cython.address(narrow[0]), cell.length // 3), mark, value)
+    dress: cython.int = take_unit(cython.address(cell))
+    last: cython.uchar = cell.text[cell.length - 1] if cell.length > 1 else 0
+    opens: cython.bint = last != 0 and (cell.text[0] == 45 or (cell.text[0] == 40 and last == 41))
+    closes: cython.bint = last == 45 if not opens else cell.text[0] == 40
+    cell = trimmed(Cell(cell.text + opens, cell.length - opens - closes))
+    dress = (dress or take_unit(cython.address(cell))) | (ACCOUNTING if closes else 0)
+    if not dress or not cell.length or ((opens or closes) and (cell.text[0] == 45 or cell.text[0] == 43)):
+        return TEXT
+    found = judge(cell, mark, value)
+    value[0] *= -1 if opens or closes else 1
+    return found | dress if found & NUMBER else found if dress >= FIRST_UNIT else TEXT
+
+
 @cython.final
 @cython.cclass
 class Scanner:
@@ -224,12 +273,13 @@ class Scanner:
                     cell: Cell = self.cell(column * self.height + self.rows[row])
                     if cell.length and cell.text[0] == 0xFF:
                         cell = Cell(cell.text + 1, cell.length - 1)
+                        found |= MISSING_WORD if self.is_missing(trimmed(cell)) else 0
                     cell = trimmed(cell)
                     value: cython.p_double = cython.address(out[column, row])
                     if self.is_missing(cell):
                         value[0] = NAN
-                    elif not (found & POINT and parse_number(cell.text, cell.length, value)):
-                        found |= judge(cell, marks[column], value)
+                    elif found & (POINT | BARE) != POINT | BARE or not parse_number(cell.text, cell.length, value):
+                        found |= judge_dressed(cell, marks[column], value)
                         if found & TEXT:
                             break
                 findings[column] = found

@@ -29,8 +29,17 @@ def column_fields(
         labels: Sequence[str] | None = None if attribute.kind == "numeric" else attribute.labels
         if attribute.kind == "date":
             labels, cells[:, index] = date_labels(attribute, cells[:, index])
-        fields.append(Field(labels and [quote(label) for label in labels], decimals, missing=missing))
+        fields.append(Field(labels and _quoted(labels, quote, missing), decimals, missing=missing))
     return fields, cells
+
+
+def _quoted(labels: Sequence[str], quote: Callable[[str], str], missing: str) -> Sequence[str]:
+    """Ids and dates come by the million and need no quotes, which one look at them all can tell."""
+    whole = "".join(labels)
+    if not whole.isascii() or " " in whole:
+        return list(map(quote, labels))
+    starts_plainly = "" not in labels and min(labels)[0] >= "0" and not any(sign in whole for sign in "=@?")
+    return labels if starts_plainly and missing not in labels and quote(whole) == whole else list(map(quote, labels))
 
 
 def dense_parts(data: Dataset) -> Iterator[Dataset]:

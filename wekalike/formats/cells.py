@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekalike.core.arrays import Bools, Floats, Ints, SmallInts, starts_of
-from wekalike.core.errors import DataError
+from wekalike.core.errors import DataError, located
 from wekalike.core.header import Attribute
-from wekalike.formats.cell_loops import FINDINGS, Scanner, word_table
+from wekalike.formats.cell_loops import DRESS_FINDINGS, FINDINGS, Scanner, word_table
 
 NUMBER, POINT, COMMA, POINT_DOUBT, COMMA_DOUBT, LEADING_ZERO, LONG, MISSING_WORD, TEXT = FINDINGS
+BARE, ACCOUNTING, FIRST_UNIT = DRESS_FINDINGS
 Marks = np.ndarray[Any, np.dtype[np.uint8]]  # each column's decimal mark, or 0 when it is not known
 
 
@@ -61,8 +62,6 @@ class TextTable(NamedTuple):
     keeps_empty_rows: bool = False
 
     def fault(self, problem: str, line: int | None, column: int) -> DataError:
-        from wekalike.core.errors import located
-
         return located(problem, self.file, line, self.names[column] or column + 1)
 
 
@@ -82,7 +81,7 @@ def scan(
 ) -> Scan:
     """A column that may be either is read as labels when it holds text or codes."""
     scanner = Scanner(cells.text, cells.starts, cells.height, word_table(missing))
-    rows = scanner.drop_empty_rows() if drop_empty else np.arange(cells.height)
+    rows: Any = scanner.drop_empty_rows() if drop_empty else np.arange(cells.height)
     values, findings = np.empty((len(marks), len(rows))), np.zeros(len(marks), np.int64)
     scanner.read_numbers(np.flatnonzero(as_numbers), marks, values, findings)
     for column, numbers in cells.numbers.items():
@@ -97,7 +96,10 @@ def holds_text(findings: Ints) -> Bools:
     """Leading zeros and more digits than a double holds mark codes, unless the column has fractions too."""
     fractions = findings & (POINT | COMMA)
     codes = (findings & (LEADING_ZERO | LONG) != 0) & (fractions == 0)
-    return (findings & TEXT != 0) | codes | (fractions == POINT | COMMA)
+    units = findings // FIRST_UNIT
+    mixed_units = (units & (units - 1) != 0) | ((units == 1) & (findings & BARE != 0))  # 45% beside 0.45
+    only_brackets = (findings & (ACCOUNTING | BARE) == ACCOUNTING) & (units == 0)
+    return (findings & TEXT != 0) | codes | (fractions == POINT | COMMA) | mixed_units | only_brackets
 
 
 def scan_each(texts: Sequence[str], mark: int = 0) -> tuple[Floats, Ints]:

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import compress, islice, pairwise
+from itertools import compress, islice, pairwise, zip_longest
 from typing import NamedTuple
 
 from wekalike.core.errors import excerpt, located
@@ -17,6 +17,7 @@ from wekalike.formats.read_options import ReadOptions, separator_in
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _ROWS_JUDGED = 100
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)*|\d*[.,]\d+)([eE][-+]?\d+)?")
+_NEEDS_NO_QUOTES = re.compile(r"[^\W\d]([\w .()/-]*[\w.)])?").fullmatch
 _VALUE = re.compile(rf"{_NUMBER.pattern}|\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}([ T].*)?")
 
 
@@ -78,31 +79,64 @@ def find_layout(head: str, file: str, options: ReadOptions, usual_separator: str
     top = rows[first]
     if first:
         notice(f"{file}: the table starts on line {top.line}, and what stands above it is skipped.")
-    if len(top.cells) > MOST_COLUMNS:
-        raise located(f"there are more than {MOST_COLUMNS} columns, which is the limit.", file, top.line)
-    if max(map(len, top.cells)) > LONGEST_FIELD:
-        raise located(f"a value is longer than the limit of {LONGEST_FIELD // 2**20} MB.", file, top.line)
-    line = head.split("\n", top.line)[top.line - 1]
-    quotes_all = line.count('"') >= 2 * len(top.cells) and not all(re.search(r"\W", name) for name in top.cells)
+    _check_limits(top, file)
+    line, below = _text_of(top, head), rows[first + 1 :]
+    quotes_all = all(_is_quoted(name, line) for name in top.cells[:200]) and any(map(_NEEDS_NO_QUOTES, top.cells))
     if options.no_header:
         return Layout(separator, [""] * len(top.cells), top.line - 1, single_quotes, quotes_all)
-    quoted_apart = line.count('"') > head.split("\n", rows[-1].line)[rows[-1].line - 1].count('"')
-    quoted_apart = all(f'"{cell}"' in line for cell in compress(top.cells, top.values)) and (
-        quoted_apart or not quotes_all
+    last = top
+    if not options.header_line:
+        if _is_data(top, below) and not _values_quoted_as_names(top, line, _text_of(rows[-1], head)):
+            advice = f"Add --no-header, or if it does name the columns, --header-line {top.line}."
+            raise located(f"the first row looks like data, not like names. {advice}", file, top.line)
+        if len(below) > 2 and _gives_units(below[0], below[1:]):
+            last = below[0]
+            notice(f"{file}: line {last.line} gives the columns' units, and is skipped.")
+    names = _names(top, line, file)
+    width, _ = _usual_width(below)
+    if below and max(row.reach for row in [top, *below]) <= min(width, len(names)):  # a separator ends some lines
+        names = (names + [""] * width)[:width]
+    return Layout(separator, names, last.last_line, single_quotes, quotes_all)
+
+
+def _check_limits(row: Row, file: str) -> None:
+    if len(row.cells) > MOST_COLUMNS:
+        raise located(f"there are more than {MOST_COLUMNS} columns, which is the limit.", file, row.line)
+    if max(map(len, row.cells)) > LONGEST_FIELD:
+        raise located(f"a value is longer than the limit of {LONGEST_FIELD // 2**20} MB.", file, row.line)
+
+
+def _values_quoted_as_names(top: Row, line: str, data_line: str) -> bool:
+    """The first row's numbers are in quotes, and not because all values are."""
+    quoted = all(_is_quoted(cell, line) for cell in compress(top.cells, top.values))
+    return quoted and (
+        line == data_line or data_line.count('"') < line.count('"') or line.count('"') < 2 * len(top.cells)
     )
-    if not options.header_line and not quoted_apart and _is_data(top, rows[first + 1 :]):
-        raise located(
-            "the first row looks like data, not like names. Add --no-header, or if it does name the columns, "
-            f"--header-line {top.line}.",
-            file,
-            top.line,
-        )
-    return Layout(separator, _names(top, line, file), top.last_line, single_quotes, quotes_all)
+
+
+def _gives_units(row: Row, below: list[Row]) -> bool:
+    """Short words that stand only above numbers: several of them, or one in brackets."""
+    filled = [(index, cell.strip()) for index, cell in enumerate(row.cells[:200]) if cell.strip()]
+    if not _heads(row, below) or (len(filled) < 2 and filled[0][1][0] not in "(["):
+        return False
+    values = [other.values for other in below[:10]]
+    return all(
+        len(cell) <= 16 and (cell[0] in "([-" or 2 * sum(any(v[index : index + 1]) for v in values) > len(values))
+        for index, cell in filled
+    )
+
+
+def _text_of(row: Row, head: str) -> str:
+    return "\n".join(head.split("\n", row.last_line)[row.line - 1 : row.last_line])
+
+
+def _is_quoted(cell: str, line: str) -> bool:
+    return '"' + cell.replace('"', '""') + '"' in line
 
 
 def _names(row: Row, line: str, file: str) -> list[str]:
     """Padding stays only where quotes protect it."""
-    names = [cell if cell != cell.strip() and f'"{cell}"' in line else cell.strip() for cell in row.cells]
+    names = [cell if cell != cell.strip() and _is_quoted(cell, line) else cell.strip() for cell in row.cells]
     for name, count in Counter(filter(None, names)).most_common(1):
         if count > 1:
             first, second, *_ = (i + 1 for i, other in enumerate(names) if other == name)
@@ -154,6 +188,9 @@ def _tops(rows: list[Row], width: int) -> bool:
 
 def _preamble_length(rows: list[Row]) -> int:
     """How many rows of titles and notes stand above the table."""
+    comments = next((i for i, row in enumerate(rows) if not row.cells[0].startswith("#")), 0)
+    if comments and _heads(rows[comments], rows[comments + 1 :]):
+        return comments
     width, _ = _usual_width(rows)
     reach = max(row.reach for row in rows if len(row.cells) == width)
     full = next(i for i, row in enumerate(rows) if row.reach == reach and len(row.cells) == width)
@@ -173,7 +210,7 @@ def _preamble_length(rows: list[Row]) -> int:
 
 
 def _stands_apart(row: Row, following: Row) -> bool:
-    return row.cells[0].startswith("#") or following.line > row.last_line + 1
+    return following.line > row.last_line + 1
 
 
 def _heads(row: Row, below: list[Row]) -> bool:
@@ -181,7 +218,7 @@ def _heads(row: Row, below: list[Row]) -> bool:
     words = [cell.strip().lower() not in ("", "?", *MISSING_WORDS) for cell in row.cells[:200]]
     if any(row.values) or not below:
         return False
-    columns = zip(*(other.values for other in below[:10]), strict=False)
+    columns = zip_longest(*(other.values for other in below[:10]), fillvalue=False)
     return any(word and 2 * sum(column) > len(column) for word, column in zip(words, columns, strict=False))
 
 

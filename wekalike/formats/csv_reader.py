@@ -3,8 +3,7 @@
 Arrow splits large, regular pieces. Python's csv module splits the rest: it starts sooner, and knows line numbers.
 """
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from typing import BinaryIO
@@ -13,25 +12,26 @@ import numpy as np
 
 from wekalike.core.errors import DataError, located
 from wekalike.core.limits import LONGEST_FIELD
-from wekalike.formats.arff_loops import count_lines, line_tokens
-from wekalike.formats.cell_loops import VERBATIM
+from wekalike.core.monitor import notice
+from wekalike.formats.arff_loops import count_lines
 from wekalike.formats.cells import Cells, Piece, TextTable
 from wekalike.formats.csv_layout import Row, find_layout, records
-from wekalike.formats.quote_loops import whole_records
+from wekalike.formats.csv_quotes import Quotes, Run, unclosed
+from wekalike.formats.csv_totals import holds_totals, may_be_totals
 from wekalike.formats.read_options import ReadOptions
 from wekalike.formats.source import size_of
 
 PIECE_BYTES = 2**20
-SMALL_FILE = 2**18  # up to here, importing Arrow takes longer than it saves
+SMALL_FILE = 2**17  # up to here, importing Arrow takes longer than it saves
 _HEAD_BYTES = 2**16
 _HEAD_LINES = 12
 _LONGEST_ROW = 4 * LONGEST_FIELD
 _BYTES = "latin-1"  # passes every byte through the csv module unchanged
-_PADDING = re.compile(rb"\A(?:[\0- ]|\xc2\xa0)|(?:[\0- ]|\xc2\xa0)\Z")
 
 
 def csv_table(stream: BinaryIO, file: str, relation: str, options: ReadOptions, separator: str = ",") -> TextTable:
     text = _CsvText(stream, file, options, separator)
+    text.leave_out_totals(options.missing)
     layout = text.layout
     return TextTable(file, relation, layout.names, text.size, text.pieces, layout.separator)
 
@@ -44,67 +44,57 @@ class _CsvText:
         for _ in range(max(1, _HEAD_LINES + (options.header_line or 0) - head.count(b"\n"))):
             if not (line := stream.readline(_LONGEST_ROW)) or len(head := head + line) > _LONGEST_ROW:
                 break
-        self.windows_lines = head.count(b"\r\n") == head.count(b"\n") > 0
+        windows_lines = head.count(b"\r\n") == head.count(b"\n") > 0
         text = head.decode(errors="replace")
-        text = text.replace("\r\n", "\n") if self.windows_lines else text
+        text = text.replace("\r\n", "\n") if windows_lines else text
         self.layout = layout = find_layout(text, file, options, usual_separator)
         self.start = origin + len(head) - len(b"".join(head.split(b"\n", layout.lines_before)[layout.lines_before :]))
         self.size = size_of(stream) - self.start
         self.separator = layout.separator.encode()
         named = [i + 1 for i, name in enumerate(layout.names) if name]
         self.least_width = max(named, default=len(layout.names))
-        end = re.escape(self.separator)
-        pad = b"[" + b" \t".replace(self.separator, b"") + b"]*+"
-        single = rb"|('(?:[^'\\\n]|\\.)*+')(?=%s(?:%s|\r?\n))" % (pad, end) if layout.single_quotes else b"|(?!)()"
-        self.quoted = re.compile(rb'(?<![^%s\n])%s(?:"((?:[^"]++|"")*+)"%s)%s' % (end, pad, single, pad))
-        if self.size == 0 and self._last_record_end(head + b"\n")[0] <= len(head):
-            raise self._unclosed(1)
+        self.quotes = Quotes(layout, windows_lines, file)
+        if self.size == 0 and self.quotes.whole_records(head + b"\n", 1).end <= len(head):
+            raise unclosed(file, 1)
+
+    def leave_out_totals(self, missing: tuple[str, ...]) -> None:
+        self.stream.seek(tail_start := self.start + max(0, self.size - _HEAD_BYTES))
+        above, _, last = self.stream.read().rstrip(b"\r\n\t " + self.separator).rpartition(b"\n")
+        cells = next((row.cells for row in records(last.decode(errors="replace"), self.layout.separator)), [])
+        row = (cells + [""] * len(self.layout.names))[: len(self.layout.names)]
+        if above and may_be_totals(row) and holds_totals(row, self.pieces(), missing):
+            notice(f"{self.file}: the last row holds the totals of the others, and is skipped.")
+            self.size = tail_start + len(above) + 1 - self.start
 
     def pieces(self) -> Iterator[Piece]:
         position, line = self.start, self.layout.lines_before + 1
-        size = usual_size = max(PIECE_BYTES, min(2**12 * len(self.layout.names), 2**24))
-        while position < self.start + self.size:
+        size = usual_size = PIECE_BYTES * min(1 + len(self.layout.names) // 1024, 4)  # each column has a fixed cost
+        while (left := self.start + self.size - position) > 0:
             self.stream.seek(position)
-            text = self.stream.read(size)
-            is_last = len(text) < size or position + size >= self.start + self.size
-            if is_last:
+            text = self.stream.read(min(size, left))
+            if is_last := len(text) < size or size == left:
                 text = text.removesuffix(b"\x1a") + b"\n"
-            end, unusual = self._last_record_end(text)
-            if is_last and end < len(text):
-                raise self._unclosed(line + text.count(b"\n", 0, end))
-            if end == 0:
+            run = self.quotes.whole_records(text, line)
+            if is_last and run.end < len(text):
+                raise unclosed(self.file, line + text.count(b"\n", 0, run.end))
+            if run.end == 0:
                 if size > _LONGEST_ROW:
                     raise self._too_long(line)
                 size *= 2
                 continue
-            rows = partial(self._rows, text, end, unusual, line)
-            yield Piece(end, partial(self._split, text, end, unusual, line), partial(_line_of, rows))
+            yield Piece(run.end, partial(self._split, run), partial(self._line_of, run))
             if is_last:
                 return
-            position, line, size = position + end, line + count_lines(memoryview(text)[:end]), usual_size
+            position, line, size = position + run.end, line + count_lines(memoryview(text)[: run.end]), usual_size
 
-    def _last_record_end(self, text: bytes) -> tuple[int, bool]:
-        if (
-            self.layout.single_quotes
-            and b"'" in text
-            and not re.search(rb'(?m)(?:^|%s)"' % re.escape(self.separator), text)
-        ):
-            return text.rfind(b"\n") + 1, True
-        if b'"' not in text:
-            return text.rfind(b"\n") + 1, False
-        end, unusual = whole_records(text, self.separator[0])
-        return end, unusual or self.layout.single_quotes
-
-    def _split(self, text: bytes, end: int, unusual: bool, line: int) -> Cells:
+    def _split(self, run: Run) -> Cells:
         cells = None
         if self.size > SMALL_FILE and self.separator != b" ":
-            cells = self._split_regular(self._tidied(text, end, unusual, line))
+            cells = self._split_regular(self.quotes.standardised(run))
         if cells is None:
-            cells = Cells.of_rows([row.cells for row in self._rows(text, end, unusual, line)], _BYTES)
-        if end > LONGEST_FIELD and (lengths := np.diff(cells.starts)).max(initial=0) > LONGEST_FIELD:
-            raise self._too_long(
-                _line_of(partial(self._rows, text, end, unusual, line), lengths.argmax() % cells.height)
-            )
+            cells = Cells.of_rows([row.cells for row in self._rows(run)], _BYTES)
+        if run.end > LONGEST_FIELD and (lengths := np.diff(cells.starts)).max(initial=0) > LONGEST_FIELD:
+            raise self._too_long(self._line_of(run, int(lengths.argmax()) % cells.height))
         return cells
 
     def _split_regular(self, text: bytes | memoryview) -> Cells | None:
@@ -125,39 +115,21 @@ class _CsvText:
         arrays = [chunk for column in table.columns for chunk in column.chunks]
         return Cells.of_arrow(arrays, table.num_rows) if table.num_rows else None
 
-    def _rows(self, text: bytes, end: int, unusual: bool, line: int) -> Iterator[Row]:
-        """The rows that Arrow would give, with their lines in the file, all as wide as the header."""
+    def _rows(self, run: Run) -> Iterator[Row]:
+        """The rows that Arrow would give, all as wide as the header. Their lines count from the run's start."""
         width = len(self.layout.names)
-        for row in records(str(self._tidied(text, end, unusual, line), _BYTES), self.layout.separator):
+        for row in records(str(self.quotes.standardised(run), _BYTES), self.layout.separator):
             count = len(row.cells)
             if count != width:
-                if count == 0 or (count == 1 and row.cells[0].startswith("# ")):
+                if count == 0 or (count == 1 and row.cells[0].startswith(("# ", "```"))):
                     continue
                 if row.reach > width or (row.reach and count < self.least_width):
-                    raise self._ragged(line + row.line - 1, count)
+                    raise self._ragged(run.line + row.line - 1, count)
                 row.cells[:] = row.cells[:width] + [""] * (width - count)
-            yield row._replace(line=line + row.line - 1)
+            yield row
 
-    def _tidied(self, text: bytes, end: int, unusual: bool, line: int) -> bytes | memoryview:
-        """Standard CSV, in which values whose quotes matter are marked as verbatim."""
-        if self.windows_lines and b'"' in text:
-            text = text[:end].replace(b"\r\n", b"\n")
-            end = len(text)
-        if not unusual:
-            return memoryview(text)[:end]
-
-        def standard(found: re.Match[bytes]) -> bytes:
-            value = found[1] if found[2] is None else line_tokens(found[2] + b"\n")[0][1].encode().replace(b'"', b'""')
-            if not self.layout.quotes_all:
-                value = VERBATIM + value if value in (b"", b"?") or _PADDING.search(value) else value
-            if b"\n" in found[0] and text[found.end()] not in self.separator + b"\r\n":
-                raise self._unclosed(line + text.count(b"\n", 0, found.start()))
-            return b'"%s"%s' % (
-                value,
-                b"" if text[found.end()] in self.separator + b"\r\n" else found[0].rpartition(b'"')[2],
-            )
-
-        return self.quoted.sub(standard, text[:end])
+    def _line_of(self, run: Run, position: int) -> int:
+        return run.line + next(islice(self._rows(run), position, None)).line - 1
 
     def _ragged(self, line: int, count: int) -> DataError:
         width = self.least_width
@@ -169,13 +141,6 @@ class _CsvText:
             line,
         )
 
-    def _unclosed(self, line: int) -> DataError:
-        return located('a quote is never closed. Close it, and write a quote inside quotes as "".', self.file, line)
-
     def _too_long(self, line: int) -> DataError:
         limit = LONGEST_FIELD // 2**20
         return located(f"a value is longer than the limit of {limit} MB. Is a quote left open?", self.file, line)
-
-
-def _line_of(rows: Callable[[], Iterator[Row]], position: int) -> int:
-    return next(islice(rows(), position, None)).line

@@ -37,11 +37,11 @@ def parse_spelled(texts: Sequence[str], spelling: str) -> Floats:
     """Milliseconds since 1970, or NaN. `spelling` is one of SPELLINGS, or a Java pattern."""
     if spelling not in _DATES:
         return parse_dates(texts, spelling)
-    if spelling == YEAR_FIRST and texts and (moments := parse_iso(texts)) is not None:
+    if texts and (moments := parse_iso(texts)) is not None:
         return moments
     moments = parse_matching(texts, _expression(spelling))
-    if spelling != YEAR_FIRST and 0 < len(unread := np.flatnonzero(np.isnan(moments))) < len(texts):
-        moments[unread] = parse_spelled([texts[i] for i in unread], YEAR_FIRST)  # clear in any company
+    if spelling != YEAR_FIRST and len(unread := np.flatnonzero(np.isnan(moments))):
+        moments[unread] = parse_spelled([texts[i] for i in unread.tolist()], YEAR_FIRST)  # clear in any company
     return moments
 
 

@@ -12,7 +12,8 @@ from wekalike.core.arrays import Floats, Ints
 from wekalike.core.errors import DataError
 
 DAY = 86_400_000
-MONTHS = ["January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December"]
+MONTHS = ["January", "February", "March", "April", "May", "June"]
+MONTHS += ["July", "August", "September", "October", "November", "December"]
 _WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 _MONTH_NUMBERS = {name[:size].lower(): i + 1 for i, name in enumerate(MONTHS) for size in (3, 4, 9)}
 _ZONES = {"": 0, "Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5}
@@ -61,7 +62,7 @@ def _moments(parts: dict[str, tuple[str, ...]], count: int) -> Floats:
         if name not in parts:
             return np.full(count, default)
         meanings = {text: read(text) if text else default for text in set(parts[name])}
-        return np.array([meanings[text] for text in parts[name]])
+        return np.array(list(map(meanings.__getitem__, parts[name])))
 
     year = numbers("year", 1970) if "year" in parts else numbers("short_year", 1970, _full_year)
     month = numbers("month", 1, lambda text: int(text) if text.isdecimal() else _MONTH_NUMBERS.get(text.lower(), 0))
@@ -128,8 +129,8 @@ def _expression(pattern: str) -> re.Pattern[str]:
             piece = words.get(letter, ZONE)
         else:
             piece = re.escape(literal) + "+" * literal.endswith(" ")
-        name = re.match(r"\(\?P<\w+>", piece)
-        pieces.append(piece.replace(name[0], "(?:") if name and name[0] in "".join(pieces) else piece)
+        group = re.match(r"\(\?P<\w+>", piece)
+        pieces.append(piece.replace(group[0], "(?:") if group and group[0] in "".join(pieces) else piece)
     return re.compile("".join(pieces), re.IGNORECASE | re.ASCII)
 
 

@@ -55,7 +55,8 @@ def _index_range(stream: BinaryIO, file: str) -> tuple[int, int]:
         if len(words) < 2 and b":" not in line:
             continue
         last = words[-1].partition(b":")[0]
-        if line.count(b":") != len(words) - 1 or b":" in words[0] or not last.isdigit():
+        in_pairs = line.count(b":") == len(words) - 1 and b"::" not in line.translate(None, b"0123456789.+-eE")
+        if not in_pairs or b":" in words[0] or not last.isdigit():
             raise _malformed(file, number, line)
         if len(last) > 9 or int(last) >= MOST_COLUMNS:
             raise located(f"an index is past the limit of {MOST_COLUMNS} columns.", file, number)

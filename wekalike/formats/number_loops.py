@@ -16,8 +16,11 @@ POWERS = cython.declare(cython.double[23], [float(10**n) for n in range(23)])  #
 
 
 def parse_number(text, length, result):
-    at: cython.Py_ssize_t = length > 0 and (text[0] == 45 or text[0] == 43)  # - +
-    sign: cython.double = -1.0 if at and text[0] == 45 else 1.0
+    if length == 0:
+        return False
+    negative: cython.int = text[0] == 45  # signs come at random, so they are taken without a branch
+    at: cython.Py_ssize_t = negative + (text[0] == 43)
+    sign: cython.double = 1 - 2 * negative
     start: cython.Py_ssize_t = at
     mantissa: cython.ulonglong = 0
     exponent: cython.Py_ssize_t = 0
@@ -127,6 +130,27 @@ def write_units(
     return length
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def write_eight_decimals(negative: cython.bint, units: cython.ulonglong, out: cython.p_uchar) -> cython.Py_ssize_t:
+    """As `write_units` for a number that is not whole, without a branch on how many decimals it has."""
+    point: cython.Py_ssize_t = write_units(negative, units // 100000000, 0, out)
+    fraction: cython.uint = units % 100000000
+    out[point] = 46
+    zeros: cython.int = 0
+    ending: cython.int = 1
+    place: cython.int
+    for place in range(8):
+        digit: cython.int = fraction % 10
+        fraction //= 10
+        out[point + 8 - place] = 48 + digit
+        ending &= digit == 0
+        zeros += ending
+    return point + 9 - zeros
+
+
 def write_shortest(value, out):
     size: cython.double = fabs(value)
     negative: cython.bint = signbit(value) != 0
@@ -134,12 +158,15 @@ def write_shortest(value, out):
         return write_units(negative, cython.cast(cython.ulonglong, size), 0, out)
     if not 1e-6 <= size < 1e15:
         return write_slowly(value, out)
+    scaled: cython.double = rint(size * 1e8)
+    if size < 1e7 and scaled / 1e8 == size:  # most measurements
+        return write_eight_decimals(negative, cython.cast(cython.ulonglong, scaled), out)
     fewest: cython.int = 14  # the decimals that make 15 digits
     while size * POWERS[fewest] >= 1e15:
         fewest -= 1
     while size * POWERS[fewest] < 1e14 and fewest < 20:
         fewest += 1
-    scaled: cython.double = rint(size * POWERS[fewest])
+    scaled = rint(size * POWERS[fewest])
     if scaled / POWERS[fewest] == size:
         return write_units(negative, cython.cast(cython.ulonglong, scaled), fewest, out)
     binary_exponent: cython.int = 0

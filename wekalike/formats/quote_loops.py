@@ -6,32 +6,36 @@ import cython
 Size = cython.typedef(cython.Py_ssize_t)
 
 
-def whole_records(text: cython.const[cython.uchar][::1], separator: cython.uchar) -> tuple:
-    """The end of the last whole record, and whether a quoted value is padded, empty or starts with `?`."""
+def whole_records(text: cython.const[cython.uchar][::1], separator: cython.uchar, quotes_matter: cython.bint) -> tuple:
+    """The end of the last whole record, and where the unusual quoted values before it start.
+
+    Those have text outside their quotes or, when `quotes_matter`, would be trimmed or missing without them.
+    """
     end: Size = 0
     at: Size = 0
     size: Size = text.shape[0]
-    unusual: cython.bint = False
-    with cython.nogil:
-        while at < size:
-            start: Size = at
-            while at < size and (text[at] == 32 or text[at] == 9) and text[at] != separator:
-                at += 1
-            if at < size and text[at] == 34:
-                opening: Size = at
-                at += 1
-                while at < size and (text[at] != 34 or (at + 1 < size and text[at + 1] == 34)):
-                    at += 1 + (text[at] == 34)
-                if at + 1 < size:
-                    unusual |= opening > start or at == opening + 1 or text[opening + 1] == 63
-                    unusual |= is_padding(text[opening + 1], 0xC2) or is_padding(text[at - 1], 0xA0)
-                    unusual |= text[at + 1] != separator and text[at + 1] != 10 and text[at + 1] != 13
-            while at < size and text[at] != separator and text[at] != 10:
-                at += 1
-            if at < size and text[at] == 10:
-                end = at + 1
+    unusual = []
+    while at < size:
+        start: Size = at
+        while at < size and (text[at] == 32 or text[at] == 9) and text[at] != separator:
             at += 1
-    return end, unusual
+        if at < size and text[at] == 34:
+            opening: Size = at
+            at += 1
+            while at < size and (text[at] != 34 or (at + 1 < size and text[at + 1] == 34)):
+                at += 1 + (text[at] == 34)
+            if at + 1 < size:
+                outside: cython.bint = text[at + 1] != separator and text[at + 1] != 10 and text[at + 1] != 13
+                missing: cython.bint = at == opening + 1 or (at == opening + 2 and text[opening + 1] == 63)
+                padded: cython.bint = is_padding(text[opening + 1], 0xC2) or is_padding(text[at - 1], 0xA0)
+                if opening > start or outside or (quotes_matter and (missing or padded)):
+                    unusual.append(start)
+        while at < size and text[at] != separator and text[at] != 10:
+            at += 1
+        if at < size and text[at] == 10:
+            end = at + 1
+        at += 1
+    return end, [position for position in unusual if position < end]
 
 
 @cython.cfunc

@@ -13,7 +13,7 @@ from wekalike.formats.output import STANDARD_STREAM
 from wekalike.formats.read_options import ReadOptions as ReadOptions
 from wekalike.formats.source import FORMAT_BY_ENDING, as_utf8, is_url, name_parts, open_bytes, peek, shown_name
 
-BLOCK_BYTES = 2**24
+BLOCK_BYTES = 2**23
 _FORMAT_BY_START = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 
 
@@ -53,6 +53,8 @@ def _blocks(source: str, options: ReadOptions, like: Header | None, block_bytes:
         start = peek(stream, 8)
         by_start = next((name for magic, name in _FORMAT_BY_START.items() if start.startswith(magic)), None)
         form = options.from_format or by_start or FORMAT_BY_ENDING.get(ending)
+        if options.sheet and form != "xlsx" and like is None:
+            raise UsageError(f"--sheet picks from a workbook, and {file} is none. Remove it.")
         if form == "parquet":
             from wekalike.formats.parquet import read_parquet
 

@@ -26,17 +26,21 @@ class Field(NamedTuple):
 class RowFormat:
     def __init__(self, fields: Sequence[Field]) -> None:
         texts: list[bytes] = []
+        sizes: list[int] = []
         table = []
         for field in fields:
             decimals = SHORTEST if field.decimals is None else field.decimals
-            table.append((decimals if field.labels is None else LABELS, field.width, len(texts)))
+            table.append((decimals if field.labels is None else LABELS, field.width, len(sizes)))
             shown = [field.missing, *([""] if field.labels is None else field.labels)]
-            texts += [(text + field.after).encode() for text in shown]
-        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+            joined = field.after.join(shown) + field.after
+            texts.append(joined.encode())
+            sizes += map(len, shown if joined.isascii() else map(str.encode, shown))
         self._fields = np.array(table, np.int64)
+        text_counts = np.diff(self._fields[:, 2], append=len(sizes))
+        lengths = np.array(sizes, np.int64) + np.repeat([len(field.after.encode()) for field in fields], text_counts)
         self._texts = b"".join(texts) + bytes(_SLACK)
         self._text_starts = starts_of(lengths)
-        self._label_counts = np.diff(self._fields[:, 2], append=len(texts)) - 1
+        self._label_counts = text_counts - 1
         self._longest = np.maximum.reduceat(lengths, self._fields[:, 2])
 
     def render(self, cells: Floats) -> Iterator[bytes]:
@@ -48,13 +52,10 @@ class RowFormat:
     def _render_block(self, cells: Floats) -> bytes:
         cells = np.ascontiguousarray(cells, np.float64)
         is_label = self._fields[:, 0] == LABELS
-        lowest, highest = np.fmin.reduce(cells, initial=0), np.fmax.reduce(cells, initial=-1)
-        if (is_label & ((lowest < 0) | (highest >= self._label_counts))).any():
-            raise IndexError("a cell points outside its labels")
         room = np.where(is_label, 0, self._fields[:, 1] + LONGEST_NUMBER) + np.minimum(self._longest, 256)
         size = len(cells) * int(room.sum()) + _SLACK
         for field in np.flatnonzero(self._longest > 256):  # one long text must not size every row
             texts = self._fields[field, 2] + 1 + np.nan_to_num(cells[:, field] * is_label[field], nan=-1).astype(int)
             size += int((self._text_starts[texts + 1] - self._text_starts[texts]).sum())
         out = np.empty(size, np.uint8)
-        return out[: render(cells, self._fields, self._texts, self._text_starts, out)].tobytes()
+        return out[: render(cells, self._fields, self._label_counts, self._texts, self._text_starts, out)].tobytes()

@@ -33,6 +33,7 @@ def align_point(
 def render(
     cells: cython.const[cython.double][:, ::1],
     fields: cython.const[cython.longlong][:, ::1],
+    label_counts: cython.const[cython.longlong][::1],
     texts: cython.const[cython.uchar][::1],
     text_starts: cython.const[cython.longlong][::1],
     out: cython.uchar[::1],
@@ -54,6 +55,9 @@ def render(
                 if value == value:
                     text += 1
                     if decimals == -2:
+                        if not 0 <= value < label_counts[field]:
+                            with cython.gil:
+                                raise IndexError("a cell points outside its labels")
                         text += cython.cast(cython.Py_ssize_t, value)
                     elif decimals == -1:
                         at += write_shortest(value, at)

@@ -115,7 +115,7 @@ def _copied(stream: BinaryIO | io.BufferedIOBase, copy: BinaryIO) -> BinaryIO:
 def _first_foreign_chunk(stream: BinaryIO) -> bytes:
     """Empty for UTF-8, which is thus read in place, and without the time that importing a detector takes."""
     decoder = codecs.getincrementaldecoder("utf-8")()
-    if b"\0" in (start := peek(stream, _CHUNK))[:1024]:
+    if _has_many_zeros((start := peek(stream, _CHUNK))[:1024]):
         return start
     while chunk := stream.read(_CHUNK):
         try:
@@ -126,11 +126,16 @@ def _first_foreign_chunk(stream: BinaryIO) -> bytes:
     return b""
 
 
+def _has_many_zeros(start: bytes) -> bool:
+    """UTF-16 has them, and so has what is no text at all."""
+    return start.count(0) > max(1, len(start) // 100)
+
+
 def _detect(sample: bytes, file: str) -> str:
     from charset_normalizer import from_bytes
 
     best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    if best is None or "\0" in str(best)[:1024]:
+    if best is None or _has_many_zeros(best.output()[:1024]):
         raise located("this is not text in UTF-8, UTF-16 or Windows-1252. If it is text, give --encoding.", file)
     return best.encoding
 

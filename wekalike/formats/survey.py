@@ -139,8 +139,12 @@ class Survey:
             else:
                 attribute = Attribute(name, "string" if labels.is_free_text else "nominal", inferred=True)
             if attribute.is_nominal and self.like is None:
-                plan.codes[index] = labels.codes if labels else {label: i for i, label in enumerate(attribute.labels)}
-                attribute = replace(attribute, labels=tuple(plan.codes[index]))
+                if labels and attribute.inferred:
+                    plan.codes[index], shown = labels.merged()
+                else:
+                    shown = tuple(labels.codes) if labels else attribute.labels
+                    plan.codes[index] = {label: code for code, label in enumerate(shown)}
+                attribute = replace(attribute, labels=shown)
             plan.attributes[index] = attribute
         if not plan.attributes:
             raise DataError(f"{self.table.file}: no column is left to read. Check --ignore.")

@@ -1,19 +1,23 @@
 """What all the values of a text column show: dates, labels or free text. Memory stays bounded."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
 from wekalike.core.arrays import Floats
 from wekalike.core.header import ISO_DATE
 from wekalike.formats.cell_loops import MISSING_WORDS
+from wekalike.formats.cells import NUMBER, TEXT, scan_each
 
 MOST_INFERRED_LABELS = 100_000
 _MOST_LABEL_TEXT = 2**23
 _FEWEST_IDS = 5
 _FREE_TEXT_WORDS = 4
-_MAY_BE_DATE = re.compile(r"\d[-/.]\d+[-/.]\d|\d.*[A-Za-z]{3}.*\d\d|[A-Za-z]{3}.*\d\W+.*\d\d").search
+_MAY_BE_DATE = re.compile(r"\d[-/.]\d+[-/.]\d|\d.*[A-Za-z]{3}.*\d\d|[A-Za-z]{3}.*\d.+\d\d").search
+_ANSWERS = (("true", "false"), ("yes", "no"))
 _MISSING = frozenset(MISSING_WORDS)
 
 
@@ -26,9 +30,13 @@ class LabelSurvey:
         self.too_many = False
         self._wanted = wanted
         self._size = 0
+        self.stray = ""  # the first text in a column that is otherwise numbers
+        self._numbers = -1 if wanted else 0  # how many labels were numbers, or -1 once there is no need to look
 
     def add(self, labels: list[str], known: int) -> None:
         self.known += known
+        if self._numbers >= 0:
+            self._look_for_stray(labels)
         if self.too_many:
             return
         new = [label for label in labels if label not in self.codes]
@@ -36,6 +44,34 @@ class LabelSurvey:
         self._size += sum(map(len, new))
         if not self._wanted and (len(self.codes) > MOST_INFERRED_LABELS or self._size > _MOST_LABEL_TEXT):
             self.too_many, self.codes = True, {}
+
+    def _look_for_stray(self, labels: list[str]) -> None:
+        if not self._numbers and 2 * sum(label[:1] in "+-.0123456789" for label in labels[:8]) < len(labels[:8]):
+            self._numbers = -1
+            return
+        findings = scan_each(labels)[1]
+        self._numbers += int(np.count_nonzero(findings & NUMBER))
+        if len(strays := np.flatnonzero(findings & TEXT)):
+            self.stray = labels[strays[0]] if 3 * len(strays) <= self._numbers else ""
+            self._numbers = -1
+
+    def merged(self) -> tuple[dict[str, int], tuple[str, ...]]:
+        """Each spelling's code, and the labels. Only in a column of yes and no is letter case known not to matter."""
+        if len(self.codes) > 16 or not any(all(text.lower() in pair for text in self.codes) for pair in _ANSWERS):
+            return self.codes, tuple(self.codes)
+        firsts: dict[str, str] = {}
+        for text in self.codes:
+            firsts.setdefault(text.lower(), text)
+        return {text: list(firsts).index(text.lower()) for text in self.codes}, tuple(firsts.values())
+
+    def lookalikes(self) -> tuple[str, str] | None:
+        """Two labels that differ only in letter case, spaces or how an accent is stored."""
+        seen: dict[str, str] = {}
+        for text in islice(self.codes, 1000):
+            key = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+            if len(key) > 2 and seen.setdefault(key, text) != text:
+                return seen[key], text
+        return None
 
     @property
     def is_free_text(self) -> bool:
@@ -70,7 +106,7 @@ class DateSurvey:
             self.fitting = [*self.patterns, *(spelling for spelling in SPELLINGS if spelling != ruled_out)]
         readings, misfits = {}, []
         for spelling in self.fitting:
-            if np.isnan(parse_spelled([first], spelling)[0]) and not self._starts_with_iso(first, spelling):
+            if np.isnan(parse_spelled([first], spelling)[0]):
                 misfits.append(labels.index(first))
                 continue
             moments = parse_spelled(labels, spelling)
@@ -80,6 +116,8 @@ class DateSurvey:
                 misfits.append(misfit)
                 continue
             readings[spelling] = np.floor(moments)
+            if spelling == YEAR_FIRST:  # the other spellings take such dates too
+                readings = dict.fromkeys(self.fitting[self.fitting.index(spelling) :], readings[spelling])
             if spelling in (*self.patterns, YEAR_FIRST):
                 break
         self.fitting = list(readings)
@@ -92,9 +130,6 @@ class DateSurvey:
         self._has_times |= bool((one % 86_400_000 > 0).any())
         self._has_fractions |= bool((one % 1000 > 0).any())
         return readings
-
-    def _starts_with_iso(self, first: str, spelling: str) -> bool:
-        return spelling not in self.patterns and bool(re.match(r"\d{4}-\d\d-\d\d", first))
 
     @property
     def pattern(self) -> str:

@@ -9,19 +9,19 @@ import numpy as np
 
 from wekalike.core.arrays import Floats, starts_of
 from wekalike.core.dataset import Dataset
-from wekalike.core.errors import excerpt
+from wekalike.core.errors import excerpt, listing
 from wekalike.core.header import Header
 from wekalike.core.limits import require_memory
 from wekalike.core.monitor import notice, progress
 from wekalike.core.threads import parallel_map
 from wekalike.formats import cells
-from wekalike.formats.cell_loops import place_rows
-from wekalike.formats.cells import Piece, Scan, TextTable, scan_each
+from wekalike.formats.cell_loops import UNITS, place_rows
+from wekalike.formats.cells import Piece, Scan, TextTable
 from wekalike.formats.read_options import ReadOptions
 from wekalike.formats.survey import Ambiguous, Plan, Survey
 
 KEPT_BYTES = 2**27  # of values from the first pass, when the table is read in blocks
-_BATCH_BYTES = 2**24
+_BATCH_BYTES = 2**23
 _LABEL_BYTES = 80  # what Python spends on a string, beside its letters
 
 
@@ -47,7 +47,7 @@ def read_text_table(table: TextTable, options: ReadOptions, like: Header | None,
         kept.clear()
         kept = _survey_all(survey, whole=block_bytes < 0)
     plan = survey.plan()
-    _mention_stray_text(survey, plan)
+    _mention_surprises(survey, plan)
     kept = {number: part for number, part in kept.items() if _read_rightly(part.found, plan)}
     yield from islice(_read_planned(survey, plan, kept, block_bytes), done, None)
 
@@ -83,7 +83,7 @@ def _read_in_one_pass(survey: Survey, block_bytes: int) -> Iterator[Dataset]:
 
 
 def _survey_all(survey: Survey, whole: bool) -> dict[int, _Part]:
-    """Return the parts that there was room for, by their number."""
+    """Return the parts by their number, if there is room for them all."""
     table = survey.table
     kept: dict[int, _Part] = {}
     held = number = 0
@@ -94,6 +94,8 @@ def _survey_all(survey: Survey, whole: bool) -> dict[int, _Part]:
                 held += sum(_LABEL_BYTES * len(texts) + sum(map(len, texts)) for texts in part.found.labels.values())
                 if whole or held <= KEPT_BYTES:
                     kept[number] = part
+                else:
+                    kept.clear()
                 number += 1
                 step.advance(piece.size)
             if whole and step.done:
@@ -170,18 +172,22 @@ def _tables(plan: Plan, part: _Part, own_codes: dict[int, dict[str, int]]) -> di
     return tables
 
 
-def _mention_stray_text(survey: Survey, plan: Plan) -> None:
-    """One mistyped number makes a column text, which is easy to overlook."""
-    for index, labels in survey.labels.items():
-        if index in survey.wanted or index in plan.spellings:
+def _mention_surprises(survey: Survey, plan: Plan) -> None:
+    """What is easy to overlook in a column that no option speaks of."""
+    units: dict[str, list[str]] = {}
+    for index, attribute in plan.attributes.items():
+        labels, name = survey.labels.get(index), excerpt(attribute.name)
+        if attribute.kind == "numeric" and (unit := int(survey.findings[index]) // cells.FIRST_UNIT):
+            units.setdefault(UNITS[unit.bit_length() - 1], []).append(name)
+        if labels is None or index in survey.wanted or attribute.is_numeric:
             continue
-        texts = list(labels.codes)
-        if sum(text[:1] in "+-.0123456789" for text in texts[:10]) < 4:
-            continue
-        findings = scan_each(texts)[1]
-        strays = np.flatnonzero(findings & cells.TEXT)
-        if 0 < 4 * len(strays) <= np.count_nonzero(findings & cells.NUMBER):
+        if labels.stray:
             notice(
-                f"Column '{excerpt(survey.names[index])}' is read as text, because '{excerpt(texts[strays[0]])}' is no "
-                "number. If that means a missing value, add it with --missing. --numeric names the line."
+                f"Column '{name}' is read as text, because '{excerpt(labels.stray)}' is no number. "
+                "If that means a missing value, add it with --missing. --numeric names its line."
             )
+        elif attribute.is_nominal and (pair := labels.lookalikes()):
+            fate = "are taken as one" if len(attribute.labels) < len(labels.codes) else "stay two labels"
+            notice(f"In column '{name}', '{excerpt(pair[0])}' and '{excerpt(pair[1])}' look alike, and {fate}.")
+    for sign, names in units.items():
+        notice(f"Read as numbers, without the {sign} sign: {listing(names)}. --nominal keeps the text.")
