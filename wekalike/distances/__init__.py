@@ -1,0 +1,1 @@
+"""How far apart rows are. Every scheme that measures distance does it here."""

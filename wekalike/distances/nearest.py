@@ -1,0 +1,84 @@
+"""The nearest centre of many rows. A quick product settles most of them, and the ruler decides the rest."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from wekalike.core.arrays import Floats, Ints
+from wekalike.core.dataset import Dataset
+from wekalike.core.monitor import progress
+from wekalike.core.threads import blocks, parallel_map
+from wekalike.distances.metrics import Distance
+from wekalike.distances.screen_loops import pack, pick_nearest
+
+Packed: TypeAlias = np.ndarray[Any, np.dtype[np.float32]]
+
+_CACHED_VALUES = 180_000  # a block's rows and products stay in the processor's cache
+_WORTH_SCREENING = 200_000  # terms of exact distance
+
+
+class Screen:
+    """Placed rows in single precision, laid out so that one matrix product gives squared distances."""
+
+    def __init__(self, distance: Distance, origin: Floats) -> None:
+        """`origin` is a placed point amid the rows. Rounding errors grow with the distance from it."""
+        self._label_counts, self._origin = distance.label_counts, np.nan_to_num(origin)
+        self.unit = 1.0 if distance.scaled else float((distance.high - distance.low).max()) or 1.0
+        self.width = int(np.maximum(distance.label_counts, 1).sum()) + 2
+
+    @staticmethod
+    def suits(distance: Distance, row_count: int, centre_count: int) -> bool:
+        width = len(distance.columns)
+        few_labels = distance.label_counts.sum() <= 8 * width
+        return bool(few_labels and not distance.manhattan and row_count * centre_count * width > _WORTH_SCREENING)
+
+    def pack(self, placed: Floats, out: Packed | None = None) -> Packed:
+        packed = np.empty((len(placed), self.width), np.float32) if out is None else out
+        pack(placed, self._label_counts, self._origin, 1 / self.unit, packed)
+        return packed
+
+
+class Centres:
+    """Placed centres, ready to be searched."""
+
+    def __init__(self, distance: Distance, placed: Floats, screen: Screen | None, divisor: float = 0) -> None:
+        self._ruler, self.placed, self._divisor = distance.ruler, placed, divisor
+        self._screen = None
+        if screen and np.isfinite(packed := screen.pack(placed)).all():
+            self._screen = screen
+            self._factors = np.column_stack([-2 * packed[:, :-2], packed[:, -1], packed[:, -2]])
+            self._largest = float(packed[:, -1].max())
+        self.block_rows = max(64, _CACHED_VALUES // (len(placed) + (screen.width if screen else placed.shape[1])))
+
+    def search(self, rows: Floats) -> Ints:
+        """The nearest centre of each of a block of placed rows."""
+        return self.search_packed(self._screen and self._screen.pack(rows), rows.__getitem__)[0]
+
+    def search_packed(self, packed: Packed | None, placed: Callable[[Any], Floats]) -> tuple[Ints, Floats]:
+        """The nearest centres, and at least how much farther the next ones are. `placed` indexes the same rows."""
+        if packed is None or self._screen is None:
+            return self._ruler.nearest(placed(slice(None)), self.placed, self._divisor)
+        with np.errstate(all="ignore"):
+            chosen, leads = pick_nearest(self._factors @ packed.T, packed, self._largest)
+        chosen, leads = chosen.astype(np.int64), np.multiply(leads, self._screen.unit, dtype=np.float64)
+        if not leads.all():
+            doubtful = np.flatnonzero(leads == 0)
+            chosen[doubtful], leads[doubtful] = self._ruler.nearest(placed(doubtful), self.placed, self._divisor)
+        return chosen, leads
+
+
+def nearest_centres(distance: Distance, data: Dataset, placed_centres: Floats, divisor: float = 0) -> Ints:
+    """The nearest centre of each row, the first on a tie. See `Ruler.nearest` for `divisor`."""
+    suits = Screen.suits(distance, len(data), len(placed_centres))
+    screen = Screen(distance, placed_centres.mean(axis=0)) if suits else None
+    centres = Centres(distance, placed_centres, screen, divisor)
+    chosen = np.empty(len(data), np.int64)
+
+    def search(rows: slice) -> None:
+        chosen[rows] = centres.search(distance.place(data.take(rows).matrix()))
+        step.advance(rows.stop - rows.start)
+
+    with progress("Assigning rows", len(data)) as step:
+        parallel_map(search, blocks(len(data), centres.block_rows))
+    return chosen

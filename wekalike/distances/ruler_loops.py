@@ -1,0 +1,145 @@
+# mypy: ignore-errors
+"""Exact distances. Terms are added in column order, which gives Weka's last digits.
+
+Every result is a sum of terms: the distance itself for Manhattan, and its square for Euclid.
+"""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import INFINITY, fabs, sqrt
+
+Size = cython.typedef(cython.Py_ssize_t)
+
+
+class Ruler:
+    def __init__(self, manhattan, scaled, columns, label_counts, low, high):
+        self.arguments = manhattan, scaled, columns, label_counts, low, high
+        self.width, self.manhattan, self.scaled = len(columns), manhattan, scaled
+        self.columns, self.label_counts = np.ascontiguousarray(columns), np.ascontiguousarray(label_counts)
+        self.origin = np.where(label_counts, 0.0, low)
+        self.span = np.where(label_counts, 1.0, np.where(high > low, high - low, np.inf))  # a constant becomes 0
+        self.low = np.zeros(self.width) if scaled else low.copy()
+        self.high = np.ones(self.width) if scaled else high.copy()
+
+    def __reduce__(self):
+        return Ruler, self.arguments
+
+    def place_row(self, row, placed):
+        column: Size
+        if self.scaled:
+            for column in range(self.width):
+                placed[column] = (row[self.columns[column]] - self.origin[column]) / self.span[column]
+        else:
+            for column in range(self.width):
+                placed[column] = row[self.columns[column]]
+
+    def term(self, column, a, b):
+        if self.label_counts[column]:
+            return a != b
+        gap: cython.double = fabs(a - b)
+        if gap != gap:
+            known: cython.double = a if a == a else b
+            if known == known:
+                gap = max(known - self.low[column], self.high[column] - known)
+            else:
+                gap = self.high[column] - self.low[column]
+        return gap if self.manhattan else gap * gap
+
+    def between(self, a, b):
+        """The sum for two placed rows."""
+        total: cython.double = 0
+        column: Size
+        for column in range(self.width):
+            total += self.term(column, a[column], b[column])
+        return total
+
+    def to_many(self, row, by_column, stride, count, gaps, sums):
+        """The sums from a placed row to `count` rows stored column by column. `gaps` says that those may hold NaN."""
+        column: Size
+        i: Size
+        for i in range(count):
+            sums[i] = 0
+        for column in range(self.width):
+            value: cython.double = row[column]
+            others: cython.p_const_double = by_column + column * stride
+            if self.label_counts[column]:
+                for i in range(count):
+                    sums[i] += 1.0 if value != others[i] else 0.0
+            elif gaps or value != value:
+                for i in range(count):
+                    sums[i] += self.term(column, value, others[i])
+            elif self.manhattan:
+                for i in range(count):
+                    sums[i] += fabs(value - others[i])
+            else:
+                for i in range(count):
+                    sums[i] += (value - others[i]) * (value - others[i])
+
+    def place(self, cells: cython.const[cython.double][:, ::1]) -> np.ndarray:
+        result = np.empty((cells.shape[0], self.width))
+        placed: cython.double[:, ::1] = result
+        row: Size
+        with cython.nogil:
+            for row in range(cells.shape[0]):
+                self.place_row(cython.address(cells[row, 0]), cython.address(placed[row, 0]))
+        return result
+
+    def paired(
+        self,
+        rows: cython.const[cython.double][:, ::1],
+        others: cython.const[cython.double][:, ::1],
+        partners: cython.const[cython.longlong][::1],
+    ) -> np.ndarray:
+        """The sum from each placed row to its partner among `others`."""
+        result = np.empty(rows.shape[0])
+        sums: cython.double[::1] = result
+        row: Size
+        with cython.nogil:
+            for row in range(rows.shape[0]):
+                sums[row] = self.between(cython.address(rows[row, 0]), cython.address(others[partners[row], 0]))
+        return result
+
+    def table(self, rows: cython.const[cython.double][:, ::1], others: np.ndarray) -> np.ndarray:
+        """The sum from each placed row to each of `others`."""
+        result = np.empty((rows.shape[0], len(others)))
+        sums: cython.double[:, ::1] = result
+        by_column: cython.const[cython.double][::1] = others.T.ravel()
+        gaps: cython.bint = np.isnan(others).any()
+        count: Size = len(others)
+        row: Size
+        with cython.nogil:
+            for row in range(rows.shape[0] if count else 0):
+                out: cython.p_double = cython.address(sums[row, 0])
+                self.to_many(cython.address(rows[row, 0]), cython.address(by_column[0]), count, count, gaps, out)
+        return result
+
+    def nearest(self, rows: cython.const[cython.double][:, ::1], centres: np.ndarray, divisor: cython.double = 0):
+        """Each placed row's nearest centre, the first on a tie, and how much farther away the next one is.
+
+        With a `divisor`, √(sum / divisor) is compared, whose rounding makes ties of some sums that differ.
+        """
+        result = np.empty(rows.shape[0], np.int64), np.empty(rows.shape[0])
+        chosen: cython.longlong[::1] = result[0]
+        leads: cython.double[::1] = result[1]
+        by_column: cython.const[cython.double][::1] = centres.T.ravel()
+        gaps: cython.bint = np.isnan(centres).any()
+        count: Size = len(centres)
+        sums: cython.double[::1] = np.empty(count)
+        row: Size
+        i: Size
+        with cython.nogil:
+            for row in range(rows.shape[0]):
+                out: cython.p_double = cython.address(sums[0])
+                self.to_many(cython.address(rows[row, 0]), cython.address(by_column[0]), count, count, gaps, out)
+                best: cython.double = INFINITY
+                second: cython.double = INFINITY
+                winner: Size = 0
+                for i in range(count):
+                    value: cython.double = sqrt(out[i] / divisor) if divisor else out[i]
+                    winner = i if value < best else winner
+                    second = min(second, max(best, value))
+                    best = min(best, value)
+                if not (self.manhattan or divisor):
+                    best, second = sqrt(best), sqrt(second)
+                chosen[row], leads[row] = winner, second * (1 - 1e-9) - best
+        return result
