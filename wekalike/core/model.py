@@ -56,6 +56,10 @@ class LearnedModel(Model):
         """The model in Graphviz's language, if it has such a form."""
         return None
 
+    def training_text(self) -> str:
+        """Where and why training stopped, if the model knows. Reports give it a section of its own."""
+        return ""
+
     def innermost(self, header: Header) -> tuple[LearnedModel, Header]:
         """The model beneath any filters or tuning, and the header that it sees."""
         return self, header

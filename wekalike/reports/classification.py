@@ -26,6 +26,8 @@ class ClassifierReport(NamedTuple):
             yield section("Classifier model (full training set)", run.trained.describe().strip("\n") + "\n")
             if run.build_seconds is not None:
                 yield f"\nTime taken to build model: {short(run.build_seconds, 2)} seconds\n"
+            if training := run.trained.model.innermost(run.trained.model_header)[0].training_text():
+                yield section("Training", training)
         if run.costs is not None:
             yield section("Evaluation Cost Matrix", _costs_text(run.costs))
         for test in run.tests:
