@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.associations.listing import Numbers, lines
+from wekalike.associations.listing import Numbers, Template, joined, lines
 from wekalike.associations.model import RuleModel
 from wekalike.core.arrays import Ints
 from wekalike.core.header import Header
@@ -44,7 +44,8 @@ class AprioriModel(RuleModel):
         if len(self.level_sizes) + self.class_rules < 2:
             yield "No large itemsets and rules found!\n"
             return
-        yield f"Apriori\n=======\n\n{found.support_line()}"
+        rows = max(1, int(found.minimum_support * found.row_count + 0.5))  # to the nearest, though class rules round up
+        yield f"Apriori\n=======\n\n{found.support_line(rows)}"
         yield f"Minimum metric <{found.metric}>: {short(found.minimum_metric, 2)}\n"
         if self.significance >= 0:
             yield f"Significance level: {short(self.significance, 2 if self.significance >= 0.01 else 12)}\n"
@@ -98,10 +99,10 @@ class AprioriModel(RuleModel):
     def _delimited_lines(self) -> Iterator[str | bytes]:
         found, (between_fields, between_items) = self.findings, tuple(self.delimiters)
         yield _TITLES + ("\n" if self.class_rules else ",Lift,Leverage,LeverageT,Conviction\n")
-        fields = (
+        fields: Template = [
             *(found.listed(found.premises, between_items), Numbers(found.counts[:, 0], 0)),
             *(found.listed(found.consequents, between_items), Numbers(found.counts[:, 2], 0)),
             *self._scores()[: 1 if self.class_rules else None],
-        )
+        ]
         numbers = Numbers(np.arange(1, found.rule_count + 1), 0, self.number_width)
-        yield from lines(numbers, *(piece for field in fields for piece in (between_fields, field)), "\n")
+        yield from lines(*joined(between_fields, [[numbers], *([field] for field in fields)]), "\n")

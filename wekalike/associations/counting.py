@@ -66,7 +66,7 @@ def runs_costing(costs: Ints, budget: int) -> list[slice]:
 
 
 def index_baskets(data: Dataset, firsts: Ints, codes: SmallInts, item_count: int, rare_count: int) -> Baskets:
-    starts, items = list_codes(data, firsts, codes)
+    starts, items = list_codes(data, firsts, codes, counting_loops.SLACK)
     block_rows = _BLOCK_ROWS * (1 + item_count // 2**17)
     runs = list(pairwise([*range(0, len(data), block_rows), len(data)]))
     counts = np.zeros((len(runs) + 1, item_count), np.int64)

@@ -3,6 +3,9 @@
 
 import cython
 import numpy as np
+from cython.cimports.libc.string import memcpy
+
+SLACK = 24
 
 Size = cython.typedef(cython.Py_ssize_t)
 Word = cython.typedef(cython.ulonglong)
@@ -31,6 +34,28 @@ def count_shared(left: Words, right: Words, width: Size) -> cython.longlong:
     return total
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def gather(starts: Longs, items: Numbers, holders: Numbers, first: Size, end: Size, out: cython.int[::1]) -> Size:
+    """Copy the items of some rows end to end, and count them. Both arrays have SLACK after their last item.
+
+    The rows lie far apart. Copies of fixed size need no guess at a row's length, so the waits for memory overlap.
+    """
+    used: Size = 0
+    holder: Size
+    for holder in range(first, end):
+        start: Size = starts[holders[holder]]
+        length: Size = starts[holders[holder] + 1] - start
+        if length <= 24:
+            memcpy(cython.address(out[used]), cython.address(items[start]), 4 * 24)
+        else:
+            memcpy(cython.address(out[used]), cython.address(items[start]), 4 * length)
+        used += length
+    return used
+
+
 def tally(items: Numbers, counts: cython.longlong[::1]) -> None:
     entry: Size
     with cython.nogil:
@@ -40,14 +65,17 @@ def tally(items: Numbers, counts: cython.longlong[::1]) -> None:
 
 def invert(
     starts: Longs,
-    items: Numbers,
+    items: cython.int[::1],
     first_row: Size,
     end_row: Size,
     cursors: cython.longlong[::1],
     holders: cython.int[::1],
     common_bits: cython.ulonglong[:, ::1],
 ) -> None:
-    """Note each row at the cursor of its rare items, and in the bits of its common ones."""
+    """Note each row at the cursor of its rare items, and in the bits of its common ones.
+
+    The last of a row's items gets its sign bit set, which shows where rows end once they are gathered.
+    """
     rare_count: Size = cursors.shape[0]
     row: Size
     entry: Size
@@ -61,6 +89,8 @@ def invert(
                     cursors[item] += 1
                 else:
                     common_bits[item - rare_count, row >> 6] |= bit
+            if starts[row] < starts[row + 1]:
+                items[starts[row + 1] - 1] |= -0x7FFFFFFF - 1
 
 
 def find_pairs(
@@ -76,22 +106,24 @@ def find_pairs(
 ) -> Size:
     """Write root * item_count + partner for each pair in `needed` rows. Stops when `out` is full."""
     tallies: cython.longlong[::1] = np.zeros(item_count, np.int64)
+    batch: cython.int[::1] = np.empty(64 * item_count + SLACK, np.int32)
     found: Size = 0
     root: Size
-    holder: Size
     entry: Size
     with cython.nogil:
         for root in range(first_root, end_root):
             zero: cython.longlong = holder_starts[root]  # no earlier tally is above this, so none needs clearing
-            for holder in range(zero, holder_starts[root + 1]):
-                row: Size = holders[holder]
-                for entry in range(starts[row], starts[row + 1]):
-                    item: Size = items[entry]
+            holder: Size = zero
+            while holder < holder_starts[root + 1]:
+                end: Size = min(holder + 64, holder_starts[root + 1])
+                for entry in range(gather(starts, items, holders, holder, end, batch)):
+                    item: Size = batch[entry] & 0x7FFFFFFF
                     seen: cython.longlong = max(tallies[item], zero) + 1
                     tallies[item] = seen
                     if seen == zero + needed and item > root and found < out.shape[0]:
                         out[found] = root * item_count + item
                         found += 1
+                holder = end
     return found
 
 
@@ -109,10 +141,10 @@ def project(
 ) -> None:
     """For each pair, set a bit for each row of the root that also holds the partner."""
     words: cython.ulonglong[::1] = np.zeros(pair_starts.shape[0], np.uint64)
+    batch: cython.int[::1] = np.empty(64 * pair_starts.shape[0] + SLACK, np.int32)
     root: Size
     word: Size
     pair: Size
-    holder: Size
     entry: Size
     with cython.nogil:
         for root in range(first_root, end_root):
@@ -123,11 +155,11 @@ def project(
                 for pair in range(first_pair, end_pair):
                     words[partners[pair]] = 0
                 first: Size = holder_starts[root] + 64 * word
-                for holder in range(first, min(first + 64, holder_starts[root + 1])):
-                    bit: Word = cython.cast(Word, 1) << (holder - first)
-                    row: Size = holders[holder]
-                    for entry in range(starts[row], starts[row + 1]):
-                        words[items[entry]] |= bit
+                gathered: Size = gather(starts, items, holders, first, min(first + 64, holder_starts[root + 1]), batch)
+                bit: Word = 1
+                for entry in range(gathered):
+                    words[batch[entry] & 0x7FFFFFFF] |= bit
+                    bit <<= batch[entry] < 0
                 for pair in range(first_pair, end_pair):
                     bits[bit_starts[root] + (pair - first_pair) * width + word] = words[partners[pair]]
 

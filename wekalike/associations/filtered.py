@@ -1,40 +1,17 @@
-"""Rules found in filtered rows, kept with the fitted filters."""
+"""Filtering and binning the rows before a search."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from wekalike.associations.items import measured_columns
-from wekalike.associations.model import RuleModel
+from wekalike.associations.model import FilteredRules
 from wekalike.associations.scheme import RuleScheme
 from wekalike.core import registry
 from wekalike.core.contract import Filter
 from wekalike.core.dataset import Dataset
-from wekalike.core.header import Header
-from wekalike.core.model import LearnedModel
 from wekalike.core.parts import PartedRows
 from wekalike.filters.chain import Chain, fit_chain
-
-
-class FilteredRules(LearnedModel):
-    filters: tuple[Filter, ...]
-    source: Header  # with the text columns, which filters may read and a learner's header lacks
-    chain: Chain
-    rules: RuleModel
-
-    def check(self, header: Header) -> None:
-        self.chain.check(self.source)
-        self.rules.check(self.chain.output(self.source))
-
-    def describe(self, header: Header) -> str:
-        return self.rules.describe(header)
-
-    def facts(self, header: Header) -> dict[str, Any]:
-        return self.rules.facts(header)
-
-    def innermost(self, header: Header) -> tuple[LearnedModel, Header]:
-        return self.rules, self.chain.output(self.source)
 
 
 def fit_filtered(scheme: RuleScheme, data: Dataset, filters: Sequence[Filter], bins: int | None) -> FilteredRules:

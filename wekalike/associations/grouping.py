@@ -33,7 +33,8 @@ def receipts(lines: Dataset, columns: str) -> Grouped:
     if not order_columns:
         raise UsageError(f"--transactions takes two columns, ORDER,ITEM. The file has {listing(lines.header.names)}.")
     keys = [lines.column(column) for column in order_columns]
-    if (unplaced := np.isnan(keys).any(axis=0)).any():
+    unplaced: Bools = np.logical_or.reduce(np.isnan(keys))
+    if unplaced.any():
         names = listing(lines.header.names[column] for column in order_columns)
         notice(f"Rows left out because they lack a value in {names}: {unplaced.sum()}.")
         lines, keys = lines.take(~unplaced), [key[~unplaced] for key in keys]

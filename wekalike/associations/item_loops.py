@@ -18,7 +18,7 @@ class Cells:
     first_slots: cython.const[cython.longlong][::1]
     sparse: cython.bint
 
-    def __init__(self, starts, columns, values, first_slots):
+    def __init__(self, starts, columns, values, first_slots) -> None:
         """Dense rows have no `columns`."""
         self.starts, self.columns, self.values, self.first_slots = starts, columns, values, first_slots
         self.sparse = columns is not None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,18 +19,19 @@ from wekalike.formats.baskets import is_basket_column
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(("false", "f", "no", "n", "0"), False)
 
 
+@lru_cache(256)
 def truth_of(label: str) -> bool | None:
     return _TRUTH.get(label.strip().casefold())
 
 
 def is_yes_no(attribute: Attribute) -> bool:
-    """True for undeclared columns of True/False, yes/no or 0/1, given that numeric ones hold only 0 and 1."""
+    """True for undeclared labels such as True/False or yes/no, and for numbers, given that they are all 0 or 1."""
     labels = slot_labels(attribute)
-    return attribute.inferred and bool(labels) and all(truth_of(label) is not None for label in labels)
+    return (attribute.inferred or attribute.is_numeric) and bool(labels) and None not in map(truth_of, labels)
 
 
 def measured_columns(rows: PartedRows) -> list[int]:
-    """The columns that give no items until they are binned: dates, and numbers but for undeclared 0/1."""
+    """The columns that give no items until they are binned: dates, and numbers other than 0 and 1."""
     attributes = rows.header.attributes
     numeric = [i for i, attribute in enumerate(attributes) if attribute.is_numeric]
     unsure = [i for i in numeric if is_yes_no(attributes[i])]
@@ -68,7 +70,8 @@ class Items(NamedTuple):
         """`positions` gives the labels of a column that are items. Spellings of one truth share an item."""
         of_slot = [-1] * len(survey.counts)
         columns: list[int] = []
-        labels, names = [], []
+        labels: list[str] = []
+        names: list[str] = []
         for column, (attribute, first) in enumerate(
             zip(survey.rows.header.attributes, survey.firsts.tolist(), strict=False)
         ):

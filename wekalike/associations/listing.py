@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.core.arrays import Floats, Ints, SmallInts
-from wekalike.core.threads import blocks
+from wekalike.core.threads import blocks, thread_count
 from wekalike.formats.row_text import Field, RowFormat
 
-_BLOCK_ROWS = 2**16
+_BLOCK_CELLS = 400_000  # for each thread
 
 
 class Numbers(NamedTuple):
@@ -39,7 +39,8 @@ def joined(separator: str, parts: list[Template]) -> Template:
 
 def lines(*template: str | Numbers | Names) -> Iterator[bytes]:
     """The template once for each row of its arrays. Text in it is repeated as it stands."""
-    fields, columns = [Field(missing="")], []
+    fields = [Field(missing="")]
+    columns: list[tuple[Floats | Ints | SmallInts, bool]] = []
     for piece in template:
         if isinstance(piece, str):
             fields[-1] = fields[-1]._replace(after=fields[-1].after + piece)
@@ -51,9 +52,10 @@ def lines(*template: str | Numbers | Names) -> Iterator[bytes]:
             fields += [Field(piece.first_names or piece.names, missing=""), *[later] * (piece.positions.shape[1] - 1)]
             columns.append((piece.positions, True))
     row_format = RowFormat(fields)
-    for rows in blocks(len(columns[0][0]), _BLOCK_ROWS):
-        cells, at = np.empty((rows.stop - rows.start, len(fields))), 1
-        cells[:, 0] = np.nan
+    count = len(columns[0][0])
+    room = np.full((min(count, thread_count() * (_BLOCK_CELLS // len(fields))) or 1, len(fields)), np.nan)
+    for rows in blocks(count, len(room)):
+        cells, at = room[: rows.stop - rows.start], 1
         for array, is_padded in columns:
             block = array[rows]
             padded = is_padded and block[:, -1].min() < 0

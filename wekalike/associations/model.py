@@ -10,9 +10,10 @@ import numpy as np
 
 from wekalike.associations.listing import Names, Numbers, lines
 from wekalike.associations.rule_loops import METRICS, measure
-from wekalike.core.arrays import Floats, Ints, SmallInts
+from wekalike.core.arrays import Bools, Floats, Ints, SmallInts
+from wekalike.core.contract import Filter
 from wekalike.core.header import Header
-from wekalike.core.model import LearnedModel, Record, require, require_indices, require_shape
+from wekalike.core.model import FittedFilter, LearnedModel, Record, require, require_indices, require_shape
 from wekalike.core.numbers import short
 
 Metric = Literal["confidence", "lift", "leverage", "conviction"]
@@ -49,6 +50,7 @@ class Findings(Record):
     item_names: tuple[str, ...]
     item_columns: tuple[str, ...]
     item_labels: tuple[str, ...]
+    item_alone: Bools  # no other label of its column was an item
     premises: SmallInts
     consequents: SmallInts
     counts: Ints  # for each rule, the rows that hold its premise, its consequent, and both
@@ -60,7 +62,9 @@ class Findings(Record):
 
     def check(self) -> None:
         require(1 <= self.minimum_count < 2**53 and 1 <= self.row_count < 2**53, "the rows are miscounted")
+        require(0 <= self.minimum_support <= 1, "the support is no share")
         require(len(self.item_names) == len(self.item_columns) == len(self.item_labels), "the items do not match")
+        require_shape(self.item_alone, (len(self.item_names),), "the items' marks")
         require(self.counts.ndim == 2 and self.counts.shape[1] == 3, "the rules' counts have the wrong shape")
         require_indices(self.counts, self.row_count + 1, "a rule's count", low=1)
         require((self.counts[:, 2:] <= self.counts).all(), "a rule is in more rows than its parts")
@@ -101,9 +105,9 @@ class Findings(Record):
     def listed(self, members: SmallInts, separator: str = ", ") -> Names:
         return Names(members, self.item_names, separator)
 
-    def support_line(self) -> str:
+    def support_line(self, rows: int) -> str:
         decimals = 2 if self.minimum_support >= 0.01 else 8
-        return f"Minimum support: {short(self.minimum_support, decimals)} ({self.minimum_count} instances)\n"
+        return f"Minimum support: {short(self.minimum_support, decimals)} ({rows} instances)\n"
 
 
 class RuleModel(LearnedModel):
@@ -118,7 +122,8 @@ class RuleModel(LearnedModel):
     def summary(self) -> dict[str, Any]:
         """The facts, without the lists."""
         keys = "row_count", "minimum_support", "minimum_count", "metric", "minimum_metric"
-        return {key: getattr(self.findings, key) for key in keys}
+        facts = {key: getattr(self.findings, key) for key in keys}
+        return facts | {"minimum_support": round(self.findings.minimum_support, 14)}  # without the descent's drift
 
     def check(self, header: Header) -> None:
         self.findings.check()
@@ -149,7 +154,29 @@ class ItemsetModel(RuleModel):
     def text(self) -> Iterator[str | bytes]:
         found = self.findings
         yield f"Found {sum(len(sets.counts) for sets in found.itemsets)} {self.kind} itemsets\n\n"
-        yield found.support_line()
+        yield found.support_line(found.minimum_count)
         for sets in found.itemsets:
             yield f"\nItemsets of size {sets.members.shape[1]}: {len(sets.counts)}\n\n"
             yield from lines("[", found.listed(sets.members), "]: ", Numbers(sets.counts, 0), "\n")
+
+
+class FilteredRules(LearnedModel):
+    """Rules found in filtered rows, with the fitted filters."""
+
+    filters: tuple[Filter, ...]
+    source: Header  # with the text columns, which filters may read and a learner's header lacks
+    chain: FittedFilter
+    rules: RuleModel
+
+    def check(self, header: Header) -> None:
+        self.chain.check(self.source)
+        self.rules.check(self.chain.output(self.source))
+
+    def describe(self, header: Header) -> str:
+        return self.rules.describe(header)
+
+    def facts(self, header: Header) -> dict[str, Any]:
+        return self.rules.facts(header)
+
+    def innermost(self, header: Header) -> tuple[LearnedModel, Header]:
+        return self.rules, self.chain.output(self.source)

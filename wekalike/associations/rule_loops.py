@@ -76,7 +76,7 @@ class Splitter:
     written: Size
     splits: Size
 
-    def __init__(self, arrays, n, metric, significance, longest_consequent, prunes):
+    def __init__(self, arrays, n, metric, significance, longest_consequent, prunes) -> None:
         self.counts, self.roles, self.subsets, self.node_starts, self.subset_starts = arrays
         self.n, self.metric, self.significance = n, METRICS.index(metric), significance
         self.longest_consequent, self.prunes = longest_consequent, prunes

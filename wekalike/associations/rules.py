@@ -38,7 +38,7 @@ class Rules(NamedTuple):
     def side(self, *, premise: bool) -> SmallInts:
         """The premises or the consequents, padded like `members`."""
         chosen = np.sort(np.where(self.in_premise == premise, self.members, NO_ITEM), axis=1)
-        return chosen[:, : (chosen != NO_ITEM).any(axis=0).sum()]
+        return np.ascontiguousarray(chosen[:, : (chosen != NO_ITEM).any(axis=0).sum()])
 
 
 class Ranking(NamedTuple):

@@ -10,8 +10,11 @@ import numpy as np
 from wekalike.associations.items import Items
 from wekalike.associations.miner import Lattice
 from wekalike.associations.model import Findings, Itemsets, Metric
-from wekalike.associations.rules import NO_ITEM, Ranking, Rules
-from wekalike.core.arrays import Bools, SmallInts
+from wekalike.associations.rules import Ranking, Rules
+from wekalike.core.arrays import Bools
+from wekalike.core.threads import blocks, parallel_map
+
+_BLOCK_SETS = 2**12
 
 
 class Support(NamedTuple):
@@ -40,8 +43,13 @@ def chosen_itemsets(lattice: Lattice, ranking: Ranking, size: int, chosen: Bools
     if by_count:
         shortfalls = counts.max() - counts[nodes]  # numpy sorts narrow integers by radix
         nodes = nodes[np.argsort(shortfalls.astype(np.min_scalar_type(counts.max())), kind="stable")]
-    members = ranking.places[lattice.item_ids].take(lattice.ranks(size, nodes))
-    members.sort(axis=1)
+    members, places = np.empty((len(nodes), size), np.int32), ranking.places[lattice.item_ids]
+
+    def fill(rows: slice) -> None:
+        places.take(lattice.ranks(size, nodes[rows]), out=members[rows], mode="clip")
+        members[rows].sort(axis=1)
+
+    parallel_map(fill, blocks(len(nodes), _BLOCK_SETS))
     return Itemsets(members, counts[nodes])
 
 
@@ -53,18 +61,17 @@ def findings_of(
     rules: Rules | None,
     itemsets: list[Itemsets],
 ) -> Findings:
-    """The findings keep only the items that they mention."""
+    """The findings keep only the items that they mention, so `itemsets` are renumbered in place."""
     has_rules = rules is not None and len(rules.counts) > 0
     sides = [rules.side(premise=side) if rules and has_rules else np.empty((0, 1), np.int32) for side in (True, False)]
     used = np.zeros(len(items.names) + 1, bool)
-    for members in (*sides, *(sets.members for sets in itemsets)):
-        used[np.minimum(members, len(items.names)) if members.max(initial=0) == NO_ITEM else members] = True
+    matrices = (*sides, *(sets.members for sets in itemsets))
+    pieces = [members[rows] for members in matrices for rows in blocks(len(members), _BLOCK_SETS)]
+    for piece in pieces:
+        used.put(piece, True, mode="clip")
     positions = np.append(np.cumsum(used[:-1]) - 1, -1).astype(np.int32)
     kept = np.argsort(ranking.places)[used[:-1]].tolist()
-
-    def renumbered(members: SmallInts) -> SmallInts:
-        return positions.take(members, mode="clip")
-
+    parallel_map(lambda piece: positions.take(piece, out=piece, mode="clip"), pieces)
     return Findings(
         items.row_count,
         *support,
@@ -72,8 +79,9 @@ def findings_of(
         tuple(items.names[item] for item in kept),
         tuple(items.header.attributes[column].name for column in items.columns[kept].tolist()),
         tuple(items.labels[item] for item in kept),
-        renumbered(sides[0]),
-        renumbered(sides[1]),
+        np.bincount(items.columns)[items.columns[kept]] == 1,
+        sides[0],
+        sides[1],
         rules.counts if rules else np.empty((0, 3), np.int64),
-        tuple(Itemsets(renumbered(sets.members), sets.counts) for sets in itemsets),
+        tuple(itemsets),
     )

@@ -35,7 +35,7 @@ def count_slots(data: Dataset, firsts: Ints) -> Ints:
     return counts
 
 
-def list_codes(data: Dataset, firsts: Ints, codes: SmallInts) -> tuple[Ints, SmallInts]:
+def list_codes(data: Dataset, firsts: Ints, codes: SmallInts, slack: int = 0) -> tuple[Ints, SmallInts]:
     """Where each row starts, and the codes of its slots. A slot whose code is negative is left out."""
     cells = _cells(data, firsts)
     implied = np.flatnonzero((codes[firsts[:-1]] >= 0) & isinstance(data.cells, SparseRows))
@@ -45,7 +45,7 @@ def list_codes(data: Dataset, firsts: Ints, codes: SmallInts) -> tuple[Ints, Sma
         lambda rows: cells.list_codes(rows.start, rows.stop, codes, implied), _row_blocks(data, firsts)
     )
     lengths, listed = zip(*found, strict=True)
-    return starts_of(np.concatenate(lengths)), np.concatenate(listed)
+    return starts_of(np.concatenate(lengths)), np.concatenate([*listed, np.zeros(slack, np.int32)])
 
 
 def non_binary_columns(data: Dataset, columns: list[int]) -> list[int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -84,16 +85,22 @@ def _match_items(found: Findings, header: Header) -> tuple[SmallInts, Ints]:
     codes = np.full(firsts[-1], -1, np.int32)
     groups = np.arange(len(found.item_names) + len(by_column))
     for other, (items, source) in enumerate(zip(by_column.values(), sources, strict=True), len(found.item_names)):
-        known = [found.item_labels[item] for item in items]
         labels = slot_labels(header.attributes[source]) if source is not None else ()
-        by_truth = dict(zip(map(truth_of, known), items, strict=True))
-        if None not in by_truth and None not in map(truth_of, labels):  # what is false now may yet be added
-            matched = [by_truth.get(truth_of(label), -1 if not truth_of(label) else other) for label in labels]
-        else:
-            matched = [other if match is None else items[match] for match in positions_by_name(labels, known)]
+        known = [found.item_labels[item] for item in items]
+        matched = [other if match is None else items[match] for match in _match_labels(labels, known)]
+        if found.item_alone[items[0]] and truth_of(known[0]):  # what is not bought yet may still be
+            matched = [-1 if code == other else code for code in matched]
         codes[firsts[source or 0] :][: len(labels)] = matched
         groups[items] = other
     return codes, groups
+
+
+def _match_labels(labels: Sequence[str], known: Sequence[str]) -> list[int | None]:
+    """By name, or by truth when both sides hold only spellings of true and false."""
+    by_truth = {truth_of(label): position for position, label in enumerate(known)}
+    if None in by_truth or len(by_truth) < len(known) or None in map(truth_of, labels):
+        return positions_by_name(labels, known)
+    return [by_truth.get(truth_of(label)) for label in labels]
 
 
 def _check_columns(found: Findings, lacking: set[str]) -> None:

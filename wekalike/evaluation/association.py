@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.associations.model import RuleModel
+from wekalike.associations.model import FilteredRules, RuleModel
 from wekalike.associations.scheme import RuleScheme
 from wekalike.core.contract import Filter, Learner
 from wekalike.core.dataset import Dataset
+from wekalike.core.errors import UsageError
 from wekalike.core.header import Attribute
-from wekalike.core.model import require
+from wekalike.core.model import LearnedModel, require
 from wekalike.core.option_words import join_words
 from wekalike.core.parts import PartedRows
 from wekalike.core.roles import assign_roles
@@ -54,13 +55,14 @@ def find_rules(
     if ids or filters or bins or any(attribute.is_string for attribute in data.attributes):
         learners: list[Learner] = [scheme, *filters]
         data = assign_roles(data, learners, None, ids)
+    model: LearnedModel
     if filters or bins:
         from wekalike.associations.filtered import fit_filtered
 
         model = fit_filtered(scheme, data, filters, bins)
-    trained = Trained(
-        scheme, data.header.without_text_values(), model if filters or bins else scheme.fit(data), len(data)
-    )
+    else:
+        model = scheme.fit(data)
+    trained = Trained(scheme, data.header.without_text_values(), model, len(data))
     return AssociationRun.of(trained, time.perf_counter() - started)
 
 
@@ -77,10 +79,11 @@ def suggest_items(
     trained: Trained, baskets: Dataset, ids: Dataset | None = None, most: int = USUAL_SUGGESTIONS
 ) -> Dataset:
     """The likely next items of each basket. Without `ids`, it is known by training's id columns or its number."""
-    from wekalike.associations.filtered import FilteredRules
     from wekalike.associations.suggestions import suggestions
     from wekalike.core.matching import conform, positions_by_name
 
+    if getattr(trained.scheme, "absent", False):
+        raise UsageError("These rules are about absence too, so they cannot suggest items. Train without --absent.")
     if ids is None:
         carried = [attribute.name for attribute in trained.header.attributes if attribute.carried]
         ids = baskets.select(i for i in positions_by_name(carried, baskets.header.names) if i is not None)

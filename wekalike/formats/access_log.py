@@ -33,7 +33,8 @@ LOG_COLUMNS: dict[str, Kind] = {
 _PIECE_BYTES = 2**20
 _IN_QUOTES = r'[^"\\\n]*+(?:\\.[^"\\\n]*+)*+'
 # A request that is not `METHOD TARGET [PROTOCOL]`, as scanners and timeouts leave, has no method or path.
-_REQUEST = rf'([A-Za-z]++) ([^\s"?]++)(?:\?([^\s"]*+))?(?: (HTTP/[\d.]++))?(?=")|{_IN_QUOTES}'
+_PATH, _QUERY = r'(?:[^\s"\\?]++|\\\S)++', r'(?:[^\s"\\]++|\\\S)*+'
+_REQUEST = rf'([A-Za-z]++) ({_PATH})(?:\?({_QUERY}))?(?: (HTTP/[\d.]++))?(?=")|{_IN_QUOTES}'
 _LINE = re.compile(
     rf'^[ \t]*+(?:\S+:\d++ (?=\S++ \S++ \S++ \[))?(\S++) ++\S++ ++([^\[\n]+?) ++\[([^\]\n]++)\] ++"(?:{_REQUEST})"'
     rf' ++(\d{{3}}|-) ++(\d++|-)(?: ++"({_IN_QUOTES})" ++"({_IN_QUOTES})")?(?:\s.*+)??$',

@@ -37,7 +37,8 @@ class AssociationReport(NamedTuple):
             shown = [text for each in listings for text in texts(self.run.model.findings.listed(each.sets[name]))]
             columns.append(text_column(name, shown))
         for name in listings[0].figures:
-            columns.append((Attribute(name), np.concatenate([each.figures[name] for each in listings])))
+            values = np.concatenate([each.figures[name] for each in listings], dtype=np.float64)
+            columns.append((Attribute(name), values))
         return Dataset.from_columns(self.run.info.relation, columns)
 
     def streamed(self, form: str) -> Iterator[str | bytes]:
