@@ -1,0 +1,1 @@
+"""Feed-forward networks: one implementation, with several ways to train it."""
