@@ -21,7 +21,7 @@ def coordinate_descent(problem: Dual, points: Points, beta: Floats, tolerance: f
     stiffness = _STIFFNESS * points.norms.mean() or 1.0
     levels, excess = np.zeros(2), np.zeros(2)
     active = everything = np.arange(len(beta))
-    visits, goal = 0, np.inf
+    visits, next_full_sweep, goal = 0, 0, np.inf
     while visits < _MOST_FULL_SWEEPS * len(beta):
         order = active[random.permutation(len(active))]
         slopes = sweep_coordinates(problem, rows, order, points.norms, stiffness, beta, weights, levels, excess)
@@ -30,12 +30,11 @@ def coordinate_descent(problem: Dual, points: Points, beta: Floats, tolerance: f
         step.advance(0)
         values = beta[order]
         held = np.where(slopes > 0, values == problem.low[order], values == problem.high[order])
-        worst = max(np.abs(slopes[~held]).max(initial=0), stiffness * np.abs(excess).max())
+        worst = np.abs(slopes[~held]).max(initial=0)
         if len(order) == len(beta):
-            if worst < tolerance / 3:
+            if max(worst, stiffness * np.abs(excess).max()) < tolerance / 3:
                 break
-            goal = max(worst / 10, tolerance / 4)
-        active = everything if worst < goal else order[~held | (np.abs(slopes) < worst)]
-        if not len(active):
-            active = everything
+            goal, next_full_sweep = max(worst / 10, tolerance / 4), visits + 5 * len(beta)
+        # Variables held firmly at a bound sit out until the others have settled.
+        active = order[~held | (np.abs(slopes) < worst)] if worst > goal and visits < next_full_sweep else everything
     return problem.made_feasible(beta)

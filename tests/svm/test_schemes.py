@@ -1,0 +1,131 @@
+"""What users see of LibSVM, SMO and SMOreg."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.linear_model import LogisticRegression
+from svm_tables import numeric_table
+from tables import mixed_table
+
+from wekalike.classifiers.svm.libsvm import LibSVM
+from wekalike.classifiers.svm.machines import class_pairs
+from wekalike.classifiers.svm.probabilities import couple_by_least_squares, couple_by_likelihood, fit_sigmoid
+from wekalike.core.errors import DamagedModel
+from wekalike.core.scheme import parse_scheme
+from wekalike.core.trained import train
+from wekalike.formats.model_file import load_model, save_model
+
+
+def test_the_model_of_two_points_is_the_line_between_them():
+    data = numeric_table(np.array([[9.0], [3.0], [1.0], [0.0]]), np.array([np.nan, 0, 1, 1]), 2)
+    model = LibSVM(kernel="linear").fit(data)
+    (machine,) = model.facts(data.header)["machines"]
+    assert (machine["weights"], machine["rho"], machine["objective"]) == ([1], 2, -0.5)
+    assert (machine["support_rows"].tolist(), machine["coefficients"].tolist()) == ([2, 3], [0.5, -0.5])
+    assert " ".join(model.describe(data.header).split()).endswith(
+        "c0 (+) against c1 (-) Iterations 1 Objective -0.5 Rho 2 Support vectors 2 Bounded support vectors 0 "
+        "Weights 1 * x0 Total support vectors: 2"
+    )
+
+
+def test_gamma_counts_the_class_column_and_no_trailing_zeros():
+    data = numeric_table(np.array([[1.0, 2, 0], [2, 1, 0]]), np.arange(2), 2)
+    assert LibSVM().fit(data).machines.kernel.scale == 1 / 2
+    assert LibSVM().fit(data.select([3, 0, 1, 2])).machines.kernel.scale == 1 / 3
+
+
+def test_a_weak_unscaled_model_is_told_about_scaling(cli):
+    assert "-Z" in cli("classify datasets/diabetes.arff -x 2").err
+    assert cli("classify datasets/diabetes.arff -x 2 -Z").err == ""
+
+
+@pytest.mark.parametrize("scheme", ["LibSVM -B", "SMO -M", "SMO"])
+def test_a_class_without_rows_gets_no_probability_and_takes_none_away(scheme):
+    data = mixed_table()
+    data = data.take(data.targets() != 1)
+    predicted = parse_scheme(scheme).fit(data).predict(data)
+    assert not predicted[:, 1].any()
+    assert_array_equal(predicted.argmax(axis=1), data.targets())
+
+
+def test_one_class_leaves_outliers_unclassified_or_gives_them_the_other_label():
+    inputs = np.random.default_rng(0).normal(size=(220, 2))
+    inputs[200:] += 10
+    alone = numeric_table(inputs, np.zeros(220), 1)
+    inside = parse_scheme("LibSVM -S 2 -N 0.1").fit(alone.take(slice(200))).predict(alone)
+    assert inside[:200].mean() == pytest.approx(0.9, abs=0.03)
+    assert not inside[200:].any()
+    labelled = numeric_table(inputs, np.arange(220) < 200, 2)
+    predicted = parse_scheme("LibSVM -S 2 -N 0.1 --normal-label c1").fit(labelled).predict(labelled)
+    assert_array_equal(predicted, np.hstack([1 - inside, inside]))
+
+
+@pytest.mark.parametrize("scheme", ["LibSVM -S 3 -Z", "LibSVM -S 4 -Z", "SMOreg", "SMOreg -N 1"])
+def test_a_scaled_class_is_mapped_back(scheme):
+    data = mixed_table(nominal_class=False)
+    moved = data.with_columns({5: (data.header.target, 1024 * data.targets() + 4096)})
+    predicted = parse_scheme(scheme).fit(data).predict(data)
+    assert_allclose((parse_scheme(scheme).fit(moved).predict(moved) - 4096) / 1024, predicted, atol=0.03)
+
+
+def test_the_sigmoid_is_a_logistic_regression_on_softened_targets():
+    random = np.random.default_rng(0)
+    signs = np.repeat([1.0, -1.0], [30, 50])
+    outputs, targets = signs + random.normal(size=80), np.where(signs > 0, 31 / 32, 1 / 52)
+    peer = LogisticRegression(C=1e12, tol=1e-10)
+    peer.fit(np.tile(outputs, 2)[:, None], np.repeat([0, 1], 80), np.concatenate([targets, 1 - targets]))
+    assert_allclose(fit_sigmoid(outputs, signs, np.ones(80)), [peer.coef_[0, 0], peer.intercept_[0]], atol=1e-4)
+
+
+def test_coupling_recovers_the_probabilities_behind_consistent_pairs():
+    shares, pairs = np.random.default_rng(0).dirichlet([3] * 4, size=20), class_pairs(4)
+    first_wins = shares[:, pairs[:, 0]] / shares[:, pairs].sum(axis=2)
+    assert_allclose(couple_by_least_squares(first_wins, pairs, 4), shares, atol=0.005)
+    assert_allclose(couple_by_likelihood(first_wins, pairs, np.arange(1.0, 7), 4), shares, atol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("options", "code", "advice"),
+    [
+        ("datasets/cpu.arff", 1, "-S 3"),
+        ("datasets/iris.arff -S 3", 1, "-S 0"),
+        ("datasets/glass.arff -S 1", 1, "-N 0.19 or less"),
+        ("datasets/labor.arff -V", 1, "Remove -V"),
+        ("datasets/iris.arff -S 2 -B", 2, "Remove -B"),
+        ("datasets/iris.arff -S 2 --normal-label setosa", 2, "Iris-setosa"),
+        ('datasets/iris.arff -W "1 2 3 4"', 2, "one for each class"),
+        ('datasets/iris.arff -W "1 x"', 2, "numbers above 0"),
+        ("datasets/diabetes.arff -K 1 -D 200", 1, "lower the exponent"),
+        ('SMO datasets/iris.arff -N 1 -K "PolyKernel -E 0.5"', 1, "root of a negative"),
+        ("SMO datasets/iris.arff -M -V 1", 2, "at least 2"),
+    ],
+)
+def test_refusals_say_what_to_do(cli, options, code, advice):
+    assert advice in cli(f"classify {options}", code).err
+
+
+def test_the_explorers_line_runs(cli):
+    line = "-S 0 -K 2 -D 3 -G 0.0 -R 0.0 -N 0.5 -M 40.0 -C 1.0 -E 0.001 -P 0.1 -model . -seed 1"
+    outcome = cli(f"weka.classifiers.functions.LibSVM {line} -t datasets/iris.arff --format json")
+    assert outcome.err == ""
+    assert len(json.loads(outcome.out)["model"]["machines"]) == 3
+
+
+@pytest.mark.parametrize(
+    "scheme", ["LibSVM -B -Z", "LibSVM -S 2 --normal-label b", "LibSVM -S 4 -K 0", "SMO -M -K Puk", "SMOreg -K Puk"]
+)
+def test_every_kind_of_model_is_saved_and_checked(scheme, tmp_path):
+    scheme = parse_scheme(scheme)
+    data = mixed_table(nominal_class=scheme.accepts().nominal_class)
+    trained = train(scheme, data)
+    save_model(trained, str(tmp_path / "m.model"))
+    loaded = load_model(str(tmp_path / "m.model"))
+    assert loaded.describe() == trained.describe()
+    assert_array_equal(loaded.model.predict(data), trained.model.predict(data))
+    machines = loaded.model.machines
+    for name in ("vectors", "group_starts", "coefficients", "training_rows", "rho", "bounded"):
+        with pytest.raises(DamagedModel):
+            replace(loaded.model, machines=replace(machines, **{name: getattr(machines, name)[1:]})).check(data.header)
