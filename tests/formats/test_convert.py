@@ -52,7 +52,7 @@ def test_wekas_savers(cli, workdir):
     assert cli(f"{CONVERTERS}.CSVSaver -i t.arff -N -F ';' -M NA -decimal 2").out == "1.12;'a b'\nNA;c\n"
     cli(f"{CONVERTERS}.ArffSaver -i t.csv -o out.csv")
     assert (workdir / "out.csv").read_text() == ARFF
-    assert cli(f"{CONVERTERS}.LibSVMSaver -i datasets/iris.arff -c 1").out.startswith("5.1 1:3.5 2:1.4 3:0.2\n")
+    assert cli(f"{CONVERTERS}.LibSVMSaver -i datasets/iris.arff -c 1").out.startswith("5.1 2:3.5 3:1.4 4:0.2\n")
     assert "XRFFSaver is not supported" in cli(f"{CONVERTERS}.XRFFSaver -i t.arff", 2).err
 
 

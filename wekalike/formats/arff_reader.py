@@ -14,10 +14,11 @@ from wekalike.core.errors import DataError, excerpt, listing, located, suggestio
 from wekalike.core.header import Attribute, Header
 from wekalike.core.labels import recode
 from wekalike.core.limits import require_memory
-from wekalike.core.monitor import progress
+from wekalike.core.monitor import Step, progress
 from wekalike.core.threads import parallel_map
 from wekalike.formats.arff_header import read_header
 from wekalike.formats.arff_loops import Columns, RowParser, collect_texts, count_lines, line_tokens
+from wekalike.formats.source import peek, size_of
 
 _PIECE_BYTES = 2**20
 
@@ -26,15 +27,25 @@ def read_arff(stream: BinaryIO, file: str, block_bytes: int = -1) -> Iterator[Da
     """The rows of UTF-8 text in blocks of about `block_bytes`, or in one. There is always a first block."""
     header, lines_read = read_header(stream, file)
     columns = Columns([a.kind for a in header.attributes], [a.labels for a in header.attributes])
-    text = stream.read(block_bytes)
-    while True:
-        if not text.endswith(b"\n"):
-            text += stream.readline().removesuffix(b"\n") + b"\n"
-        block = _Block(header, columns, text, file, lines_read)
-        yield block.parse()
-        lines_read += block.line_count
-        if not (text := stream.read(block_bytes)):
-            return
+    size = size_of(stream) - stream.tell()
+    if block_bytes < 0:
+        require_memory(_memory_needed(peek(stream, 2**16), size, len(header.attributes)), f"Reading {file}")
+    with progress(f"Reading {file}", size) as step:
+        text = stream.read(size if block_bytes < 0 else block_bytes)
+        while True:
+            if not text.endswith(b"\n"):
+                text += stream.readline().removesuffix(b"\n") + b"\n"
+            block = _Block(header, columns, text, file, lines_read)
+            yield block.parse(step)
+            lines_read += block.line_count
+            if not (text := stream.read(block_bytes)):
+                return
+
+
+def _memory_needed(start: bytes, size: int, width: int) -> float:
+    """For the text and its cells, judged by its start. A sparse entry takes 12 bytes, and is copied once."""
+    cell_bytes = 24 * start.count(b",") if b"\n{" in start else 8 * width * start.count(b"\n")
+    return size * (1 + cell_bytes / max(len(start), 1))
 
 
 class _Block:
@@ -51,7 +62,7 @@ class _Block:
         first_row = re.search(rb"(?m)^[ \t,]*([^%\s,])", text)
         self.sparse = first_row is not None and first_row[1] == b"{"
 
-    def parse(self) -> Dataset:
+    def parse(self, step: Step) -> Dataset:
         width = len(self.header.attributes)
         if not self.sparse:
             require_memory(8 * self.line_count * width, f"Reading {self.file}")
@@ -74,8 +85,7 @@ class _Block:
             starts = np.append(0, row_ends[rows])
             return rows, SparseRows(starts, entry_columns[entries].copy(), values[entries].copy(), width)
 
-        with progress(f"Reading {self.file}", len(self.text)) as step:
-            outcomes = parallel_map(parse_piece, range(len(self.pieces)))
+        outcomes = parallel_map(parse_piece, range(len(self.pieces)))
         row_count, sparse_parts = 0, []
         for outcome in outcomes:
             if isinstance(outcome, DataError):  # raised only now, so that it is always the file's first

@@ -56,6 +56,8 @@ def is_among(cell: Cell, words: Text, any_case: cython.bint) -> cython.bint:
 @cython.exceptval(check=False)
 def trimmed(cell: Cell) -> Cell:
     """Without white space at either end. C2 A0 is a no-break space."""
+    if cell.length > 2 and cell.text[0] == 0xEF and cell.text[1] == 0xBB and cell.text[2] == 0xBF:
+        cell = Cell(cell.text + 3, cell.length - 3)  # the byte-order mark of a file that was appended
     while cell.length and (cell.text[0] <= 32 or (cell.text[0] == 0xC2 and cell.text[1] == 0xA0)):
         cell.length -= 1 + (cell.text[0] == 0xC2)
         cell.text += 1 + (cell.text[0] == 0xC2)

@@ -18,7 +18,9 @@ _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _ROWS_JUDGED = 100
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)*|\d*[.,]\d+)([eE][-+]?\d+)?")
 _NEEDS_NO_QUOTES = re.compile(r"[^\W\d]([\w .()/-]*[\w.)])?").fullmatch
-_VALUE = re.compile(rf"{_NUMBER.pattern}|\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}([ T].*)?")
+_DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?"
+_VALUE = re.compile(rf"{_NUMBER.pattern}|{_DATE}")
+_TIME = re.compile(rf"(18|19|20)\d\d|{_DATE}")
 
 
 class Row(NamedTuple):
@@ -89,6 +91,8 @@ def find_layout(head: str, file: str, options: ReadOptions, usual_separator: str
         if _is_data(top, below) and not _values_quoted_as_names(top, line, _text_of(rows[-1], head)):
             advice = f"Add --no-header, or if it does name the columns, --header-line {top.line}."
             raise located(f"the first row looks like data, not like names. {advice}", file, top.line)
+        if any(top.values) and _counts_up([cell.strip() for cell in compress(top.cells, top.values)]):
+            notice(f"{file}: the numbers on line {top.line} are taken as names. If they are data, add --no-header.")
         if len(below) > 2 and _gives_units(below[0], below[1:]):
             last = below[0]
             notice(f"{file}: line {last.line} gives the columns' units, and is skipped.")
@@ -168,6 +172,8 @@ def _find_separator(head: str, quote: str, file: str, usual: str) -> str:
     fits = {separator: _usual_width(rows) for separator, rows in split.items()}
     shares = {s: count / len(split[s]) for s, (width, count) in fits.items() if width > 1 and _tops(split[s], width)}
     best = [separator for separator, share in shares.items() if share == max(shares.values())]
+    if not best and _is_spaced(_first_rows(head, " ", quote)):
+        return " "
     if len(best) < 2 or "\t" in best:
         return "\t" if "\t" in best else best[0] if best else usual
     if best == [",", ";"] and all(_NUMBER.fullmatch(c.strip()) for r in split[";"][1:] for c in r.cells if "," in c):
@@ -179,6 +185,15 @@ def _find_separator(head: str, quote: str, file: str, usual: str) -> str:
             f"the separator could be a {one} or a {another}. Say which with --separator {one} or {another}.", file
         )
     return wider
+
+
+def _is_spaced(rows: list[Row]) -> bool:
+    """Rows of equally many words, of which at least two are numbers."""
+    return (
+        len(rows) > 1
+        and len({row.reach for row in rows}) == 1
+        and 2 * sum(sum(row.values) > 1 for row in rows) >= len(rows)
+    )
 
 
 def _tops(rows: list[Row], width: int) -> bool:
@@ -223,14 +238,19 @@ def _heads(row: Row, below: list[Row]) -> bool:
 
 
 def _is_data(top: Row, below: list[Row]) -> bool:
-    """Numbers can be names when they rise, as years and positions do."""
+    """Numbers can be names when they count up, and years and dates can when what stands below them is neither."""
     values = top.values
-    numbers = [cell.strip() for cell, is_value in zip(top.cells, values, strict=False) if is_value]
-    if not numbers or _heads(
-        top._replace(cells=["" if v else c for c, v in zip(top.cells, values, strict=False)]), below
-    ):
+    if not any(values):
         return False
-    if len(numbers) > 1 and all(n.isdecimal() and len(n) < 10 for n in numbers):
-        steps = {int(b) - int(a) for a, b in pairwise(numbers)}
-        return not (min(steps) > 0 and (len(steps) == 1 and numbers[0] == "0" or all(len(n) == 4 for n in numbers)))
-    return True
+    words = top._replace(cells=["" if is_value else cell for cell, is_value in zip(top.cells, values, strict=False)])
+    if _heads(words, below):
+        return False
+    numbers = [cell.strip() for cell in compress(top.cells, values)]
+    if all(map(_TIME.fullmatch, numbers)) and below:
+        return all(_TIME.fullmatch(cell.strip()) for cell in compress(below[0].cells, values) if cell.strip())
+    return not _counts_up(numbers)
+
+
+def _counts_up(numbers: list[str]) -> bool:
+    first = int(numbers[0] == "1")
+    return len(numbers) > 1 + first and numbers == [str(first + i) for i in range(len(numbers))]

@@ -10,7 +10,7 @@ from wekalike.formats.cell_loops import VERBATIM
 from wekalike.formats.csv_layout import Layout
 from wekalike.formats.quote_loops import whole_records
 
-_PADDING = re.compile(rb"\A(?:[\0- ]|\xc2\xa0)|(?:[\0- ]|\xc2\xa0)\Z")
+_PADDING = re.compile(rb"\A(?:[\0- ]|\xc2\xa0|\xef\xbb\xbf)|(?:[\0- ]|\xc2\xa0)\Z")
 
 
 class Run(NamedTuple):
@@ -30,7 +30,7 @@ class Quotes:
         blank = b"[%s]*+" % b" \t".replace(self._separator, b"")
         double = rb'"((?:[^"]++|"")*+)"([^%s\r\n]*)' % separator
         single = rb"('(?:[^'\\\n]|\\.)*+')%s(?=%s|\r?\n)" % (blank, separator)
-        self._value = re.compile(rb"(?<![^%s\n])%s(?:%s|%s)" % (separator, blank, double, single))
+        self._value = re.compile(rb"(?<![^%s\r\n])%s(?:%s|%s)" % (separator, blank, double, single))
 
     def whole_records(self, text: bytes, line: int) -> Run:
         """As much of `text` as can be split by itself."""

@@ -13,7 +13,7 @@ from wekalike.formats.cell_text import column_fields, dense_parts, joined
 from wekalike.formats.row_text import Field, RowFormat
 
 _NEEDS_QUOTES = re.compile(r"""[,;|"'%\0-\x1f]|^\s|\s$|^\??$|^\ufeff""")
-_FORMULA = re.compile(r"[=+\-@\t\r](?!\d*\.?\d+(?:[eE][-+]?\d+)?\Z)|[=@]")
+_FORMULA = re.compile(r"[=+\-@\t\r](?!(?:\d*+\.)?\d++(?:[eE][-+]?\d+)?\Z)|[=@]")
 
 
 def quote(text: str) -> str:

@@ -100,7 +100,7 @@ def libsvm_rows(data: Dataset, decimals: int | None, *, is_first: bool) -> Itera
     leads = np.insert(sparse.columns + 1, sparse.starts[:-1], 0)
     numbers = np.insert(sparse.values, sparse.starts[:-1], _class_numbers(data))
     closes = np.append(leads[1:] == 0, True)[: len(leads)]
-    indices = Field(["", *(f" {index + 1}:" for index in range(sparse.width))])
+    indices = Field(["", *(f" {index + 1}:" for index in data.header.inputs)])
     row_format = RowFormat([indices, Field(decimals=decimals), Field(["", "\n"])])
     yield from row_format.render(np.column_stack([leads, numbers, closes]))
 

@@ -28,9 +28,10 @@ def whole_records(text: cython.const[cython.uchar][::1], separator: cython.uchar
                 outside: cython.bint = text[at + 1] != separator and text[at + 1] != 10 and text[at + 1] != 13
                 missing: cython.bint = at == opening + 1 or (at == opening + 2 and text[opening + 1] == 63)
                 padded: cython.bint = is_padding(text[opening + 1], 0xC2) or is_padding(text[at - 1], 0xA0)
+                padded |= text[opening + 1] == 0xEF  # perhaps a byte-order mark
                 if opening > start or outside or (quotes_matter and (missing or padded)):
                     unusual.append(start)
-        while at < size and text[at] != separator and text[at] != 10:
+        while at < size and text[at] != separator and text[at] != 10 and text[at] != 13:
             at += 1
         if at < size and text[at] == 10:
             end = at + 1

@@ -18,7 +18,7 @@ _FEWEST_IDS = 5
 _FREE_TEXT_WORDS = 4
 _MAY_BE_DATE = re.compile(r"\d[-/.]\d+[-/.]\d|\d.*[A-Za-z]{3}.*\d\d|[A-Za-z]{3}.*\d.+\d\d").search
 _ANSWERS = (("true", "false"), ("yes", "no"))
-_MISSING = frozenset(MISSING_WORDS)
+_MISSING = frozenset(["", "?", *MISSING_WORDS])
 
 
 class LabelSurvey:
