@@ -178,3 +178,11 @@ def test_a_model_whose_rules_point_outside_its_items_is_refused(cli):
     for damage in ({"premises": found.premises + 50}, {"consequents": found.consequents[1:]}, {"row_count": 2}):
         with pytest.raises(DamagedModel):
             replace(found, **damage).check()
+
+
+def test_spellings_of_an_item_are_one_item(cli, workdir):
+    (workdir / "b.txt").write_text("tea,jam\nTea,jam,tea\nTEA.,jam\n")
+    outcome = cli("associate b.txt --from baskets")
+    assert "tea 3 ==> jam 3" in outcome.out
+    assert "TEA. = Tea = tea" in outcome.err
+    assert "tea 2 ==> jam 2" in cli("associate b.txt --from baskets --exact-items").out

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats, Ints, starts_of
+from wekalike.core.arrays import Bools, Floats, Ints, SmallInts, starts_of
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import DataError, UsageError, listing
-from wekalike.core.header import Attribute
-from wekalike.core.labels import as_labels, recode
+from wekalike.core.labels import as_labels
 from wekalike.core.monitor import notice
 from wekalike.core.threads import blocks
 from wekalike.formats.baskets import BasketRun, basket_table
@@ -24,7 +23,7 @@ _STATIC = r"(?i)\.(css|m?js|map|png|jpe?g|gif|svg|ico|webp|avif|bmp|woff2?|ttf|o
 
 class Grouped(NamedTuple):
     baskets: Dataset
-    ids: Dataset | None  # a row for each basket; None when the baskets came as rows
+    ids: Dataset  # a row for each basket
 
 
 def receipts(lines: Dataset, columns: str) -> Grouped:
@@ -32,21 +31,26 @@ def receipts(lines: Dataset, columns: str) -> Grouped:
     *order_columns, item_column = lines.header.find_columns(columns) or [0]
     if not order_columns:
         raise UsageError(f"--transactions takes two columns, ORDER,ITEM. The file has {listing(lines.header.names)}.")
-    keys = [lines.column(column) for column in order_columns]
-    unplaced: Bools = np.logical_or.reduce(np.isnan(keys))
-    if unplaced.any():
-        names = listing(lines.header.names[column] for column in order_columns)
-        notice(f"Rows left out because they lack a value in {names}: {unplaced.sum()}.")
-        lines, keys = lines.take(~unplaced), [key[~unplaced] for key in keys]
-    order = np.lexsort(keys[::-1])
-    starts = np.flatnonzero(_changes(keys, order))
-    lengths = np.diff(starts, append=len(order))
+    order, starts, lengths = _orders(lines, order_columns)
     appearance = np.argsort(order[starts])
     starts, lengths = starts[appearance], lengths[appearance]
-    regrouped = starts_of(lengths)
-    order = order[np.arange(len(order)) + np.repeat(starts - regrouped[:-1], lengths)]
-    ids = lines.take(order[regrouped[:-1]]).select(order_columns)
-    return Grouped(_baskets(lines, item_column, order, regrouped), ids)
+    ids = lines.take(order[starts]).select(order_columns)
+    runs = _runs(lines, item_column, order, starts, lengths)
+    del lines, order  # these are larger than the baskets, which need the room
+    return Grouped(basket_table(ids.header.relation, runs), ids)
+
+
+def _orders(lines: Dataset, columns: list[int]) -> tuple[Ints, Ints, Ints]:
+    """The rows sorted by order, and where each order starts among them, and its length."""
+    keys = [lines.column(column) for column in columns]
+    order = np.lexsort(keys[::-1])
+    unplaced: Bools = np.logical_or.reduce([np.isnan(key) for key in keys])
+    if unplaced.any():
+        names = listing(lines.header.names[column] for column in columns)
+        notice(f"Rows left out because they lack a value in {names}: {unplaced.sum()}.")
+        order = order[~unplaced[order]]
+    starts = np.flatnonzero(_changes(keys, order))
+    return order, starts, np.diff(starts, append=len(order))
 
 
 def visits(log: Dataset, idle_minutes: float, keep_failed: bool, keep_static: bool) -> Grouped:
@@ -68,34 +72,40 @@ def visits(log: Dataset, idle_minutes: float, keep_failed: bool, keep_static: bo
     times = pages.column(names.index("time"))
     order = np.lexsort([times, *visitors[::-1]])
     is_first = _changes(visitors, order) | (np.diff(times[order], prepend=0) >= 60_000 * idle_minutes)
-    starts = np.append(np.flatnonzero(is_first), len(order))
-    ids = pages.take(order[starts[:-1]]).select([names.index("host"), names.index("time")])
-    return Grouped(_baskets(pages, names.index("path"), order, starts), ids)
+    starts = np.flatnonzero(is_first)
+    ids = pages.take(order[starts]).select([names.index("host"), names.index("time")])
+    runs = _runs(pages, names.index("path"), order, starts, np.diff(starts, append=len(order)))
+    return Grouped(basket_table(log.header.relation, runs), ids)
 
 
 def _changes(keys: list[Floats], order: Ints) -> Bools:
     """Which rows, taken in `order`, differ from the row before."""
-    return np.any([np.diff(key[order], prepend=np.nan) != 0 for key in keys], axis=0)
+    changed = np.zeros(len(order), bool)
+    changed[:1] = True
+    for values in (key[order] for key in keys):
+        changed[1:] |= values[1:] != values[:-1]
+    return changed
 
 
-def _baskets(table: Dataset, item_column: int, order: Ints, starts: Ints) -> Dataset:
-    """A basket holds the items of the rows from one start to the next, taken in `order`."""
-    attribute, codes = _used_labels(*as_labels(table.attributes[item_column], table.column(item_column), "nominal"))
-    if not attribute.labels:
-        raise DataError(f"The column '{attribute.name}' holds no items. Check the file and the columns' order.")
+def _runs(table: Dataset, item_column: int, order: Ints, starts: Ints, lengths: Ints) -> list[BasketRun]:
+    """Each basket holds the items of one run of the rows in `order`."""
+    names, codes = _item_codes(table, item_column)
+    if not names or not len(starts):
+        name = table.attributes[item_column].name
+        raise DataError(f"The column '{name}' holds no items of any basket. Check the file, and the columns' order.")
     runs = []
-    for baskets in blocks(len(starts) - 1, _RUN_BASKETS):
-        bounds = starts[baskets.start : baskets.stop + 1]
-        items = codes[order[bounds[0] : bounds[-1]]]
-        known = ~np.isnan(items)
-        lengths = np.add.reduceat(known, bounds[:-1] - bounds[0], dtype=np.int64)
-        runs.append(BasketRun(lengths, items[known].astype(np.int32), attribute.labels))
-    return basket_table(table.header.relation, runs)
+    for baskets in blocks(len(starts), _RUN_BASKETS):
+        bounds = starts_of(lengths[baskets])
+        items = codes[order[np.arange(bounds[-1]) + np.repeat(starts[baskets] - bounds[:-1], lengths[baskets])]]
+        runs.append(BasketRun(np.add.reduceat(items >= 0, bounds[:-1], dtype=np.int64), items[items >= 0], names))
+    return runs
 
 
-def _used_labels(attribute: Attribute, codes: Floats) -> tuple[Attribute, Floats]:
-    used = np.bincount(codes[~np.isnan(codes)].astype(np.int64), minlength=len(attribute.labels)) > 0
-    if used.all():
-        return attribute, codes
-    labels = tuple(label for label, is_used in zip(attribute.labels, used.tolist(), strict=True) if is_used)
-    return replace(attribute, labels=labels), recode(codes, used.cumsum() - 1)
+def _item_codes(table: Dataset, column: int) -> tuple[list[str], SmallInts]:
+    """The labels that the column uses, and each row's position among them, or -1."""
+    attribute, values = as_labels(table.attributes[column], table.column(column), "nominal")
+    codes = np.nan_to_num(values, copy=False, nan=-1).astype(np.int32)
+    used = np.zeros(len(attribute.labels) + 1, bool)
+    used[codes] = True
+    positions = np.append(used[:-1].cumsum() - 1, -1).astype(np.int32)
+    return list(compress(attribute.labels, used.tolist())), positions[codes]

@@ -9,7 +9,7 @@ from wekalike.cli.filtering import Filtering
 from wekalike.cli.reporting import Reporting
 from wekalike.cli.scheduling import Scheduling
 from wekalike.core.errors import UsageError
-from wekalike.core.options import columns, group, integer, path
+from wekalike.core.options import columns, declared, group, integer, path
 from wekalike.evaluation.association import AssociationRun, find_rules, find_rules_in_parts
 from wekalike.formats.reading import ReadOptions
 from wekalike.reports.association import AssociationReport
@@ -54,8 +54,7 @@ class Associate(Command):
 
     def _mine(self, scheme: RuleScheme, source: str) -> AssociationRun:
         data, gathered_ids = self.baskets.read(source, self.reading)
-        if self.id and gathered_ids is not None:
-            raise UsageError("These baskets are known by their order or their visitor. Remove --id.")
+        self.baskets.check_ids(self.id, gathered_ids)
         return find_rules(scheme, data, self.filtering.filters, self.bins, self.id)
 
     def _mine_parts(self, scheme: RuleScheme, source: str) -> AssociationRun:
@@ -83,7 +82,6 @@ class Associate(Command):
         given = {
             "--filter": self.filtering.filters,
             "--bins": self.bins,
-            "--transactions": self.baskets.transactions,
-            "An option for visits": self.baskets != BasketOptions(),
+            **{option.long: getattr(self.baskets, option.name) != option.default for option in declared(BasketOptions)},
         }
         return next((name for name, is_given in given.items() if is_given), None)

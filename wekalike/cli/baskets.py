@@ -9,7 +9,7 @@ from wekalike.core.errors import UsageError
 from wekalike.core.header import Header
 from wekalike.core.options import Options, flag, real, text
 from wekalike.formats.reading import ReadOptions, read
-from wekalike.formats.source import name_parts
+from wekalike.formats.source import FORMAT_BY_ENDING, name_parts
 
 if TYPE_CHECKING:
     from wekalike.core.trained import Trained
@@ -21,21 +21,31 @@ class BasketOptions(Options):
     transactions: str | None = text(
         "", None, "Each row is one item of an order. Several columns may name the order.", metavar="ORDER,ITEM"
     )
+    exact_items: bool = flag("", "In receipts and baskets, keep names such as Tea and tea apart.")
     idle_minutes: float = real("", 30.0, "In an access log, a pause this long starts a new visit.", above=0)
     keep_failed: bool = flag("", "In an access log, count requests with a status of 400 or more.")
     keep_static: bool = flag("", "In an access log, count images, styles, scripts and fonts.")
 
     def read(self, source: str, reading: ReadOptions, like: Header | None = None) -> tuple[Dataset, Dataset | None]:
         """A row for each basket, and their ids if the baskets were gathered from several rows."""
-        by_ending = reading.from_format is None and name_parts(source)[1] == ".log"
-        is_log = (by_ending or reading.from_format == "access-log") and not self.transactions
-        if not is_log and self != BasketOptions(transactions=self.transactions):
+        form = reading.from_format or FORMAT_BY_ENDING.get(name_parts(source)[1])
+        is_log = form == "access-log" and not self.transactions
+        if not is_log and self != BasketOptions(transactions=self.transactions, exact_items=self.exact_items):
             raise UsageError(
                 "--idle-minutes, --keep-failed and --keep-static shape the visits in a log. "
                 "Use them with --from access-log, and without --transactions."
             )
-        if not is_log and not self.transactions:
-            return read(source, reading, like), None
+        if is_log or self.transactions:
+            data, ids = self._gather(source, reading)
+        else:
+            data, ids = read(source, reading, like), None
+        if self.exact_items or form == "access-log" or not (self.transactions or form == "baskets"):
+            return data, ids
+        from wekalike.associations.spellings import merge_spellings
+
+        return merge_spellings(data), ids
+
+    def _gather(self, source: str, reading: ReadOptions) -> tuple[Dataset, Dataset | None]:
         from wekalike.associations.grouping import receipts, visits
 
         if reading.sample is not None:
@@ -43,6 +53,10 @@ class BasketOptions(Options):
         if self.transactions:
             return receipts(read(source, reading), self.transactions)
         return visits(read(source, reading), self.idle_minutes, self.keep_failed, self.keep_static)
+
+    def check_ids(self, ids: str | None, gathered: Dataset | None) -> None:
+        if ids and gathered is not None:
+            raise UsageError("These baskets are known by their order or their visitor. Remove --id.")
 
 
 def suggestion_table(
@@ -57,7 +71,6 @@ def suggestion_table(
     from wekalike.evaluation.association import USUAL_SUGGESTIONS, suggest_items
 
     data, gathered_ids = baskets.read(source, reading, trained.header)
-    if ids and gathered_ids is not None:
-        raise UsageError("These baskets are known by their order or their visitor. Remove --id.")
+    baskets.check_ids(ids, gathered_ids)
     named = data.select(data.header.find_columns(ids)) if ids else gathered_ids
     return suggest_items(trained, data, named, most or USUAL_SUGGESTIONS)
