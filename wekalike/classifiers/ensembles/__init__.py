@@ -1,0 +1,1 @@
+"""Classifiers that combine many models of a base scheme."""

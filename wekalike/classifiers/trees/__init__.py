@@ -1,0 +1,1 @@
+"""Decision and regression trees, which share one structure, one predictor and one printer."""

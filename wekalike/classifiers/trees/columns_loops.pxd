@@ -1,0 +1,18 @@
+cimport cython
+
+ctypedef unsigned long long Key
+
+cdef void sort_codes(int* codes, int count, Key* keys, Key* spare) noexcept nogil
+
+@cython.final
+cdef class Columns:
+    cdef int[::1] codes, entry_rows, zero_codes, code_counts, inputs, classes
+    cdef long long[::1] column_starts, value_starts
+    cdef unsigned char[::1] is_numeric
+    cdef double[::1] values, targets, terms
+    cdef int row_count, class_count, most_labels
+    cdef bint is_sparse
+
+    cdef void gather(self, int column, int* rows, int count, int* codes, int* spread) noexcept nogil
+    cdef int find_sparse(self, int column, int row) noexcept nogil
+    cdef double* values_of(self, int column) noexcept nogil

@@ -1,0 +1,160 @@
+# mypy: ignore-errors
+"""Ranked columns: making them, reading a node's codes from them, and sorting those."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import INFINITY, log
+from cython.cimports.libc.string import memset
+
+
+def assign_ranks(
+    block: cython.double[:, ::1],
+    order: cython.longlong[:, ::1],
+    columns: cython.longlong[::1],
+    codes: cython.int[:, ::1],
+    counts: cython.longlong[::1],
+) -> np.ndarray:
+    """Fill in the codes and the count of distinct values of each of `columns`, and return those values."""
+    result = np.empty(block.shape[0] * block.shape[1] + 1)
+    distinct: cython.double[::1] = result
+    size: cython.Py_ssize_t = 0
+    j: cython.Py_ssize_t
+    i: cython.Py_ssize_t
+    with cython.nogil:
+        for j in range(block.shape[0]):
+            rank: cython.int = -1
+            last: cython.double = -INFINITY
+            for i in range(block.shape[1]):
+                value: cython.double = block[j, order[j, i]]
+                rank += value != last
+                distinct[size + rank] = last = value
+                codes[columns[j], order[j, i]] = rank
+            counts[columns[j]] = rank + (last < INFINITY)
+            size += counts[columns[j]]
+    return result[:size]
+
+
+def entropy_terms(count: cython.Py_ssize_t) -> np.ndarray:
+    """x·ln x for whole x, by the same logarithm that fractions get."""
+    result = np.zeros(count)
+    terms: cython.double[::1] = result
+    i: cython.Py_ssize_t
+    for i in range(1, count):
+        terms[i] = i * log(i)
+    return result
+
+
+def sort_codes(codes, count, keys, spare):
+    """A stable sort. Each key is a code in the upper half, and its place among `codes` in the lower."""
+    low: cython.int = codes[0]
+    high: cython.int = codes[0]
+    i: cython.int
+    j: cython.int
+    for i in range(count):
+        low, high = min(low, codes[i]), max(high, codes[i])
+    bits: cython.int = 1
+    while (high - low) >> bits:
+        bits += 1
+    places = cython.declare(cython.int[2048])
+    if count <= 32 and 5 < bits < 26 or count <= 8 and bits < 26:
+        # Counting the smaller keys has no branch to mispredict, and runs on vectors.
+        for i in range(count):
+            places[i] = (codes[i] - low) << 5 | i
+        for i in range(count, count + 4):
+            places[i] = 0x7FFFFFFF
+        for i in range(count):
+            place: cython.int = 0
+            for j in range((count + 3) & ~3):
+                place += places[j] < places[i]
+            keys[place] = cython.cast(Key, codes[i]) << 32 | i
+        return
+    passes: cython.int = (bits + 7) // 8 if count < 1024 else (bits + 10) // 11
+    digit: cython.int = (bits + passes - 1) // passes
+    mask: cython.int = (1 << digit) - 1
+    shift: cython.int = 0
+    if not passes & 1:
+        keys, spare = spare, keys
+    while shift < bits:
+        size: cython.int = min(mask, (high - low) >> shift) + 1
+        memset(places, 0, size * cython.sizeof(cython.int))
+        for i in range(count):
+            places[(codes[i] - low) >> shift & mask] += 1
+        place = 0
+        for j in range(size):
+            places[j], place = place, place + places[j]
+        if shift == 0:
+            for i in range(count):
+                j = (codes[i] - low) & mask
+                place = places[j]
+                places[j] = place + 1
+                keys[place] = cython.cast(Key, codes[i]) << 32 | i
+        else:
+            for i in range(count):
+                key: Key = spare[i]
+                j = (cython.cast(cython.int, key >> 32) - low) >> shift & mask
+                place = places[j]
+                places[j] = place + 1
+                keys[place] = key
+        keys, spare = spare, keys
+        shift += digit
+
+
+class Columns:
+    """A RankedTable as the loops read it."""
+
+    def __init__(self, table):
+        self.codes, self.entry_rows, self.zero_codes = table.codes, table.entry_rows, table.zero_codes
+        self.column_starts, self.value_starts, self.values = table.column_starts, table.value_starts, table.values
+        self.code_counts, self.is_numeric = table.code_counts, table.is_numeric.view(np.uint8)
+        self.inputs, self.terms = table.inputs, table.terms
+        self.row_count, self.class_count = len(table.targets), table.class_count
+        self.most_labels = table.label_counts.max()
+        self.is_sparse = len(table.zero_codes) > 0
+        if table.class_count:
+            self.classes = np.fmax(table.targets, 0).astype(np.int32)
+        else:
+            self.targets = table.targets - table.offset
+
+    def has_missing(self):
+        found: cython.int = 0
+        j: cython.int
+        i: cython.longlong
+        with cython.nogil:
+            for j in range(self.inputs.shape[0]):
+                column: cython.int = self.inputs[j]
+                for i in range(self.column_starts[column], self.column_starts[column + 1]):
+                    found |= self.codes[i] == self.code_counts[column]
+        return found != 0
+
+    def values_of(self, column):
+        return cython.address(self.values[0]) + self.value_starts[column]
+
+    def gather(self, column, rows, count, codes, spread):
+        """The codes of `rows`. For a sparse table, `spread` is a zero for each row, and is left so."""
+        start: cython.longlong = self.column_starts[column]
+        end: cython.longlong = self.column_starts[column + 1]
+        entry: cython.longlong
+        i: cython.int
+        if not self.is_sparse:
+            stored: cython.p_int = cython.address(self.codes[start])
+            for i in range(count):
+                codes[i] = stored[rows[i]]
+        elif count < (end - start) // 16:
+            for i in range(count):
+                codes[i] = self.find_sparse(column, rows[i])
+        else:
+            zero: cython.int = self.zero_codes[column]
+            for entry in range(start, end):
+                spread[self.entry_rows[entry]] = self.codes[entry] - zero
+            for i in range(count):
+                codes[i] = spread[rows[i]] + zero
+            for entry in range(start, end):
+                spread[self.entry_rows[entry]] = 0
+
+    def find_sparse(self, column, row):
+        entry: cython.longlong = self.column_starts[column]
+        size: cython.longlong = self.column_starts[column + 1] - entry
+        while size > 1:
+            entry += size // 2 if self.entry_rows[entry + size // 2] <= row else 0
+            size -= size // 2
+        return self.codes[entry] if self.entry_rows[entry] == row else self.zero_codes[column]

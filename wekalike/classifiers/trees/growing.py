@@ -1,0 +1,146 @@
+"""What all tree schemes share in training: their rules, their samples, and growing one tree on several cores."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wekalike.classifiers.trees.model import MOST_DECIMALS, TreeModel
+from wekalike.classifiers.trees.pruning_loops import TreeBuilder
+from wekalike.classifiers.trees.ranking import RankedTable
+from wekalike.classifiers.trees.rows_loops import Ties
+from wekalike.classifiers.trees.scoring_loops import Scorer
+from wekalike.classifiers.trees.structure import TreeNodes
+from wekalike.core.arrays import Bools, Floats, Ints, SmallInts, SparseRows
+from wekalike.core.contract import Classifier
+from wekalike.core.dataset import Dataset
+from wekalike.core.folds import cut_fold, stratify
+from wekalike.core.monitor import progress
+from wekalike.core.options import integer
+from wekalike.core.random_loops import JavaRandom
+from wekalike.core.threads import blocks, parallel_map, thread_count
+
+# Up to this many rows, sums of fractions are taken in Weka's own order, so that rounding breaks ties its way.
+MOST_ROWS_IN_WEKAS_ORDER = 2500
+_CELLS_WORTH_THREADS = 100_000
+
+Report = Callable[[float], None]
+
+
+class Rules(NamedTuple):
+    method: int
+    min_weight: float = 0
+    max_depth: int = -1
+    variance_share: float = 0
+    ties: int = Ties.ANY_ORDER
+    root_places: SmallInts | None = None  # for SORTED_AT_THE_ROOT: each row's place by each column
+    is_binary: bool = False
+    # RandomTree's
+    draw_count: int = 0
+    first_drawn_wins: bool = False
+    # J48's
+    charges_for_cuts: bool = False
+    cuts_at_values: bool = False
+    gaps: Floats | None = None
+    counts_in_average: np.ndarray[Any, np.dtype[np.uint8]] | None = None
+
+
+class Sample(NamedTuple):
+    """The training rows of one tree, which all have a class, and its seed. A row may come more than once."""
+
+    rows: Ints
+    weights: Floats
+    seed: int = 0
+
+    def take(self, places: Ints | Bools) -> Sample:
+        return Sample(self.rows[places], self.weights[places], self.seed)
+
+    def dataset(self, data: Dataset) -> Dataset:
+        return data.take(self.rows).with_weights(self.weights)
+
+    def stratified(self, table: RankedTable, fold_count: int) -> Sample:
+        if not table.class_count:
+            return self
+        return self.take(stratify(np.arange(len(self.rows)), table.targets[self.rows], fold_count))
+
+    def hold_out(self, fold_count: int, fold: int, random: JavaRandom) -> tuple[Sample, Sample | None]:
+        """The other folds, shuffled, and one fold. Nothing is held out when the rows are too few."""
+        if len(self.rows) < fold_count:
+            return self, None
+        others, held = cut_fold(np.arange(len(self.rows)), fold_count, fold)
+        if not self.weights[others].any():
+            return self, None
+        return self.take(others[random.permutation(len(others))]), self.take(held)
+
+
+class TreeLearner(Classifier):
+    def train(self, data: Dataset) -> TreeModel:
+        sample = Sample(np.arange(len(data)), data.weights, getattr(self, "seed", 0))
+        with progress("Growing the tree", float(data.weights.sum())) as step:
+            return self.grow(RankedTable(data), [sample], step.advance)
+
+    @abstractmethod
+    def grow(self, table: RankedTable, samples: Sequence[Sample], report: Report) -> TreeModel:
+        """A tree for each sample. `report` is told of the weight that has reached leaves."""
+
+
+def decimals_option() -> Any:
+    return integer(
+        "-num-decimal-places", None, "The decimals in a printed tree. 2 unless given.", low=0, high=MOST_DECIMALS
+    )
+
+
+def keeps_wekas_order(table: RankedTable, samples: Sequence[Sample]) -> bool:
+    is_small = len(table.data) <= MOST_ROWS_IN_WEKAS_ORDER
+    return is_small and not table.sums_are_exact(np.concatenate([sample.weights for sample in samples]))
+
+
+def export(builder: TreeBuilder, roots: Sequence[int]) -> tuple[TreeNodes, SparseRows]:
+    """The finished trees, and the tallies of the rows that were held out."""
+    *arrays, held_out = builder.export(roots)
+    return TreeNodes(*arrays), held_out
+
+
+def grow_tree(
+    table: RankedTable, rules: Rules, sample: Sample, held_out: Sample | None, report: Report
+) -> tuple[TreeBuilder, int]:
+    """A builder that holds a grown tree, pruned by any held-out rows, and the tree's root."""
+    builder = TreeBuilder(table.columns, max(len(sample.rows), len(held_out.rows) if held_out else 0), rules, report)
+    is_large = len(sample.rows) * len(table.inputs) >= 2 * _CELLS_WORTH_THREADS
+    if is_large and thread_count() > 1 and rules.ties == Ties.ANY_ORDER:
+        root = _grow_on_threads(builder, table, rules, sample, report)
+    else:
+        root = builder.grow(sample.rows, sample.weights)
+    if held_out:
+        builder.prune_by_held_out(root, held_out.rows, held_out.weights)
+    return builder, root
+
+
+def _grow_on_threads(builder: TreeBuilder, table: RankedTable, rules: Rules, sample: Sample, report: Report) -> int:
+    """Large nodes share their attributes among the cores, and then the subtrees below them are shared out whole."""
+    size, width = len(sample.rows), len(table.inputs)
+    parts = [(Scorer(table.columns, size, rules), part) for part in blocks(width, -(-width // thread_count()))]
+    subtrees: list[tuple[int, Ints, Floats, int]] = []
+
+    def score_large() -> None:
+        parallel_map(lambda job: builder.score_inputs(job[0], job[1].start, job[1].stop), parts)
+
+    def grow_subtree(subtree: tuple[int, Ints, Floats, int]) -> TreeBuilder:
+        _, rows, weights, depth = subtree
+        helper = TreeBuilder(table.columns, len(rows), rules, report)
+        helper.root_variance = builder.root_variance
+        helper.grow(rows, weights, depth=depth)
+        helper.keep_only_nodes()
+        return helper
+
+    builder.large_from = builder.small_below = max(size // (2 * thread_count()), _CELLS_WORTH_THREADS // width)
+    builder.score_large, builder.put_off = score_large, subtrees.append
+    root = builder.grow(sample.rows, sample.weights)
+    builder.score_large = None
+    subtrees.sort(key=lambda subtree: -len(subtree[1]))
+    for subtree, helper in zip(subtrees, parallel_map(grow_subtree, subtrees), strict=True):
+        builder.graft(subtree[0], helper)
+    return root

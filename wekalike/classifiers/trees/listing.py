@@ -1,0 +1,189 @@
+"""A tree as a list of nodes with their texts. The printed tree, the graph and the JSON are made from it."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from wekalike.classifiers.trees.model import MOST_DECIMALS, TreeModel
+from wekalike.core.arrays import SparseRows
+from wekalike.core.header import Header
+from wekalike.core.numbers import full, short
+
+Tally = dict[int, float]
+_short = lru_cache(4096)(short)
+
+
+class ListedNode(NamedTuple):
+    parent: int  # its place in the list, or -1 at the root
+    depth: int
+    branch: str  # such as `<= 75`; the parent's text names the attribute
+    text: str  # the attribute that is tested, or a leaf's prediction and figures
+    is_leaf: bool
+    prediction: str | float | None
+    weight: float
+    tally: Tally  # the weight of each class present, by its number; empty for a numeric class
+    threshold: float | None  # of a numeric test
+
+
+class _Visit(NamedTuple):
+    node: int  # -1 for a branch that no row took
+    parent: int
+    parent_node: int
+    branch: int
+    depth: int
+
+
+def list_nodes(model: TreeModel, header: Header) -> list[ListedNode]:
+    """The nodes of the model's first tree in preorder, with a leaf for each branch that no row took."""
+    return _Lister(model, header).listing()
+
+
+class _Lister:
+    def __init__(self, model: TreeModel, header: Header) -> None:
+        self.model, self.header, nodes = model, header, model.nodes
+        self.attributes, self.thresholds = nodes.attributes.tolist(), nodes.thresholds.tolist()
+        self.tallies = _tallies(nodes.tallies)
+        self.parts = [_tallies(part) for part in model.parts]
+        self.decimals = 2 if model.decimals is None else model.decimals
+        self.visits = list(self._walk())
+
+    def _walk(self) -> Iterator[_Visit]:
+        nodes = self.model.nodes
+        branches, firsts, counts = nodes.branches.tolist(), nodes.first_children.tolist(), nodes.child_counts.tolist()
+        waiting, place = [_Visit(0, -1, 0, 0, 0)], 0
+        while waiting:
+            yield (visit := waiting.pop())
+            if self._is_test(node := visit.node):
+                children = {branches[child]: child for child in range(firsts[node], firsts[node] + counts[node])}
+                count = 3 if self.model.style == "DecisionStump" else 2
+                if math.isnan(self.thresholds[node]):
+                    count = len(self.header.attributes[self.attributes[node]].labels)
+                waiting += [_Visit(children.get(b, -1), place, node, b, visit.depth + 1) for b in range(count)][::-1]
+            place += 1
+
+    def _is_test(self, node: int) -> bool:
+        return node >= 0 and self.attributes[node] >= 0
+
+    def _is_cut(self, node: int) -> bool:
+        return self._is_test(node) and self.header.attributes[self.attributes[node]].is_numeric
+
+    def listing(self) -> list[ListedNode]:
+        cuts, is_nominal, listed = self._cut_texts(), self.header.target.is_nominal, []
+        for node, parent, parent_node, branch, depth in self.visits:
+            tally = self.tallies[node] if node >= 0 else {}
+            estimate = self._estimate(tally or self.tallies[parent_node])
+            prediction = self.header.target.labels[int(estimate)] if is_nominal else estimate + self.model.offset
+            shown = None if node < 0 and self.model.declines else prediction
+            is_leaf = not self._is_test(node)
+            if is_leaf:
+                text = f"{self._prediction_text(shown)} {self._figures(node, parent_node, estimate)}".rstrip(" ")
+            else:
+                text = self.header.attributes[self.attributes[node]].name
+            listed.append(
+                ListedNode(
+                    parent,
+                    depth,
+                    self._branch_text(parent_node, branch, cuts) if depth else "",
+                    text,
+                    is_leaf,
+                    shown,
+                    sum(tally.values()) if is_nominal else tally.get(0, 0.0),
+                    tally if is_nominal else {},
+                    self.thresholds[node] if node in cuts else None,
+                )
+            )
+        return listed
+
+    def _branch_text(self, node: int, branch: int, cuts: dict[int, str]) -> str:
+        labels = self.header.attributes[self.attributes[node]].labels
+        if math.isnan(self.thresholds[node]):
+            return f"= {labels[branch]}"
+        if branch == 2:
+            return "is missing"
+        if node in cuts:
+            return f"{(('<', '>=') if self.model.is_strict else ('<=', '>'))[branch]} {cuts[node]}"
+        return f"{'!=' if branch else '='} {labels[int(self.thresholds[node])]}"
+
+    def _cut_texts(self) -> dict[int, str]:
+        """An attribute's thresholds get more decimals if they all read as 0, or two on one path read alike."""
+        cuts = [visit.node for visit in self.visits if self._is_cut(visit.node)]
+        if self.model.decimals is None:
+            return {node: full(self.thresholds[node]) for node in cuts}
+        largest: dict[int, float] = {}
+        for node in cuts:
+            largest[self.attributes[node]] = max(largest.get(self.attributes[node], 0), abs(self.thresholds[node]))
+        decimals = {
+            attribute: 2 - math.floor(math.log10(size)) if 0 < size < 0.5 / 10**self.decimals else self.decimals
+            for attribute, size in largest.items()
+        }
+        texts: dict[int, str] = {}
+        while decimals:
+            for node in cuts:
+                if self.attributes[node] in decimals:
+                    texts[node] = _threshold_text(self.thresholds[node], decimals[self.attributes[node]])
+            decimals = {a: decimals[a] + 1 for a in self._confused(texts) if decimals.get(a, math.inf) <= MOST_DECIMALS}
+        return texts
+
+    def _confused(self, texts: dict[int, str]) -> set[int]:
+        """The attributes with two thresholds on one path that have the same text."""
+        path: list[tuple[int, str] | None] = []
+        on_path: Counter[tuple[int, str] | None] = Counter()
+        confused = set()
+        for visit in self.visits:
+            while len(path) > visit.depth:
+                on_path[path.pop()] -= 1
+            test = (self.attributes[visit.node], texts[visit.node]) if visit.node in texts else None
+            if test and on_path[test]:
+                confused.add(test[0])
+            path.append(test)
+            on_path[test] += 1
+        return confused
+
+    def _estimate(self, tally: Tally) -> float:
+        """The number of the heaviest class, or the mean."""
+        if self.header.target.is_numeric:
+            return tally[1] / tally[0]
+        best, tolerance = next(iter(tally)), 1e-6 if self.model.style == "J48" else 0
+        for label, weight in tally.items():
+            if weight - tally[best] > tolerance:
+                best = label
+        return best
+
+    def _prediction_text(self, prediction: str | float | None) -> str:
+        if prediction is None or isinstance(prediction, str):
+            return "?" if prediction is None else prediction
+        return full(prediction) if self.model.style == "DecisionStump" else short(prediction, self.decimals)
+
+    def _figures(self, node: int, parent: int, estimate: float) -> str:
+        if self.model.style == "DecisionStump":
+            return ""
+        tallies = [part[node] if node >= 0 else {} for part in self.parts or [self.tallies]]
+        if self.parts and self.header.target.is_numeric:  # both errors are about the mean of the growing rows
+            estimate = self._estimate(tallies[0] or self.parts[0][parent] or self.tallies[parent])
+        pairs = [self._weight_and_error(tally, estimate) for tally in tallies]
+        if self.model.style == "J48":
+            shown = pairs[0] if pairs[0][1] > 1e-6 else pairs[0][:1]
+            return "(" + "/".join(full(math.floor(100 * figure + 0.5) / 100) for figure in shown) + ")"
+        grown, *held = (f"{_short(weight, self.decimals)}/{_short(error, self.decimals)}" for weight, error in pairs)
+        return f"({grown}) [{held[0]}]" if held else f"({grown})"
+
+    def _weight_and_error(self, tally: Tally, estimate: float) -> tuple[float, float]:
+        if not tally:
+            return 0.0, 0.0
+        if self.header.target.is_nominal:
+            weight = sum(tally.values())
+            return weight, max(0.0, weight - tally.get(int(estimate), 0))
+        weight, total, squares = tally.values()
+        gap = total / weight - estimate
+        return weight, max(0.0, (squares - total * total / weight) / weight + gap * gap)
+
+
+def _threshold_text(value: float, decimals: int) -> str:
+    return short(value, decimals) if decimals <= MOST_DECIMALS else full(value)
+
+
+def _tallies(rows: SparseRows) -> list[Tally]:
+    starts, cells = rows.starts.tolist(), list(zip(rows.columns.tolist(), rows.values.tolist(), strict=True))
+    return [dict(cells[start:end]) for start, end in zip(starts, starts[1:], strict=False)]

@@ -1,0 +1,187 @@
+# mypy: ignore-errors
+"""What happens to a grown tree: collapsing, pruning by confidence or by held-out rows, and refitting."""
+
+import cython
+from cython.cimports.libc.math import INFINITY, pow, sqrt
+
+EPSILON = cython.declare(cython.double, 1e-6)
+
+
+class TreeBuilder(Grower):
+    """Each method works on the tree that was grown last, whose nodes run from `root` with parents first."""
+
+    def children_cost(self, node):
+        total: cython.double = 0
+        child: cython.int = self.nodes[node].first_child
+        while child != NONE:
+            total += self.nodes[child].subtree_cost
+            child = self.nodes[child].next_sibling
+        return total
+
+    def collapse(self, root: cython.int):
+        """Make a leaf of each subtree that gets no more training rows right than a leaf would."""
+        node: cython.int
+        for node in range(self.node_count - 1, root - 1, -1):
+            errors: cython.double = self.nodes[node].weight - self.nodes[node].heaviest
+            self.nodes[node].subtree_cost = errors if self.nodes[node].first_child == NONE else self.children_cost(node)
+            if self.nodes[node].subtree_cost >= errors - 1e-3:
+                self.make_leaf(node)
+
+    def charge(self, node):
+        """The upper confidence limit of the node's errors as a leaf."""
+        weight: cython.double = self.nodes[node].weight
+        errors: cython.double = weight - self.nodes[node].heaviest
+        z: cython.double = self.z
+        if weight < EPSILON:
+            return 0
+        whole: cython.double = max(errors, 1.0)
+        limit: cython.double = max(weight, whole)
+        if whole + 0.5 < weight:
+            p: cython.double = (whole + 0.5) / weight
+            margin: cython.double = z * sqrt(p / weight - p * p / weight + z * z / (4 * weight * weight))
+            limit = weight * (p + z * z / (2 * weight) + margin) / (1 + z * z / weight)
+        if errors >= 1:
+            return limit
+        faultless: cython.double = weight * (1 - pow(self.confidence, 1 / weight))
+        return faultless + errors * (limit - faultless)
+
+    def prune_by_confidence(self, root: cython.int, rows, weights, confidence, z, raises: cython.bint):
+        """`rows` grew the tree, and `z` is the normal quantile at 1 − `confidence`."""
+        task = cython.declare(Task)
+        self.confidence, self.z = confidence, z
+        self.push_rows(root, 0, ON_THE_WAY_DOWN, rows, weights)
+        with cython.nogil:
+            while self.task_count:
+                self.pop(cython.address(task))
+                if self.nodes[task.node].first_child == NONE:
+                    self.nodes[task.node].subtree_cost = self.charge(task.node)
+                elif task.note == ON_THE_WAY_DOWN:
+                    self.push(task.node, 0, ON_THE_WAY_UP, task.start, task.count)
+                    self.descend(cython.address(task), False)
+                else:
+                    self.settle(cython.address(task), raises)
+
+    def descend(self, task, is_held_out):
+        """Send rows to the node's children by the shares they grew with. A held-out row may open a new leaf."""
+        child: cython.int = self.nodes[task.node].first_child
+        b: cython.int
+        self.route(task, task.node)
+        for b in range(self.branch_count):
+            self.branches[b].share = 0
+            if child != NONE and self.nodes[child].branch == self.branches[b].number:
+                self.branches[b].share, child = self.nodes[child].share, self.nodes[child].next_sibling
+        self.distribute(task)
+        previous: cython.int = NONE
+        for b in range(self.branch_count):
+            child = self.nodes[task.node].first_child if previous == NONE else self.nodes[previous].next_sibling
+            if child == NONE or self.nodes[child].branch != self.branches[b].number:
+                if not (is_held_out and self.branches[b].count):
+                    continue
+                child = self.add_child(task.node, previous, self.branches[b].number, 0)
+            previous = child
+            if self.branches[b].count:
+                self.push_branch(child, 0, ON_THE_WAY_DOWN, b)
+        return 0
+
+    def heaviest_child(self, node):
+        heaviest: cython.int = self.nodes[node].first_child
+        child: cython.int = heaviest
+        while child != NONE:
+            if self.nodes[child].weight > self.nodes[heaviest].weight - EPSILON:
+                heaviest = child
+            child = self.nodes[child].next_sibling
+        return heaviest
+
+    def settle(self, task, raises):
+        """Choose among a leaf, the pruned subtree, and its heaviest branch with all the node's rows."""
+        as_leaf: cython.double = self.charge(task.node)
+        as_subtree: cython.double = self.children_cost(task.node)
+        as_branch: cython.double = INFINITY
+        heaviest: cython.int = self.heaviest_child(task.node)
+        copy: cython.int = self.node_count
+        cell_count: cython.Py_ssize_t = self.cell_count
+        node: cython.int
+        if raises and self.nodes[heaviest].first_child != NONE:
+            self.push(self.add_node(0, 1), 0, heaviest, task.start, task.count)
+            self.copy_along(self.task_count - 1)
+            self.top, as_branch = task.top, 0
+            for node in range(copy, self.node_count):
+                as_branch += self.charge(node) if self.nodes[node].first_child == NONE else 0
+        at: cython.pointer(Node) = self.nodes + task.node
+        at.subtree_cost = as_subtree
+        if as_leaf < min(as_subtree, as_branch) + 0.1 + EPSILON:
+            self.make_leaf(task.node)
+            at.subtree_cost = as_leaf
+        elif as_branch < as_subtree + 0.1 + EPSILON:
+            at.test, at.first_child = self.nodes[copy].test, self.nodes[copy].first_child
+            return self.push(task.node, 0, ON_THE_WAY_DOWN, task.start, task.count)
+        self.node_count, self.cell_count = copy, cell_count
+        return 0
+
+    def copy_along(self, waiting):
+        """Run all but `waiting` tasks. Each gives its node the test of the node in its note, and its own counts."""
+        task = cython.declare(Task)
+        b: cython.int
+        while self.task_count > waiting:
+            self.pop(cython.address(task))
+            self.load(cython.address(task))
+            self.set_tally(task.node, self.scorer.totals, False)
+            if task.note == NONE or self.nodes[task.note].first_child == NONE:
+                continue
+            self.route(cython.address(task), task.note)
+            if self.missing_count == task.count and self.scorer.method != Method.GAIN_RATIO:
+                continue
+            self.distribute(cython.address(task))
+            self.nodes[task.node].test = self.nodes[task.note].test
+            original: cython.int = self.nodes[task.note].first_child
+            child: cython.int = NONE
+            for b in range(self.branch_count):
+                model: cython.int = NONE
+                if original != NONE and self.nodes[original].branch == self.branches[b].number:
+                    model, original = original, self.nodes[original].next_sibling
+                if self.branches[b].count:
+                    child = self.add_child(task.node, child, self.branches[b].number, self.branches[b].share)
+                    self.push_branch(child, 0, model, b)
+        return 0
+
+    def refit(self, root: cython.int, rows, weights) -> int:
+        """The root of a copy of the tree whose shares and tallies are those of `rows`."""
+        copy: cython.int = self.add_node(0, 1)
+        self.push_rows(copy, 0, root, rows, weights)
+        if not self.task_count:
+            return root
+        with cython.nogil:
+            self.copy_along(0)
+        return copy
+
+    def held_out_errors(self, node):
+        prediction: cython.double = self.nodes[node].prediction
+        errors: cython.double = 0
+        i: cython.int
+        for i in range(self.scorer.count):
+            if self.scorer.is_regression:
+                gap: cython.double = prediction - self.scorer.targets[i]
+                errors += gap * gap * self.scorer.weights[i]
+            else:
+                errors += self.scorer.weights[i] * (self.scorer.classes[self.scorer.labels[i]] != prediction)
+        return errors
+
+    def prune_by_held_out(self, root: cython.int, rows, weights):
+        """Make a leaf of each subtree that does no better than a leaf on `rows`, and tally them at each node."""
+        task = cython.declare(Task)
+        node: cython.int
+        self.push_rows(root, 0, 0, rows, weights)
+        with cython.nogil:
+            while self.task_count:
+                self.pop(cython.address(task))
+                self.load(cython.address(task))
+                self.set_tally(task.node, self.scorer.totals, True)
+                self.nodes[task.node].cost = self.held_out_errors(task.node)
+                if self.nodes[task.node].first_child != NONE:
+                    self.descend(cython.address(task), True)
+            for node in range(self.node_count - 1, root - 1, -1):
+                at: cython.pointer(Node) = self.nodes + node
+                at.subtree_cost = self.children_cost(node)
+                if at.first_child == NONE or at.subtree_cost >= at.cost - self.class_tolerance:
+                    self.make_leaf(node)
+                    at.subtree_cost = at.cost
