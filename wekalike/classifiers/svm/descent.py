@@ -1,5 +1,7 @@
 """Descent by working sets: solve for a few hundred variables at a time, then update the gradient of the rest."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from wekalike.classifiers.svm.dual import Dual, groups_of
@@ -9,10 +11,14 @@ from wekalike.core.arrays import Bools, Floats, Ints
 from wekalike.core.monitor import Step
 
 WORKING_SET = 384
-_STEPS_PER_ROUND = 20 * WORKING_SET
+# Small sets zigzag when many variables are free, so the set doubles after this many passes over the variables.
+_PASSES_PER_GROWTH = 5
+_LARGEST_WORKING_SET = 8 * WORKING_SET
+_STEPS_PER_VARIABLE = 10  # of a working set, in one round
 # A working set is solved until its violation is this share of the whole problem's.
-_ROUND_SHARE = 0.2
+_ROUND_SHARE = 0.3
 _ROUNDS_PER_SHRINK = 4
+_MOST_KEPT_SHARE = 0.75
 
 
 class Descent:
@@ -22,6 +28,7 @@ class Descent:
         self.problem, self.gram, self.tolerance = problem, gram, tolerance
         self.beta, self.gradient = beta.copy(), problem.linear.copy()
         self.steps = self.rounds = 0
+        self._set_size, self._passes = WORKING_SET, 0.0
         if beta.any():
             self._catch_up(np.arange(len(beta)), np.zeros(len(beta)))
 
@@ -34,6 +41,17 @@ class Descent:
 
     def is_optimal(self) -> bool:
         return _violation(self._bounds()) <= self.tolerance
+
+    def rounding_error(self) -> float:
+        """About how far rounding can move a typical gradient. |K(x, y)| is at most sqrt(K(x, x) K(y, y))."""
+        lengths = np.sqrt(np.abs(self.gram.space.diagonal(self.gram.points)))[self.problem.rows]
+        return float(1e-16 * np.abs(self.beta) @ lengths * lengths.mean())
+
+    def or_better(self, beta: Floats) -> Descent:
+        """This search, or one that goes on from a feasible `beta` if its objective is lower."""
+        other = Descent(self.problem, self.gram, beta, self.tolerance)
+        other.steps = self.steps
+        return other if other.objective < self.objective else self
 
     def run(self, step: Step, most_steps: float, most_rounds: float = np.inf) -> bool:
         """Descend until β is optimal, which returns True, or until a limit on the running counts is reached."""
@@ -73,21 +91,28 @@ class Descent:
             bounds = active.bounds()
             if (violation := _violation(bounds)) <= (goal if set_aside else self.tolerance):
                 break
-            if (self.rounds - first_round) % _ROUNDS_PER_SHRINK == 0 and len(active.beta) > WORKING_SET:
+            is_due = (self.rounds - first_round) % _ROUNDS_PER_SHRINK == 0 or self._set_size > WORKING_SET
+            if is_due and len(active.beta) > WORKING_SET:
                 settled = active.settled(bounds)
                 if np.count_nonzero(settled) > len(settled) / 8:
                     active.store()
                     set_aside.append((active.variables[settled], self.beta.copy()))
                     active = _Active(self, active.variables[~settled], np.flatnonzero(active.recent()[~settled]))
-            taken = active.solve_working_set(max(self.tolerance * 0.9, violation * _ROUND_SHARE))
-            self.steps += taken
-            self.rounds += 1
+            taken = active.solve_working_set(self._set_size, max(self.tolerance * 0.9, violation * _ROUND_SHARE))
+            self._count_round(taken, len(active.beta))
             step.advance(0)
             if not taken:
                 break
         active.store()
         for variables, earlier_beta in set_aside:
             self._catch_up(variables, earlier_beta)
+
+    def _count_round(self, steps: int, active_count: int) -> None:
+        self.steps += steps
+        self.rounds += 1
+        self._passes += self._set_size / active_count
+        if self._passes > _PASSES_PER_GROWTH and self._set_size < active_count:
+            self._set_size, self._passes = min(2 * self._set_size, _LARGEST_WORKING_SET), 0.0
 
     def _catch_up(self, variables: Ints, earlier_beta: Floats) -> None:
         rows = self.problem.rows
@@ -131,12 +156,12 @@ class _Active:
             settled[group] |= (beta == self._high[group]) & (gradient < least)
         return settled
 
-    def solve_working_set(self, tolerance: float) -> int:
-        chosen = self._working_set()
+    def solve_working_set(self, size: int, tolerance: float) -> int:
+        chosen = self._working_set(size)
         rows, beta, gradient = self._rows[chosen], self.beta[chosen], self._gradient[chosen]
         low, high, split = self._low[chosen], self._high[chosen], int(np.searchsorted(chosen, self._split))
         kernel = self._descent.gram.square(rows)
-        taken = step_pairs(kernel, beta, gradient, low, high, split, tolerance, _STEPS_PER_ROUND)
+        taken = step_pairs(kernel, beta, gradient, low, high, split, tolerance, _STEPS_PER_VARIABLE * size)
         changes = beta - self.beta[chosen]
         changed = np.flatnonzero(changes)
         self.beta[chosen] = beta
@@ -146,14 +171,14 @@ class _Active:
         self._latest = chosen[(low < beta) & (beta < high)]
         return taken
 
-    def _working_set(self) -> Ints:
+    def _working_set(self, size: int) -> Ints:
         """The last set's free variables, which keep the search from zigzagging, and the worst violators."""
-        if len(self.beta) <= WORKING_SET:
+        if len(self.beta) <= size:
             return np.arange(len(self.beta))
-        kept = self._latest if len(self._latest) <= KEEP * WORKING_SET else self._latest[:0]
+        kept = self._latest if len(self._latest) <= _MOST_KEPT_SHARE * size else self._latest[:0]
         marks = np.zeros(len(self.beta), bool)
         marks[kept] = True
-        share = (WORKING_SET - len(kept)) // (2 * len(self._groups))
+        share = (size - len(kept)) // (2 * len(self._groups))
         for group in self._groups:
             beta, gradient, taken = self.beta[group], self._gradient[group], marks[group]
             for blocked, keys in ((beta == self._high[group], gradient), (beta == self._low[group], -gradient)):
@@ -162,9 +187,6 @@ class _Active:
                     candidates = candidates[np.argpartition(keys[candidates], share)[:share]]
                 taken[candidates] = True
         return np.flatnonzero(marks)
-
-
-KEEP = 0.6
 
 
 def _violation(bounds: list[tuple[float, float, float]]) -> float:

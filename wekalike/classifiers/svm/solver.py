@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wekalike.classifiers.svm.coordinates import coordinate_descent
 from wekalike.classifiers.svm.descent import WORKING_SET, Descent
 from wekalike.classifiers.svm.dual import Dual
 from wekalike.classifiers.svm.gram import Gram
+from wekalike.classifiers.svm.interior_point import interior_point, low_rank_factor
 from wekalike.classifiers.svm.kernel_space import KernelFunction, KernelSpace
 from wekalike.classifiers.svm.rows import Rows, as_dense, width_of
 from wekalike.core.arrays import Floats, Ints, SparseRows
+from wekalike.core.errors import DataError
 from wekalike.core.monitor import Step, notice
 from wekalike.core.random_loops import JavaRandom
 
@@ -71,36 +74,36 @@ class Solver:
         return self._space.sums(self._points.take(rows), vectors, solution.coefficients) - solution.rho
 
     def _descend(self, problem: Dual, gram: Gram, step: Step) -> Descent:
+        """Descent first gets about the time that a fresh start would take."""
         descent, count = Descent(problem, gram, problem.start, self._tolerance), len(problem.rows)
         if self.kernel.is_linear:
-            if descent.run(step, 5000 + 2 * count + min(width_of(self.rows), count) ** 2, _LINEAR_ROUNDS):
-                return descent
-        elif descent.run(step, 50_000 + 20 * count):
-            return descent
-        if self.kernel.form != "sigmoid":  # whose problem is not convex
-            fresh = Descent(problem, gram, self._fresh_start(descent, step), self._tolerance)
-            if fresh.objective < descent.objective:
-                fresh.steps, descent = descent.steps, fresh
-        if not descent.run(step, descent.steps + 1_000_000 + 200 * count):
-            notice(
-                "The solver stopped short of its tolerance, so the model may be poor. "
-                "Scale the columns (-Z for LibSVM, -N 0 for SMO and SMOreg), or lower -C."
-            )
+            solved = descent.run(step, 3000 + 2 * count + min(width_of(self.rows), count) ** 2, _LINEAR_ROUNDS)
+        else:
+            solved = descent.run(step, 50_000 + 50 * count)
+        if not solved:
+            if self.kernel.form != "sigmoid":  # its problem is not convex
+                descent = descent.or_better(self._fresh_start(descent, step))
+            self._finish(descent, step)
         return descent
 
     def _fresh_start(self, descent: Descent, step: Step) -> Floats:
-        from wekalike.classifiers.svm.coordinates import coordinate_descent
-        from wekalike.classifiers.svm.interior_point import interior_point, low_rank_factor
-
         problem, points = descent.problem, descent.gram.points
-        count, width = len(problem.rows), width_of(points.rows)
         if self.kernel.is_linear:
-            if width <= (_MOST_RANK // 4 if isinstance(points.rows, SparseRows) else _MOST_RANK):
+            if width_of(points.rows) <= (_MOST_RANK // 4 if isinstance(points.rows, SparseRows) else _MOST_RANK):
                 return interior_point(problem, as_dense(points.rows), self._tolerance, step)
-            if count > _MOST_RANK:
+            if len(points.norms) > _MOST_RANK:
                 return coordinate_descent(problem, points, descent.beta, self._tolerance, step)
-        factor = low_rank_factor(descent.gram, min(_MOST_RANK, _FACTOR_CELLS // count), step)
+        factor = low_rank_factor(descent.gram, min(_MOST_RANK, _FACTOR_CELLS // len(problem.rows)), step)
         return interior_point(problem, factor, self._tolerance, step)
+
+    def _finish(self, descent: Descent, step: Step) -> None:
+        advice = "Scale the columns (-Z for LibSVM, -N 0 for SMO and SMOreg), or lower -C."
+        noise = descent.rounding_error()
+        if noise > 10 * max(np.abs(descent.problem.linear).mean(), 1):
+            raise DataError(f"The kernel's values are so large that rounding would decide the model. {advice}")
+        steps = 20_000 if noise > self._tolerance else 3_000_000 + 200 * len(descent.beta)
+        if not descent.run(step, descent.steps + steps):
+            notice(f"The solver stopped short of its tolerance, so the model may be poor. {advice}")
 
 
 class _Merger:
