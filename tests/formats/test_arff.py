@@ -40,6 +40,12 @@ def test_bad_rows(load, row, message):
         load(f"{HEADER}1,a,s,?\n% note\n{row}\n", "t.arff")
 
 
+def test_a_text_past_the_limit(load, monkeypatch):
+    monkeypatch.setattr("wekalike.formats.arff_reader.LONGEST_FIELD", 10)
+    with pytest.raises(DataError, match="line 8, column 's'.*limit"):
+        load(f"{HEADER}1,a,s,?\n1,a,{'s' * 11},?\n", "t.arff")
+
+
 def test_overrides_apply_to_declared_columns(load):
     text = HEADER + "2,a,07,2024-01-31\n-9,'b c',1.5,?\n"
     data = load(text, "t.arff", nominal="n", numeric="s", ignore="d", missing=("-9", "a"))

@@ -13,7 +13,7 @@ from wekalike.core.dataset import Dataset
 from wekalike.core.errors import DataError, excerpt, listing, located, suggestion
 from wekalike.core.header import Attribute, Header
 from wekalike.core.labels import recode
-from wekalike.core.limits import require_memory
+from wekalike.core.limits import LONGEST_FIELD, require_memory
 from wekalike.core.monitor import Step, progress
 from wekalike.core.threads import parallel_map
 from wekalike.formats.arff_header import read_header
@@ -113,6 +113,9 @@ class _Block:
         codes = {"": 0} if attribute.is_string and (self.sparse or not given.all()) else {}
         values = offsets.copy()
         collect_texts(self.text, values, codes)
+        if max(map(len, codes), default=0) > LONGEST_FIELD:
+            longest = offsets[values == codes[max(codes, key=len)]]
+            raise self._explain("length", int(longest[0]) - 1, index)
         if attribute.is_string:
             store[given] = values
             return replace(attribute, labels=tuple(codes))
@@ -137,8 +140,9 @@ class _Block:
             "index": f"'{value}' is not a column number from 0 to {width - 1}. Write sparse rows as {{0 x, 3 y}}.",
             "order": f"column number {value} comes after {column}. List a sparse row's columns in rising order.",
             "brace": "a brace is missing or out of place. Quote values that hold braces.",
+            "length": f"a value is longer than the limit of {LONGEST_FIELD // 2**20} MB. Shorten it.",
             "weight": "a row's weight must be a number of at least 0 in braces, such as {2.5}.",
         }
         line = self.lines_before + self.text.count(b"\n", 0, offset) + 1
-        in_cell = fault in ("quote", "number", "date", "label", "short")
+        in_cell = fault in ("quote", "number", "date", "label", "short", "length")
         return located(problems[fault], self.file, line, attribute.name if in_cell else None)

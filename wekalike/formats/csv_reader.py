@@ -25,7 +25,7 @@ PIECE_BYTES = 2**20
 SMALL_FILE = 2**17  # up to here, importing Arrow takes longer than it saves
 _HEAD_BYTES = 2**16
 _HEAD_LINES = 12
-_LONGEST_ROW = 4 * LONGEST_FIELD
+_LONGEST_ROW = 2 * LONGEST_FIELD
 _BYTES = "latin-1"  # passes every byte through the csv module unchanged
 
 
@@ -42,7 +42,9 @@ class _CsvText:
         origin = stream.tell()
         head = stream.read(_HEAD_BYTES)
         for _ in range(max(1, _HEAD_LINES + (options.header_line or 0) - head.count(b"\n"))):
-            if not (line := stream.readline(_LONGEST_ROW)) or len(head := head + line) > _LONGEST_ROW:
+            if len(line := stream.readline(_LONGEST_ROW)) == _LONGEST_ROW:
+                raise self._too_long(head.count(b"\n") + 1)
+            if not line or len(head := head + line) > _LONGEST_ROW:
                 break
         windows_lines = head.count(b"\r\n") == head.count(b"\n") > 0
         text = head.decode(errors="replace")
@@ -78,7 +80,7 @@ class _CsvText:
             if is_last and run.end < len(text):
                 raise unclosed(self.file, line + text.count(b"\n", 0, run.end))
             if run.end == 0:
-                if size > _LONGEST_ROW:
+                if size >= _LONGEST_ROW:
                     raise self._too_long(line)
                 size *= 2
                 continue
@@ -143,4 +145,8 @@ class _CsvText:
 
     def _too_long(self, line: int) -> DataError:
         limit = LONGEST_FIELD // 2**20
-        return located(f"a value is longer than the limit of {limit} MB. Is a quote left open?", self.file, line)
+        return located(
+            f"a value is longer than the limit of {limit} MB, or its row than {2 * limit} MB. Is a quote left open?",
+            self.file,
+            line,
+        )
