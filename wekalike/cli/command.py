@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any, ClassVar
 
@@ -38,6 +38,11 @@ class Command(Options, ABC):
     @classmethod
     def name(cls) -> str:
         return cls.__name__.lower()
+
+    @classmethod
+    def scheme_defaults(cls, scheme: str, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Values that this command prefers for a scheme's options. Those that the user has `given` win."""
+        return {}
 
     @abstractmethod
     def run(self, scheme: Any) -> None:
@@ -112,6 +117,8 @@ def parse(
         elif declaration.scheme_kind in ("clusterer", "associator") and os.path.isfile(bare[0]):
             advice = "To read many files as one table, quote a pattern: 'parts/*.csv'"
         raise UsageError(f"There is no place for '{excerpt(bare[0])}'. {advice}")
+    if entry and scheme:
+        scheme.values = {**declaration.scheme_defaults(entry.name, scheme.values), **scheme.values}
     return command.build(), scheme.build() if scheme else None
 
 
