@@ -5,6 +5,9 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import cos, exp, sin
 
+Size = cython.typedef(cython.Py_ssize_t)
+Row = cython.typedef(cython.p_const_double)
+
 ACTIVATIONS = ("sigmoid", "tanh", "sine", "cosine", "linear", "relu", "step")
 
 
@@ -12,11 +15,9 @@ ACTIVATIONS = ("sigmoid", "tanh", "sine", "cosine", "linear", "relu", "step")
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def activate(
-    kind: cython.int, values: cython.p_double, slopes: cython.p_double, count: cython.Py_ssize_t
-) -> cython.void:
+def activate(kind: cython.int, values: cython.p_double, slopes: cython.p_double, count: Size) -> cython.void:
     """Turn sums into outputs, in place, and give each output's derivative. `kind` indexes ACTIVATIONS."""
-    j: cython.Py_ssize_t
+    j: Size
     if kind == 0:
         for j in range(count):
             slopes[j] = exp(-values[j])
@@ -46,54 +47,12 @@ def activate(
 
 
 def activate_rows(kind: cython.int, values: cython.double[:, ::1], slopes: cython.double[:, ::1]) -> None:
-    count: cython.Py_ssize_t = values.shape[0] * values.shape[1]
+    count: Size = values.shape[0] * values.shape[1]
     if count:
         with cython.nogil:
             activate(kind, cython.address(values[0, 0]), cython.address(slopes[0, 0]), count)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def update_and_sum(
-    tile: cython.p_double,
-    count: cython.Py_ssize_t,
-    before: cython.p_const_double,
-    now: cython.p_const_double,
-    deltas: cython.p_double,
-    totals: cython.p_double,
-    momentum: cython.double,
-    shrink: cython.double,
-) -> cython.void:
-    """For one tile: apply the update of the row `before`, and add up the row `now` with the new weights."""
-    delta = cython.declare(cython.double[4])
-    total = cython.declare(cython.double[4])
-    i: cython.Py_ssize_t
-    j: cython.Py_ssize_t
-    change: cython.double
-    for j in range(4):
-        delta[j] = deltas[j]
-    for j in range(4):
-        tile[4 + j] = delta[j] + momentum * tile[4 + j]
-        tile[j] += tile[4 + j]
-        total[j] = tile[j]
-    for i in range(count):
-        tile += 8
-        old: cython.double = before[i]
-        new: cython.double = now[i]
-        for j in range(4):
-            change = delta[j] * old + momentum * tile[4 + j]
-            if shrink != 0:
-                change -= shrink * tile[j]
-            tile[4 + j] = change
-            tile[j] += change
-            total[j] += tile[j] * new
-    for j in range(4):
-        totals[j] = total[j]
-
-
-@cython.final
 @cython.cclass
 class OnlineNetwork:
     """A network laid out for the vectoriser, which takes four nodes at once while each sum keeps Weka's order.
@@ -113,7 +72,7 @@ class OnlineNetwork:
     inputs: cython.const[cython.double][:, ::1]
     targets: cython.const[cython.double][::1]
     row_weights: cython.const[cython.double][::1]
-    last_row: cython.Py_ssize_t
+    last_row: Size
     turn: cython.int
     hidden_kind: cython.int
     output_kind: cython.int
@@ -134,7 +93,8 @@ class OnlineNetwork:
             node, span = np.arange(sizes[layer + 1]), 8 * (sizes[layer] + 1)
             places.append(np.add.outer(np.arange(0, span, 8), first_cell[layer] + node // 4 * span + node % 4).ravel())
         places = np.concatenate(places)
-        cells = np.zeros(first_cell[len(padded)])
+        cells = np.zeros(first_cell[len(padded)] + 8)
+        cells = cells[-cells.ctypes.data % 64 // 8 :]  # each input's eight cells share a cache line
         cells[places] = network.weights
         self.sizes, self.first_node, self.first_cell = sizes, first_node, first_cell
         self.places, self.cells = places, cells
@@ -155,8 +115,8 @@ class OnlineNetwork:
         errors: cython.double[::1],
     ) -> None:
         """Learn from `count` rows, numbered on through all epochs, and add their squared errors to their epochs'."""
-        epoch: cython.Py_ssize_t = first // self.inputs.shape[0]
-        row: cython.Py_ssize_t = first % self.inputs.shape[0]
+        epoch: Size = first // self.inputs.shape[0]
+        row: Size = first % self.inputs.shape[0]
         _visit: cython.longlong
         with cython.nogil:
             for _visit in range(count):
@@ -181,39 +141,94 @@ class OnlineNetwork:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def forward(self, row: cython.Py_ssize_t) -> cython.void:
-        before: cython.p_const_double = cython.address(self.inputs[self.last_row, 0])
-        now: cython.p_const_double = cython.address(self.inputs[row, 0])
-        layers: cython.Py_ssize_t = self.sizes.shape[0] - 1
-        layer: cython.Py_ssize_t
-        node: cython.Py_ssize_t
+    def forward(self, row: Size) -> cython.void:
+        before: Row = cython.address(self.inputs[self.last_row, 0])
+        now: Row = cython.address(self.inputs[row, 0])
+        layers: Size = self.sizes.shape[0] - 1
+        layer: Size
         self.last_row, self.turn = row, 1 - self.turn
         for layer in range(layers):
-            count: cython.Py_ssize_t = self.sizes[layer]
-            first: cython.Py_ssize_t = self.first_node[layer]
-            tile: cython.p_double = cython.address(self.cells[self.first_cell[layer]])
+            if self.shrink == 0:
+                self.sum_layer(layer, before, now)
+            else:
+                self.sum_shrinking_layer(layer, before, now)
+            first: Size = self.first_node[layer]
             values: cython.p_double = cython.address(self.outputs[self.turn, first])
-            deltas: cython.p_double = cython.address(self.deltas[first])
-            for node in range(0, self.sizes[layer + 1], 4):
-                if self.shrink == 0:  # a constant, so that the compiler drops the term
-                    update_and_sum(tile, count, before, now, deltas + node, values + node, self.momentum, 0)
-                else:
-                    update_and_sum(tile, count, before, now, deltas + node, values + node, self.momentum, self.shrink)
-                tile += 8 * (count + 1)
             kind: cython.int = self.output_kind if layer == layers - 1 else self.hidden_kind
             activate(kind, values, cython.address(self.slopes[first]), self.sizes[layer + 1])
             before, now = cython.address(self.outputs[1 - self.turn, first]), values
 
+    # The class is not final, so these two stay functions of their own. Merged, GCC would vectorise neither.
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def output_deltas(self, row: cython.Py_ssize_t) -> cython.double:
+    def sum_layer(self, layer: Size, before: Row, now: Row) -> cython.void:
+        self.update_and_sum(layer, before, now, False)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def sum_shrinking_layer(self, layer: Size, before: Row, now: Row) -> cython.void:
+        self.update_and_sum(layer, before, now, True)
+
+    @cython.final
+    @cython.inline
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def update_and_sum(self, layer: Size, before: Row, now: Row, shrinks: cython.bint) -> cython.void:
+        """For one layer: apply the update of the row `before`, and add up the row `now` with the new weights.
+
+        GCC vectorises across the nodes only while all loads precede the stores and `totals` is stored at every input.
+        """
+        count, nodes = self.sizes[layer], self.sizes[layer + 1]
+        momentum, shrink = self.momentum, self.shrink
+        tile: cython.p_double = cython.address(self.cells[self.first_cell[layer]])
+        deltas: cython.p_double = cython.address(self.deltas[self.first_node[layer]])
+        totals: cython.p_double = cython.address(self.outputs[self.turn, self.first_node[layer]])
+        delta = cython.declare(cython.double[4])
+        change = cython.declare(cython.double[4])
+        weight = cython.declare(cython.double[4])
+        total = cython.declare(cython.double[4])
+        i: Size
+        j: Size
+        node: Size
+        for node in range(0, nodes, 4):
+            for j in range(4):
+                delta[j] = deltas[node + j]
+                change[j] = delta[j] + momentum * tile[4 + j]
+                total[j] = tile[j] + change[j]
+            for j in range(4):
+                tile[j], tile[4 + j] = total[j], change[j]
+            for i in range(count):
+                tile += 8
+                old: cython.double = before[i]
+                new: cython.double = now[i]
+                for j in range(4):
+                    change[j] = delta[j] * old + momentum * tile[4 + j]
+                    if shrinks:
+                        change[j] -= shrink * tile[j]
+                    weight[j] = tile[j] + change[j]
+                for j in range(4):
+                    tile[j] = weight[j]
+                for j in range(4):
+                    tile[4 + j] = change[j]
+                for j in range(4):
+                    total[j] += weight[j] * new
+                for j in range(4):
+                    totals[j] = total[j]
+            tile, totals = tile + 8, totals + 4
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def output_deltas(self, row: Size) -> cython.double:
         """Returns the row's squared error."""
-        layers: cython.Py_ssize_t = self.sizes.shape[0] - 1
-        first: cython.Py_ssize_t = self.first_node[layers - 1]
+        layers: Size = self.sizes.shape[0] - 1
+        first: Size = self.first_node[layers - 1]
         squares: cython.double = 0
         error: cython.double
-        node: cython.Py_ssize_t
+        node: Size
         for node in range(self.sizes[layers]):
             value: cython.double = self.outputs[self.turn, first + node]
             if self.labelled:
@@ -229,11 +244,11 @@ class OnlineNetwork:
     @cython.exceptval(check=False)
     def backward(self, rate: cython.double) -> cython.void:
         """Find the hidden deltas, and leave all deltas multiplied by the rate."""
-        layer: cython.Py_ssize_t
-        node: cython.Py_ssize_t
-        i: cython.Py_ssize_t
+        layer: Size
+        node: Size
+        i: Size
         for layer in range(self.sizes.shape[0] - 2, 0, -1):
-            count: cython.Py_ssize_t = self.sizes[layer]
+            count: Size = self.sizes[layer]
             deltas: cython.p_double = cython.address(self.deltas[self.first_node[layer - 1]])
             slopes: cython.p_double = cython.address(self.slopes[self.first_node[layer - 1]])
             for node in range(0, self.sizes[layer + 1], 4):

@@ -32,12 +32,12 @@ class NetworkModel(ClassifierModel):
         return header.output_count
 
     def predict(self, data: Dataset) -> Floats:
-        outputs = self.coding.map_inputs(self._outputs, self.network.sizes[-1], data)
+        outputs = self.coding.map_inputs(self.outputs, self.network.sizes[-1], data)
         if data.header.target.is_nominal:
             return self.distributions(outputs)
         return outputs * self.coding.class_half + self.coding.class_middle
 
-    def _outputs(self, inputs: Floats) -> Floats:
+    def outputs(self, inputs: Floats) -> Floats:
         parts = blocks(len(inputs), self.network.block_rows)
         return np.concatenate([self.network.outputs(inputs[rows]) for rows in parts])
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,13 +42,14 @@ def _point(objective: Objective, weights: Floats) -> Point:
 
 def _search_line(objective: Objective, start: Point, direction: Floats, length: float, flatness: float) -> Point | None:
     """A lower point, if possible one whose slope is within `flatness` of the first (the strong Wolfe conditions)."""
-    first_slope = start.gradient @ direction
+    first_slope: Any = start.gradient @ direction
     if not first_slope < 0:
         return None
     best, near, near_slope, far = start, 0.0, first_slope, np.inf
     for _ in range(_MOST_TRIALS):
         trial = _point(objective, start.weights + length * direction)
-        slope, span = trial.gradient @ direction, length - near
+        slope: Any = trial.gradient @ direction  # numpy's scalars divide by 0 without raising
+        span = length - near
         if not (trial.loss <= start.loss + 1e-4 * length * first_slope and trial.loss < best.loss):
             lowest = -near_slope * span / (2 * (trial.loss - best.loss - near_slope * span))  # of a parabola
             far, length = length, near + span * (min(lowest, 0.7) if lowest > 0.1 else 0.1)
@@ -77,8 +78,8 @@ def _conjugate_gradients(objective: Objective, point: Point) -> Iterator[Point]:
         while following:
             yield following
             old, new = point.gradient, following.gradient
-            direction = max(0, new @ (new - old) / (old @ old)) * direction - new
-            length = old @ (following.weights - point.weights) / (new @ direction)  # expects the same gain again
+            direction = max(0.0, float(new @ (new - old) / (old @ old))) * direction - new
+            length = float(old @ (following.weights - point.weights) / (new @ direction))  # for the same gain again
             point, following = following, _search_line(objective, following, direction, length, 0.4)
 
 

@@ -69,12 +69,17 @@ class History(Record):
 
 
 class Training:
-    """Follows one trainer. With validation rows it keeps the best weights, and stops by Weka's rule."""
+    """Follows one trainer. With validation rows it keeps the best weights, and stops by Weka's rule.
 
-    def __init__(self, weights: Floats, validation: Objective | None = None, patience: int = 0) -> None:
+    Without them it keeps the last weights, or with `keep_best` those with the lowest training error.
+    """
+
+    def __init__(
+        self, weights: Floats, validation: Objective | None = None, patience: int = 0, *, keep_best: bool = False
+    ) -> None:
         self.weights, self._kept_epoch, self._stop_reason = weights, 0, "converged"
         self._errors: list[float] = []
-        self._validation, self._patience = validation, patience
+        self._validation, self._patience, self._keep_best = validation, patience, keep_best
         self._validation_errors: list[float] = []
         self._best, self._rises = math.inf, 0
 
@@ -86,7 +91,7 @@ class Training:
                     raise Overflow
                 self._errors += errors
                 step.advance(len(errors))
-                if self._validation is None or self._is_best(self._validation.error(weights)):
+                if self._should_keep(weights):
                     self.weights, self._kept_epoch = weights, len(self._errors)
                 if self._rises > self._patience or len(self._errors) >= step.total:
                     self._stop_reason = "validation" if self._rises > self._patience else "epochs"
@@ -98,7 +103,12 @@ class Training:
         errors = np.array(self._errors, float), np.array(self._validation_errors, float)
         return History(trainer, self._stop_reason, self._kept_epoch, *errors, rate)
 
-    def _is_best(self, error: float) -> bool:
+    def _should_keep(self, weights: Floats) -> bool:
+        if self._validation:
+            return self._validates_best(self._validation.error(weights))
+        return not (self._keep_best and self._kept_epoch) or self._errors[-1] < self._errors[self._kept_epoch - 1]
+
+    def _validates_best(self, error: float) -> bool:
         """An error that falls, but not to a new low, leaves the count of rises as it is."""
         if not math.isfinite(error):
             raise Overflow
