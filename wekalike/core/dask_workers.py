@@ -42,7 +42,7 @@ def using_cluster(address: str) -> Iterator[None]:
                 yield
         except distributed.KilledWorker:
             raise WekalikeError("Several workers died on one task. Give them more memory, or use --sample.") from None
-        except (distributed.client.FutureCancelledError, distributed.comm.CommClosedError):
+        except (distributed.client.FutureCancelledError, distributed.comm.core.CommClosedError):
             raise WekalikeError(f"The scheduler at {address} went away. Start it and run this again.") from None
 
 
@@ -95,6 +95,9 @@ class DaskParts(Parts[Part]):
     def gather(self) -> list[Part]:
         stop_if_abandoned()
         return [box.value for box in self._client.gather(self._futures)]
+
+    def only(self, index: int) -> Parts[Part]:
+        return DaskParts(self._client, [self._futures[index]])
 
 
 class _Box:

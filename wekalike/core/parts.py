@@ -28,6 +28,10 @@ class Parts(ABC, Generic[Part]):
     def gather(self) -> list[Part]:
         """Fetch the values, in order. For summaries, never for rows."""
 
+    @abstractmethod
+    def only(self, index: int) -> Parts[Part]:
+        """One of the parts, for work that visits them in turn."""
+
     def map(self, function: Callable[..., Result], *shared: Any, each: Sequence[Any] | None = None) -> list[Result]:
         return self.derive(function, *shared, each=each).gather()
 
@@ -44,6 +48,9 @@ class LocalParts(Parts[Part]):
 
     def gather(self) -> list[Part]:
         return self._values
+
+    def only(self, index: int) -> Parts[Part]:
+        return LocalParts([self._values[index]])
 
 
 class PartedRows(NamedTuple):
