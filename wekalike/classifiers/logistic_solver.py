@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wekalike.classifiers.limited_memory import REMEMBERED_STEPS, LimitedInverse
 from wekalike.classifiers.linear_loops import sparse_times, transposed_times
 from wekalike.core.arrays import Floats, Ints, SparseRows
 from wekalike.core.dataset import Dataset
@@ -20,9 +21,7 @@ _MOST_FOR_NEWTON = 400  # parameters: a Hessian costs their square for each row
 _MOST_WHITENED = 1000  # columns
 _BLOCK_CELLS = 65_536
 _BLOCKS_PER_TASK = 16
-_NEWTON_ITERATIONS = 200
-_LIMITED_ITERATIONS = 5000
-_REMEMBERED = 12
+_MOST_ITERATIONS = 5000
 
 
 def softmax(margins: Floats) -> tuple[Floats, Floats]:
@@ -53,7 +52,9 @@ class Likelihood:
         self._means, self._deviations, self._ridges = means, deviations, np.append(ridges, 0)
         self.is_sparse = isinstance(data.cells, SparseRows) and self.size > _MOST_FOR_NEWTON
         cells = 0 if self.is_sparse else len(data) * self.shape[1]
-        require_memory(8 * (2 * cells + (2 * _REMEMBERED + 10) * self.size), f"Logistic with {self.size} coefficients")
+        require_memory(
+            8 * (2 * cells + (2 * REMEMBERED_STEPS + 10) * self.size), f"Logistic with {self.size} coefficients"
+        )
         classes = data.targets().astype(np.int64)
 
         def block(rows: slice) -> _Block:
@@ -96,8 +97,8 @@ class Likelihood:
         total, pull = self._total(term), self._ridges * point
         return float(total[-1] + np.vdot(pull, point)), total[:-1].reshape(self.shape) + 2 * pull
 
-    def hessian(self, point: Floats) -> Floats:
-        """The sum over rows of w (diag(p) - p p') ⊗ x x', and the ridge's."""
+    def inverse_hessian(self, point: Floats) -> Callable[[Floats], Floats]:
+        """The Hessian is the sum over rows of w (diag(p) - p p') ⊗ x x', and the ridge's."""
         count, width = self.shape
 
         def term(block: _Block) -> Floats:
@@ -116,9 +117,10 @@ class Likelihood:
         hessian = self._total(term)
         # The second part keeps the matrix invertible where columns repeat each other and the ridge is 0.
         hessian.flat[:: self.size + 1] += 2 * np.tile(self._ridges, count) + 1e-14 * self.class_weights.sum()
-        return hessian
+        inverse = np.linalg.inv(hessian)
+        return lambda gradient: (inverse @ gradient.ravel()).reshape(self.shape)
 
-    def preconditioner(self) -> Callable[[Floats], Floats]:
+    def inverse_guess(self) -> Callable[[Floats], Floats]:
         """A guess at the inverse Hessian that undoes the correlation of columns and of classes."""
         total, width = self.class_weights.sum(), self.shape[1]
         floor = 8 * self._ridges + 1e-4 * total
@@ -133,7 +135,7 @@ class Likelihood:
             inverse = np.linalg.inv(self._total(moments) + np.diag(floor))
 
         def apply(gradient: Floats) -> Floats:
-            mixed = gradient + gradient.sum(axis=0)
+            mixed = (self.shape[0] + 1) * (gradient + gradient.sum(axis=0))
             return mixed / (total + floor) if inverse is None else mixed @ inverse
 
         return apply
@@ -151,14 +153,40 @@ def maximise(likelihood: Likelihood, iterations: int | None) -> Floats:
     point[:, -1] = counts[:-1] - counts[-1]
     if not likelihood.size:
         return point
-    is_small = likelihood.size <= _MOST_FOR_NEWTON
-    solve, most = (_newton, _NEWTON_ITERATIONS) if is_small else (_limited_memory, _LIMITED_ITERATIONS)
-    most = most if iterations is None else iterations
+    most = _MOST_ITERATIONS if iterations is None else iterations
     with progress("Fitting Logistic", most) as step:
-        point = solve(likelihood, _Place(point, *likelihood.at(point)), most, step)
+        point = _search(likelihood, _Place(point, *likelihood.at(point)), most, step)
     if iterations is None and step.done == most:
         notice(f"Logistic has not settled after {most} iterations. Raise the ridge with -R, or allow more with -M.")
     return point
+
+
+def _search(likelihood: Likelihood, place: _Place, most: int, step: Step) -> Floats:
+    """L-BFGS, which starts afresh from the true Hessian whenever it has spent as much as one costs.
+
+    On small data that is every step, which makes it Newton's method. With many parameters it is never.
+    """
+    size, weight = likelihood.size, likelihood.class_weights.sum()
+    is_exact = size <= _MOST_FOR_NEWTON
+    patience = 1 + min(size // 6, likelihood.row_count * size**2 // 10**7) if is_exact else most + 1
+    curvature = LimitedInverse(likelihood.inverse_hessian(place.point) if patience == 1 else likelihood.inverse_guess())
+    values = deque([np.inf], maxlen=10)
+    for iteration in range(1, most + 1):
+        direction = -curvature.times(place.gradient)
+        if is_exact and abs(np.vdot(place.gradient, direction)) <= 1e-13 * place.value + 1e-15 * weight:
+            return place.point + direction
+        if (better := _descend(likelihood, place, direction)) is None:
+            break
+        if iteration % patience:
+            curvature.learn(better.point - place.point, better.gradient - place.gradient)
+        else:
+            curvature = LimitedInverse(likelihood.inverse_hessian(better.point))
+        place = better
+        if not is_exact and values[0] - place.value <= 1e-5 * place.value + 1e-8 * weight:
+            break
+        values.append(place.value)
+        step.advance()
+    return place.point
 
 
 def _descend(likelihood: Likelihood, start: _Place, direction: Floats) -> _Place | None:
@@ -171,51 +199,3 @@ def _descend(likelihood: Likelihood, start: _Place, direction: Floats) -> _Place
             return place
         length /= 4
     return None
-
-
-def _newton(likelihood: Likelihood, place: _Place, most: int, step: Step) -> Floats:
-    hessian, last_gain = likelihood.hessian(place.point), np.inf
-
-    def newton_step() -> tuple[Floats, float]:
-        direction = -np.linalg.solve(hessian, place.gradient.ravel()).reshape(likelihood.shape)
-        return direction, float(-np.vdot(place.gradient, direction))
-
-    for _ in range(most):
-        direction, gain = newton_step()
-        if gain > last_gain / 100:  # an old Hessian serves for as long as it converges quickly
-            hessian = likelihood.hessian(place.point)
-            direction, gain = newton_step()
-        if abs(gain) <= 1e-13 * place.value + 1e-15 * likelihood.class_weights.sum():
-            return place.point + direction
-        if (better := _descend(likelihood, place, direction)) is None:
-            break
-        place, last_gain = better, gain
-        step.advance()
-    return place.point
-
-
-def _limited_memory(likelihood: Likelihood, place: _Place, most: int, step: Step) -> Floats:
-    """L-BFGS."""
-    precondition, scale = likelihood.preconditioner(), 1.0
-    history: deque[tuple[Floats, Floats, float]] = deque(maxlen=_REMEMBERED)
-    values = deque([np.inf], maxlen=10)
-    for _ in range(most):
-        direction, parts = -place.gradient, []
-        for move, change, curvature in reversed(history):
-            parts.append(np.vdot(move, direction) / curvature)
-            direction -= parts[-1] * change
-        direction = scale * precondition(direction)
-        for (move, change, curvature), part in zip(history, reversed(parts), strict=True):
-            direction += (part - np.vdot(change, direction) / curvature) * move
-        if (better := _descend(likelihood, place, direction)) is None:
-            break
-        move, change = better.point - place.point, better.gradient - place.gradient
-        if (curvature := float(np.vdot(move, change))) > 0:
-            history.append((move, change, curvature))
-            scale = curvature / float(np.vdot(change, precondition(change)))
-        place = better
-        if values[0] - place.value <= 1e-7 * place.value + 1e-8 * likelihood.class_weights.sum():
-            break
-        values.append(place.value)
-        step.advance()
-    return place.point

@@ -1,0 +1,175 @@
+# mypy: ignore-errors
+"""The nearest training rows of a block of queries. Cheap lower bounds say which are worth measuring."""
+
+from __future__ import annotations
+
+import cython
+import numpy as np
+from cython.cimports.libc.string import memcpy
+from cython.cimports.wekalike.distances.ruler_loops import Ruler
+
+Size = cython.typedef(cython.Py_ssize_t)
+
+FARTHEST = cython.declare(cython.double, 1e300)  # an overflow still counts as nearer than an empty place
+
+
+def placed_ranges(ruler: Ruler) -> tuple:
+    return np.asarray(ruler.low), np.asarray(ruler.high)
+
+
+def place_entries(ruler: Ruler, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Sparse cells of the measured columns, scaled as the ruler scales whole rows."""
+    return (values - np.asarray(ruler.origin)[columns]) / np.asarray(ruler.span)[columns] if ruler.scaled else values
+
+
+@cython.final
+@cython.cclass
+class PlacedRows:
+    """Dense rows, or sparse ones whose absent cells stand at `zeros`."""
+
+    dense: cython.const[cython.double][:, ::1]
+    starts: cython.const[cython.longlong][::1]
+    columns: cython.const[cython.int][::1]
+    values: cython.const[cython.double][::1]
+    zeros: cython.const[cython.double][::1]
+    is_sparse: cython.bint
+
+    def __init__(self, cells, zeros=None):
+        self.is_sparse = zeros is not None
+        if self.is_sparse:
+            self.starts, self.columns, self.values, self.zeros = cells.starts, cells.columns, cells.values, zeros
+        else:
+            self.dense = cells
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def measure(self, ruler: Ruler, row: Size, others: PlacedRows, other: Size) -> cython.double:
+        if not self.is_sparse:
+            return ruler.between(cython.address(self.dense[row, 0]), cython.address(others.dense[other, 0]))
+        total: cython.double = 0
+        width: Size = self.zeros.shape[0]
+        a: Size = self.starts[row]
+        b: Size = others.starts[other]
+        while True:
+            own: Size = self.columns[a] if a < self.starts[row + 1] else width
+            theirs: Size = others.columns[b] if b < others.starts[other + 1] else width
+            column: Size = min(own, theirs)
+            if column == width:
+                return total
+            total += ruler.term(
+                column,
+                self.values[a] if own == column else self.zeros[column],
+                others.values[b] if theirs == column else self.zeros[column],
+            )
+            a += own == column
+            b += theirs == column
+
+
+@cython.final
+@cython.cclass
+class Nearest:
+    """Each query keeps a heap of its nearest rows, the farthest on top, and the votes of others that tie with it."""
+
+    ruler: Ruler
+    queries: PlacedRows
+    stored: PlacedRows
+    slots: cython.const[cython.longlong][::1]  # a stored row adds its amount to its slot, and its weight to the last
+    amounts: cython.const[cython.double][::1]
+    weights: cython.const[cython.double][::1]
+    sums: cython.double[:, ::1]
+    rows: cython.longlong[:, ::1]
+    ties: cython.double[:, ::1]
+    own_start: Size  # the stored row that the first query is, or -1
+    skips_identical: cython.bint
+
+    def __init__(self, ruler, queries, stored, ballots, found, own_start, skips_identical):
+        self.ruler, self.queries, self.stored = ruler, queries, stored
+        self.slots, self.amounts, self.weights = ballots
+        self.sums, self.rows, self.ties = found
+        self.own_start, self.skips_identical = own_start, skips_identical
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def offer(self, query: Size, row: Size) -> cython.void:
+        total: cython.double = min(self.queries.measure(self.ruler, query, self.stored, row), FARTHEST)
+        sums: cython.p_double = cython.address(self.sums[query, 0])
+        rows: cython.p_longlong = cython.address(self.rows[query, 0])
+        ties: cython.p_double = cython.address(self.ties[query, 0])
+        last: Size = self.ties.shape[1] - 1
+        edge: cython.double = sums[0]
+        if total > edge or (total == 0 and self.skips_identical) or 0 <= self.own_start == row - query:
+            return
+        outside: Size = row
+        if total < edge:
+            outside = rows[0]
+            place: Size = 0
+            while 2 * place + 1 < self.sums.shape[1]:
+                child: Size = 2 * place + 1
+                child += child + 1 < self.sums.shape[1] and sums[child + 1] > sums[child]
+                if sums[child] <= total:
+                    break
+                sums[place], rows[place] = sums[child], rows[child]
+                place = child
+            sums[place], rows[place] = total, row
+        if sums[0] == edge and edge <= FARTHEST:
+            ties[self.slots[outside]] += self.amounts[outside]
+            ties[last] += self.weights[outside]
+        elif ties[last]:
+            for place in range(last + 1):
+                ties[place] = 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def limit(self, query: Size, factor: cython.double) -> cython.int:
+        """The bits of the greatest bound that still lets a row in."""
+        bound: cython.float = min(self.sums[query, 0] * factor * 1.000001 + 1e-30, 3e38)
+        bits: cython.int = 0
+        memcpy(cython.address(bits), cython.address(bound), 4)
+        return bits
+
+    def scan(self, bounds: cython.const[cython.int][:, ::1], first: Size, factor: cython.double) -> None:
+        """`bounds` are at most `factor` times the sums to the rows from `first`.
+
+        They are the bits of single-precision numbers, which sort alike and whose least is quicker to find.
+        """
+        count: Size = bounds.shape[1]
+        query: Size
+        start: Size
+        i: Size
+        with cython.nogil:
+            for query in range(bounds.shape[0]):
+                values: cython.p_const_int = cython.address(bounds[query, 0])
+                limit: cython.int = self.limit(query, factor)
+                for start in range(0, count, 64):
+                    if start + 64 <= count:
+                        least: cython.int = limit + 1
+                        for i in range(64):
+                            least = min(least, values[start + i])
+                        if least > limit:
+                            continue
+                    for i in range(start, min(start + 64, count)):
+                        if values[i] <= limit:
+                            self.offer(query, first + i)
+                            limit = self.limit(query, factor)
+
+
+def subtract_products(queries, by_column, out: cython.float[:, ::1]) -> None:
+    """out -= queries @ by_column, both sparse"""
+    starts: cython.const[cython.longlong][::1] = queries.starts
+    columns: cython.const[cython.int][::1] = queries.columns
+    values: cython.const[cython.double][::1] = queries.values
+    list_starts: cython.const[cython.longlong][::1] = by_column.starts
+    list_rows: cython.const[cython.int][::1] = by_column.columns
+    list_values: cython.const[cython.double][::1] = by_column.values
+    query: Size
+    entry: Size
+    other: Size
+    with cython.nogil:
+        for query in range(out.shape[0]):
+            for entry in range(starts[query], starts[query + 1]):
+                for other in range(list_starts[columns[entry]], list_starts[columns[entry] + 1]):
+                    out[query, list_rows[other]] -= cython.cast(cython.float, values[entry] * list_values[other])
