@@ -29,7 +29,7 @@ class Distance(Model):
     def check(self, header: Header) -> None:
         require(self.columns.ndim == 1 and len(self.columns), "the distance has no columns")
         require_indices(self.columns, len(header.attributes), "a column of the distance")
-        require(np.array_equal(self.label_counts, _label_counts(header)[self.columns]), "the distance's labels differ")
+        require(np.array_equal(self.label_counts, label_counts(header)[self.columns]), "the distance's labels differ")
         for bounds in (self.low, self.high):
             require_shape(bounds, self.columns.shape, "the distance's ranges")
             require(np.isfinite(bounds).all(), "a range of the distance is not finite")
@@ -70,7 +70,7 @@ class Metric(Scheme):
         if not len(picked):
             raise UsageError(f"{self.name} has no column to measure. Check its -R and -V; the class does not count.")
         ranges = np.nan_to_num(low[picked]), np.nan_to_num(high[picked])
-        return Distance(self.manhattan, not self.no_scaling, picked, _label_counts(header)[picked], *ranges)
+        return Distance(self.manhattan, not self.no_scaling, picked, label_counts(header)[picked], *ranges)
 
 
 class EuclideanDistance(Metric):
@@ -92,5 +92,6 @@ class ManhattanDistance(Metric):
     manhattan = True
 
 
-def _label_counts(header: Header) -> Ints:
+def label_counts(header: Header) -> Ints:
+    """0 for a numeric column."""
     return np.array([0 if a.is_numeric else max(1, len(a.labels)) for a in header.attributes], np.int64)

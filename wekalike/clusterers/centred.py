@@ -1,0 +1,44 @@
+"""What the models that put each row with its nearest centre share."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from wekalike.core.arrays import Floats
+from wekalike.core.header import Attribute, Header
+from wekalike.core.model import require
+from wekalike.core.monitor import notice
+from wekalike.distances.metrics import label_counts
+
+
+def check_rows(rows: Floats, header: Header, what: str) -> None:
+    """`rows` are at least one row of `header`'s columns."""
+    require(rows.ndim == 2 and len(rows) and rows.shape[1] == len(header.attributes), f"{what} have the wrong shape")
+    require(not np.isinf(rows).any(), f"{what} are not finite")
+    nominal = label_counts(header) > 0
+    codes, counts = rows[:, nominal], np.array([len(a.labels) for a in header.attributes])[nominal]
+    require((np.isnan(codes) | ((codes >= 0) & (codes < counts) & (codes % 1 == 0))).all(), f"{what} hold a bad label")
+
+
+def named_values(row: Floats, header: Header) -> dict[str, Any]:
+    """A row for JSON, with labels spelled out and None for a missing value."""
+    return {a.name: _value(a, value) for a, value in zip(header.attributes, row.tolist(), strict=True)}
+
+
+def _value(attribute: Attribute, value: float) -> str | float | None:
+    if value != value:
+        return None
+    return attribute.labels[int(value)] if attribute.is_nominal else value
+
+
+def notice_if_fewer(found: int, wanted: int, reason: str) -> None:
+    if found < wanted:
+        notice(f"Found {found} {'cluster' if found == 1 else 'clusters'}, not {wanted}: {reason}")
+
+
+def number_width(value: float) -> int:
+    """The room that Weka's tables of clusters leave for a number with four decimals."""
+    if value == 0:
+        return 0
+    return 7 if abs(value) < 1 else int(math.log(abs(value)) / math.log(10) + 6)

@@ -1,0 +1,69 @@
+"""Centres that are rows, each as far as can be from the others."""
+
+from typing import Any
+
+from wekalike.clusterers.centred import check_rows, named_values, notice_if_fewer
+from wekalike.clusterers.spreading import farthest_rows
+from wekalike.clusterers.table import Table
+from wekalike.core.arrays import Floats, Ints
+from wekalike.core.contract import Clusterer
+from wekalike.core.dataset import Dataset
+from wekalike.core.header import Header
+from wekalike.core.model import ClusterModel
+from wekalike.core.numbers import full
+from wekalike.core.options import integer
+from wekalike.core.parts import PartedRows
+from wekalike.distances.metrics import Distance, EuclideanDistance
+from wekalike.distances.nearest import nearest_centres
+from wekalike.filters.replace_missing import Replacements
+
+
+class FarthestFirst(Clusterer):
+    """Pick rows that lie far apart, and put every row with the nearest of them.
+
+    It takes one pass for each cluster, and it finds outliers first. Row weights count only in filling missing values.
+    """
+
+    example = "wekalike cluster FarthestFirst datasets/iris.arff -N 3 -c class"
+
+    clusters: int = integer("-N", 2, "The number of clusters.", low=1)
+    seed: int = integer("-S", 1, "Seed of the draw of the first centre.")
+
+    def train(self, data: Dataset) -> "FarthestRows":
+        table = Table.of(PartedRows.of(data))
+        replacements = table.replacements()
+        table = table.filled(replacements)
+        distance = table.distance(EuclideanDistance())
+        centres = farthest_rows(table, distance, self.clusters, self.seed).matrix()
+        notice_if_fewer(len(centres), self.clusters, "there are no more rows.")
+        return FarthestRows(replacements, distance, centres)
+
+
+class FarthestRows(ClusterModel):
+    replacements: Replacements
+    distance: Distance
+    centres: Floats
+
+    def check(self, header: Header) -> None:
+        self.replacements.check(header)
+        self.distance.check(header)
+        check_rows(self.centres, header, "the centres")
+
+    @property
+    def cluster_count(self) -> int:
+        return len(self.centres)
+
+    def assign(self, data: Dataset) -> Ints:
+        placed = self.distance.place(self.centres)
+        return nearest_centres(self.distance, self.replacements.apply(data), placed, divisor=placed.shape[1])
+
+    def describe(self, header: Header) -> str:
+        lines = ["FarthestFirst", "==============", "", "Cluster centroids:", ""]
+        for number, centre in enumerate(self.centres):
+            values = named_values(centre, header).values()
+            shown = ["?" if value is None else value if isinstance(value, str) else full(value) for value in values]
+            lines += [f"Cluster {number}", "\t " + " ".join(shown)]
+        return "\n".join(lines) + "\n"
+
+    def facts(self, header: Header) -> dict[str, Any]:
+        return {"clusters": [{"centre": named_values(centre, header)} for centre in self.centres]}

@@ -1,0 +1,1 @@
+"""SimpleKMeans, on one table or on its parts."""

@@ -1,0 +1,91 @@
+"""Lloyd's iteration: put each row with its nearest centre, move the centres, and repeat."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wekalike.clusterers.kmeans.shard import Shard
+from wekalike.clusterers.kmeans.starts import Guests
+from wekalike.clusterers.table import Table, in_turn
+from wekalike.core.arrays import Floats
+from wekalike.core.dataset import Dataset, running_sum
+from wekalike.core.limits import require_memory
+from wekalike.core.monitor import progress
+from wekalike.distances.metrics import Distance
+from wekalike.distances.nearest import Screen
+
+_SMALL_CELLS = 500_000
+
+
+class Solution(NamedTuple):
+    starts: Dataset
+    iterations: int
+    previous: Floats  # the centres under which the last iteration assigned the rows
+    tally: Floats  # of that assignment, with a line for each of `previous`
+    centres: Floats
+    error: float
+
+    @property
+    def kept_tally(self) -> Floats:
+        """A line for each of `centres`."""
+        return self.tally[self.tally[:, 0] > 0]
+
+
+class Lloyd:
+    """Any number of runs on one table."""
+
+    def __init__(self, table: Table, distance: Distance, most_clusters: int) -> None:
+        self.table, self.distance = table, distance
+        require_memory(
+            24 * min(most_clusters, table.row_count) * table.tallier.size,
+            f"Counting every label in {most_clusters} clusters",
+            "Ask for fewer clusters, or name the columns of many labels with --id.",
+        )
+        screen = None
+        if Screen.suits(distance, table.row_count, most_clusters):
+            screen = Screen(distance, distance.place(table.tallier.centres(table.tally))[0])
+        self._shards = table.rows.parts.derive(Shard, distance, screen, table.tallier)
+        # Adding and taking away only the rows that moved is quick, but rounds differently from Weka's fresh sums.
+        # That could break a tie between few rows or between weights, or be swamped by a huge unscaled value.
+        is_large = table.row_count * table.tallier.width > _SMALL_CELLS
+        self._keeps_tally = is_large and distance.scaled and not table.is_weighted
+
+    def run(self, starts: Dataset, guests: Guests, most_iterations: int) -> Solution:
+        own_guests, centres = guests.by_part(self.table), starts.matrix()
+        before, tally, iterations, moved = None, np.empty((0, 0)), 0, True
+        with progress("Moving centres", most_iterations) as step:
+            while moved and iterations < most_iterations:
+                counts, changes = zip(*self._shards.map(Shard.step, before, centres, self._keeps_tally), strict=True)
+                iterations, moved = iterations + 1, any(counts)
+                if self._keeps_tally and moved and iterations < most_iterations:
+                    tally = sum(changes, tally if len(tally) == len(centres) else 0)
+                else:
+                    empty = np.zeros((len(centres), self.table.tallier.size))
+                    tally = in_turn(self._shards, Shard.add_tally, empty, centres, each=own_guests)
+                before, centres = centres, self._centres(tally, centres)
+                step.advance()
+        assert before is not None
+        if len(own_guests) > 1:  # all parts search at once, and only the sum goes from one to the next
+            self._shards.map(Shard.follow, centres)
+        errors = in_turn(self._shards, Shard.add_errors, np.zeros(len(centres)), centres, each=own_guests)
+        return Solution(starts, iterations, before, tally, centres, running_sum(errors))
+
+    def deviations(self, previous: Floats, tally: Floats) -> Floats:
+        """The sample deviation of each column in each cluster with rows. NaN where the weight is at most 1."""
+        width = self.table.tallier.width
+        means, known = self.table.tallier.centres(tally), tally[:, 2 + width : 2 + 2 * width]
+        no_guests = [Guests.none(width)] * len(self.table.rows.sizes)
+        squares = in_turn(self._shards, Shard.add_squares, np.zeros_like(means), previous, means, each=no_guests)
+        variances = np.divide(squares, known - 1, out=np.full_like(means, np.nan), where=known > 1)
+        return np.sqrt(variances[tally[:, 0] > 0])
+
+    def overall_centre(self) -> Floats:
+        return self._centres(self.table.tally, self.table.tallier.centres(self.table.tally))
+
+    def _centres(self, tally: Floats, assigned_by: Floats) -> Floats:
+        """A cluster without rows is dropped."""
+        centres = self.table.tallier.centres(tally[tally[:, 0] > 0])
+        if not self.distance.manhattan:
+            return centres
+        [medians] = self._shards.map(Shard.medians, assigned_by)
+        return np.where(self.table.tallier.label_counts > 0, centres, medians)

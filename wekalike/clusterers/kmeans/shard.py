@@ -1,0 +1,179 @@
+"""The work of k-means on one part of the rows."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from wekalike.clusterers.kmeans.bounds_loops import record, unsettled_rows
+from wekalike.clusterers.kmeans.starts import Guests
+from wekalike.clusterers.table import row_blocks
+from wekalike.clusterers.tally_loops import Tallier
+from wekalike.core.arrays import Floats, Ints, SparseRows
+from wekalike.core.dataset import Dataset
+from wekalike.core.monitor import stop_if_abandoned
+from wekalike.core.threads import blocks, parallel_map
+from wekalike.distances.metrics import Distance
+from wekalike.distances.nearest import Centres, Screen
+
+_CHUNK_ROWS = 50_000
+
+
+class Shard:
+    """A part, and each row's cluster under the centres last seen.
+
+    The clusters follow from the centres alone, and every method is told the centres. So a shard that was lost
+    and made again from its file gives the same answers.
+    """
+
+    def __init__(self, data: Dataset, distance: Distance, screen: Screen | None, tallier: Tallier) -> None:
+        self._data, self._distance, self._screen, self._tallier = data, distance, screen, tallier
+        self._centres = np.empty((0, 0))
+        self._clusters = np.zeros(len(data), np.int64)
+        self._leads = np.zeros(len(data))  # the nearest centre is nearer than any other by at least this much
+        self._packed = None
+        if screen and not isinstance(data.cells, SparseRows):
+            self._packed = packed = np.empty((len(data), screen.width), np.float32)
+            parallel_map(lambda rows: screen.pack(self._placed(rows), packed[rows]), row_blocks(data))
+
+    def follow(self, centres: Floats) -> None:
+        if centres.tobytes() != self._centres.tobytes():
+            self._move(centres, None)
+
+    def step(self, before: Floats | None, centres: Floats, tallies: bool) -> tuple[int, Floats | None]:
+        """Reassign the rows. Returns how many changed cluster, and if it `tallies`, the change in the tally.
+
+        In a first step the rows count as coming from cluster 0. Then, and after a cluster was dropped,
+        the change is the whole tally.
+        """
+        if before is not None:
+            self.follow(before)
+        old = np.zeros_like(self._clusters) if before is None else self._clusters.copy()
+        afresh = before is None or len(before) != len(centres)
+        changes = self._move(centres, (old, afresh) if tallies else None)
+        return int(np.count_nonzero(old != self._clusters)), sum(changes[1:], changes[0]) if tallies else None
+
+    def add_tally(self, before: Floats, centres: Floats, guests: Guests) -> Floats:
+        tally = before.copy()
+        for cells, weights, clusters in self._in_working_order(centres, guests):
+            self._tallier.add(tally, cells, weights, clusters)
+        return tally
+
+    def add_squares(self, before: Floats, centres: Floats, means: Floats, guests: Guests) -> Floats:
+        """Add each column's weighted squares about the cluster's mean."""
+        plain = Tallier(np.zeros(means.shape[1], np.int64))
+        tally = np.zeros((len(means), plain.size))
+        tally[:, 2 : 2 + plain.width] = before
+        for cells, weights, clusters in self._in_working_order(centres, guests):
+            plain.add(tally, np.square(cells - means[clusters]), weights, clusters)
+        return tally[:, 2 : 2 + plain.width]
+
+    def add_errors(self, before: Floats, centres: Floats, guests: Guests) -> Floats:
+        self.follow(centres)
+        placed, clusters = self._distance.place(centres), self._clusters.copy()
+        errors = np.empty(len(clusters))
+
+        def measure(cells: Floats, weights: Floats, own: Ints) -> Floats:
+            gaps = self._distance.lengths(self._distance.ruler.paired(self._distance.place(cells), placed, own))
+            return gaps if self._distance.manhattan else gaps * (gaps * weights)
+
+        def measure_block(rows: slice) -> None:
+            errors[rows] = measure(self._cells(rows), self._data.weights[rows], clusters[rows])
+
+        parallel_map(measure_block, row_blocks(self._data))
+        clusters[guests.positions] = own = self._clusters_of(guests, centres)
+        errors[guests.positions] = measure(guests.cells, guests.weights, own)
+        totals = before.copy()
+        np.add.at(totals, clusters, errors)
+        return totals
+
+    def medians(self, centres: Floats) -> Floats:
+        """For each cluster that has rows, the median of the known values of each column."""
+        self.follow(centres)
+        order = np.argsort(self._clusters, kind="stable")
+        groups = np.split(order, np.flatnonzero(np.diff(self._clusters[order])) + 1)
+        return np.array(parallel_map(lambda rows: column_medians(self._data.take(rows)), groups))
+
+    def _cells(self, rows: Ints | slice) -> Floats:
+        cells = self._data.cells
+        if isinstance(cells, SparseRows):
+            return self._data.take(rows).matrix()
+        return cells[rows] if isinstance(rows, slice) else cells.take(rows, axis=0)
+
+    def _placed(self, rows: Ints | slice) -> Floats:
+        return self._distance.place(self._cells(rows))
+
+    def _placed_among(self, rows: Ints, some: Ints | slice) -> Floats:
+        return self._placed(rows[some])
+
+    def _clusters_of(self, guests: Guests, centres: Floats) -> Ints:
+        return self._distance.ruler.nearest(self._distance.place(guests.cells), self._distance.place(centres))[0]
+
+    def _in_working_order(self, centres: Floats, guests: Guests) -> Iterator[tuple[Floats, Floats, Ints]]:
+        self.follow(centres)
+        own = self._clusters_of(guests, centres)
+        for rows in row_blocks(self._data):
+            block = self._cells(rows), self._data.weights[rows], self._clusters[rows]
+            here = slice(*guests.positions.searchsorted([rows.start, rows.stop]))
+            if here.start < here.stop:
+                block = block[0].copy(), block[1].copy(), block[2].copy()
+                for array, stand_ins in zip(block, (guests.cells, guests.weights, own), strict=True):
+                    array[guests.positions[here] - rows.start] = stand_ins[here]
+            yield block
+            stop_if_abandoned()
+
+    def _move(self, centres: Floats, tallied: tuple[Ints, bool] | None) -> list[Floats]:
+        """Bring the clusters up to date, searching only for rows whose lead the centres' drift may have used up."""
+        search = Centres(self._distance, self._distance.place(centres), self._screen)
+        before, self._centres = self._centres, np.empty((0, 0))  # an interrupted move leaves nothing to trust
+        drifts = None
+        if self._screen or self._distance.manhattan:
+            drifts = self._drifts(before, search.placed)
+
+        def move_chunk(chunk: slice) -> Floats:
+            if drifts is None:
+                unsettled = np.arange(chunk.start, chunk.stop)
+            else:
+                unsettled = unsettled_rows(self._leads[chunk], self._clusters[chunk], drifts) + chunk.start
+            for block in blocks(len(unsettled), search.block_rows):
+                self._search(search, unsettled[block])
+            return self._change(chunk, len(centres), *tallied) if tallied else centres
+
+        size = max(_CHUNK_ROWS, len(centres) * self._tallier.size)  # the chunks' tallies stay smaller than the rows
+        changes = parallel_map(move_chunk, blocks(len(self._data), size) or [slice(0, 0)])
+        self._centres = centres
+        return changes
+
+    def _drifts(self, before: Floats, placed: Floats) -> Floats | None:
+        if len(before) != len(placed):
+            return None
+        sums = self._distance.ruler.paired(self._distance.place(before), placed, np.arange(len(placed)))
+        return self._distance.lengths(sums) * (1 + 1e-9)
+
+    def _search(self, search: Centres, rows: Ints) -> None:
+        packed = None
+        if self._packed is not None:
+            packed = self._packed.take(rows, axis=0)
+        elif self._screen:
+            packed = self._screen.pack(self._placed(rows))
+        record(rows, *search.search_packed(packed, partial(self._placed_among, rows)), self._clusters, self._leads)
+        stop_if_abandoned()
+
+    def _change(self, chunk: slice, count: int, old: Ints, afresh: bool) -> Floats:
+        change = np.zeros((count, self._tallier.size))
+        moved = chunk.start + np.flatnonzero(afresh | (old[chunk] != self._clusters[chunk]))
+        for block in row_blocks(self._data, len(moved)):
+            rows = moved[block]
+            cells, weights = self._cells(rows), self._data.weights[rows]
+            self._tallier.add(change, cells, weights, self._clusters[rows])
+            if not afresh:
+                self._tallier.add(change, cells, weights, old[rows], -1)
+        return change
+
+
+def column_medians(data: Dataset) -> Floats:
+    """NaN for a column with no known value."""
+    columns = data.matrix().T.copy()
+    columns.sort(axis=1)
+    known, each = np.count_nonzero(columns == columns, axis=1), np.arange(len(columns))
+    return (columns[each, (known - 1) // 2] + columns[each, known // 2]) / 2

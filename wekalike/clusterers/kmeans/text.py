@@ -1,0 +1,60 @@
+"""The table of centres, in Weka's layout."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from wekalike.clusterers.centred import named_values, number_width
+from wekalike.core.arrays import Floats
+from wekalike.core.dataset import running_sum
+from wekalike.core.header import Attribute, Header
+from wekalike.core.numbers import full, short
+
+
+def centroid_table(header: Header, centres: Floats, sizes: Floats, spread: list[Floats] | None) -> Iterator[str]:
+    """`centres` and `spread` begin with the whole data's."""
+    names = [9, *map(len, header.names), *(len(label) + 1 for a in header.attributes for label in a.labels)]
+    name_width, width = max(names) + 2, _cell_width(header, centres[1:], sizes, spread) + 1
+    totals = [running_sum(sizes), *sizes]
+
+    def line(name: str, cells: Iterable[str]) -> str:
+        first, *others = cells  # Weka lets cells that are too wide run together
+        return name.ljust(name_width) + first.rjust(width) + "".join(" " + cell.rjust(width - 1) for cell in others)
+
+    yield "Cluster#".rjust(name_width + 2 * width)
+    yield line("Attribute", ["Full Data", *map(str, range(len(sizes)))])
+    yield line("", (f"({full(total)})" for total in totals))
+    yield "=" * (name_width + width * len(centres))
+    columns = zip(*(named_values(centre, header).values() for centre in centres), strict=True)
+    for index, (attribute, values) in enumerate(zip(header.attributes, columns, strict=True)):
+        cells = ("missing" if v is None else v if isinstance(v, str) else short(v, 4) for v in values)
+        yield line(attribute.name, cells)
+        if spread:
+            yield from (line(*found) for found in _spread_lines(attribute, centres[:, index], spread[index]))
+            yield ""
+
+
+def _spread_lines(attribute: Attribute, centres: Floats, spread: Floats) -> Iterator[tuple[str, list[str]]]:
+    if attribute.is_numeric:
+        yield "", ["--" if c != c else f"+/-{short(d, 4)}" for c, d in zip(centres, spread, strict=True)]
+        return
+    totals = np.maximum(np.cumsum(spread, axis=0)[-1], 1e-300)
+    rows = list(zip(attribute.labels, spread, strict=False))
+    for label, weights in [*rows, ("missing", spread[-1])] if spread[-1, 0] > 0 else rows:
+        shares = weights / totals * 100
+        yield f"  {label}", [f"{full(w)} ({int(share):3}%)" for w, share in zip(weights, shares, strict=True)]
+
+
+def _cell_width(header: Header, centres: Floats, sizes: Floats, spread: list[Floats] | None) -> int:
+    width = 0
+    for attribute, values in zip(header.attributes, centres.T.tolist(), strict=True):
+        for value in (value for value in values if not math.isnan(value)):
+            width = max(width, number_width(value) if attribute.is_numeric else len(attribute.labels[int(value)]))
+    for weights in spread or []:
+        if weights.ndim == 2 and (length := len(full(weights[:-1, 0].max()))) + 6 > width:
+            width = length + 1
+    width = max(width, *(len(full(size)) + 2 for size in sizes))
+    if spread and any(attribute.is_numeric for attribute in header.attributes):
+        width += 3
+    return width if width >= 9 else 10

@@ -1,0 +1,162 @@
+"""A whole run of a clusterer: the model, and how it divides each set of rows."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+
+from wekalike.core.arrays import Floats, Ints
+from wekalike.core.contract import Clusterer
+from wekalike.core.dataset import Dataset, running_sum
+from wekalike.core.errors import DataError
+from wekalike.core.header import Attribute
+from wekalike.core.labels import as_labels
+from wekalike.core.limits import MOST_CLASSES
+from wekalike.core.monitor import notice
+from wekalike.core.random_loops import JavaRandom
+from wekalike.core.roles import MOST_WHOLE_CLASS_VALUES, assign_roles, visible_to
+from wekalike.core.trained import Trained, train
+from wekalike.core.workers import spread
+from wekalike.evaluation.run_info import RunInfo
+
+if TYPE_CHECKING:
+    from wekalike.core.folds import Folds
+    from wekalike.evaluation.clustering_classes import ClassMatch
+
+Tested = Literal["training data", "testing data"]
+
+
+class Assignment(NamedTuple):
+    """How a model divides some rows. Of a table in parts only the totals are kept."""
+
+    tested: Tested
+    counts: Ints  # the rows in each cluster, whatever their weights
+    data: Dataset | None = None  # with its ids, and with the class as one of them
+    clusters: Ints | None = None
+    log_likelihood: float | None = None  # the mean, for a model with densities
+    classes: ClassMatch | None = None
+
+
+class ClustererRun(NamedTuple):
+    info: RunInfo
+    trained: Trained
+    build_seconds: float | None
+    assignments: list[Assignment]  # the last one is the headline
+    class_index: int | None = None
+    cross_validation: tuple[int, float] | None = None  # the folds, and the mean log likelihood of held-out rows
+
+    def memberships(self, data: Dataset) -> Floats | None:
+        return self.trained.clusterer.memberships(visible_to(self.trained.scheme, data))
+
+
+def prepare(data: Dataset, scheme: Clusterer, target: str | None, ids: str | None) -> tuple[Dataset, int | None]:
+    """The rows with their roles, and the position of the class. That is carried as an id, so no model needs it."""
+    data = assign_roles(data, scheme, target, ids)
+    if (index := data.header.class_index) is None:
+        return data, None
+    attribute, values = data.attributes[index], data.column(index)
+    if attribute.is_numeric:
+        distinct = np.unique(values[~np.isnan(values)])
+        if len(distinct) > MOST_WHOLE_CLASS_VALUES or (distinct % 1).any():
+            raise DataError(
+                f"-c compares clusters with labels, and '{attribute.name}' is numeric. "
+                "Name another column, read it as labels with --nominal, or leave it out with --id."
+            )
+        attribute, values = as_labels(attribute, values, "nominal")
+        data = data.with_columns({index: (attribute, values)})
+    if len(attribute.labels) > MOST_CLASSES:
+        raise DataError(f"'{attribute.name}' has more than {MOST_CLASSES} labels. Name another column with -c.")
+    header = data.header.with_attribute(index, replace(attribute, kind="string", carried=True))
+    return replace(data, header=replace(header, class_index=None)), index
+
+
+def evaluate_clusterer(
+    scheme: Clusterer,
+    data: Dataset,
+    class_index: int | None = None,
+    test_data: Dataset | None = None,
+    folds: int | None = None,
+    fold_seed: int = 1,
+) -> ClustererRun:
+    """`data` and `class_index` come from `prepare`, and `test_data` is conformed to `data`."""
+    if folds and folds > len(data):
+        raise DataError(f"{folds} folds need at least {folds} rows, and there are {len(data)}. Use fewer with -x.")
+    start = time.perf_counter()
+    trained = _with_row_names(train(scheme, data), data, class_index)
+    seconds = time.perf_counter() - start
+    assignments = [assign("training data", trained, data, class_index)]
+    if test_data is not None:
+        assignments.append(assign("testing data", trained, test_data, class_index))
+    held_out = None
+    if folds and assignments[0].log_likelihood is None:
+        notice(f"-x measures a likelihood, which {scheme.name} lacks, so no folds were run. EM has one.")
+    elif folds:
+        held_out = folds, _cross_validate(scheme, data, folds, fold_seed)
+    info = RunInfo.of(scheme, data, test_mode(test_data, class_index))
+    return ClustererRun(info, trained, seconds, assignments, class_index, held_out)
+
+
+def evaluate_saved_clusterer(trained: Trained, data: Dataset, class_index: int | None = None) -> ClustererRun:
+    info = RunInfo.of_saved(trained, test_mode(data, class_index))
+    return ClustererRun(info, trained, None, [assign("testing data", trained, data, class_index)], class_index)
+
+
+def test_mode(test_data: Dataset | None, class_index: int | None) -> str:
+    if test_data is not None:
+        return f"supplied test set of {len(test_data)} instances"
+    return "evaluate on training data" if class_index is None else "classes to clusters on training data"
+
+
+def assign(tested: Tested, trained: Trained, data: Dataset, class_index: int | None) -> Assignment:
+    model, visible = trained.clusterer, visible_to(trained.scheme, data)
+    clusters, densities = model.assign(visible), model.log_densities(visible)
+    likelihood = running_sum(densities) / len(data) if densities is not None and len(data) else None
+    classes = None
+    if class_index is not None:
+        counts = class_counts(data, class_index, clusters, model.cluster_count)
+        classes = match_classes(data.attributes[class_index], counts)
+    return Assignment(tested, np.bincount(clusters, minlength=model.cluster_count), data, clusters, likelihood, classes)
+
+
+def class_counts(data: Dataset, class_index: int, clusters: Ints, cluster_count: int) -> Ints:
+    classes, class_count = data.column(class_index), len(data.attributes[class_index].labels)
+    known = ~np.isnan(classes)
+    cells = clusters[known] * class_count + classes[known].astype(np.int64)
+    return np.bincount(cells, minlength=cluster_count * class_count).reshape(cluster_count, class_count)
+
+
+def match_classes(target: Attribute, counts: Ints) -> ClassMatch | None:
+    from wekalike.evaluation.clustering_classes import ClassMatch
+
+    return ClassMatch.of(target, counts) if counts.any() else None
+
+
+def _with_row_names(trained: Trained, data: Dataset, class_index: int | None) -> Trained:
+    """A model that lists the training rows calls them by their first id."""
+    ids = [i for i, attribute in enumerate(data.attributes) if attribute.is_string and i != class_index]
+    if not ids or not hasattr(trained.model, "with_row_names"):
+        return trained
+    labels = [*data.attributes[ids[0]].labels, "?"]
+    codes = np.nan_to_num(data.column(ids[0]), nan=-1).astype(np.int64)
+    return replace(trained, model=trained.model.with_row_names(tuple(labels[code] for code in codes.tolist())))
+
+
+def _cross_validate(scheme: Clusterer, data: Dataset, count: int, seed: int) -> float:
+    from wekalike.core.folds import Folds
+
+    random = JavaRandom(seed)
+    rows = random.permutation(len(data))
+    folds = Folds(rows[random.permutation(len(data))], count, random)  # Weka shuffles twice
+    densities = spread("Testing folds", _held_out_densities, (scheme, visible_to(scheme, data), folds), range(count))
+    return running_sum(np.concatenate(densities)) / len(data)
+
+
+def _held_out_densities(shared: tuple[Clusterer, Dataset, Folds], fold: int) -> Floats:
+    scheme, data, folds = shared
+    training, test = folds[fold]
+    densities = scheme.fit(data.take(training)).log_densities(data.take(test))
+    assert densities is not None
+    return densities

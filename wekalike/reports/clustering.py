@@ -1,0 +1,135 @@
+"""A clusterer's run as text, JSON and CSV."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from wekalike.core.dataset import Dataset
+from wekalike.core.errors import UsageError
+from wekalike.core.header import Header
+from wekalike.core.numbers import digit_count, field, full, short
+from wekalike.evaluation.clustering import Assignment, ClustererRun
+from wekalike.reports.report import run_information, section
+
+if TYPE_CHECKING:
+    from wekalike.evaluation.clustering_classes import ClassMatch
+
+
+class ClustererReport(NamedTuple):
+    run: ClustererRun
+    predictions: bool = False
+
+    def text(self) -> Iterator[str | bytes]:
+        run = self.run
+        yield from run_information(run.info)
+        model = run.trained.describe().strip("\n")
+        # Weka prints the model under the heading of its statistics when there is a class, and before it otherwise.
+        model_within = run.class_index is not None and len(run.assignments) == 1 and run.build_seconds is not None
+        if model and not model_within:
+            yield section("Clustering model (full training set)", model + "\n")
+        if run.build_seconds is None:
+            yield section("Clustering stats for training data")
+        elif not model_within:
+            yield f"\nTime taken to build model: {short(run.build_seconds, 2)} seconds\n"
+        for assignment in run.assignments:
+            yield section(f"Clustering stats for {assignment.tested}", f"{model}\n\n" if model and model_within else "")
+            yield from _counts_text(assignment)
+            if assignment.classes:
+                yield from _classes_text(assignment.classes, assignment)
+        if run.cross_validation:
+            folds, likelihood = run.cross_validation
+            yield f"\n{folds} fold CV Log Likelihood: {field(likelihood, 6, 4)}\n"
+        if self.predictions:
+            yield section(f"Clusters of the {run.assignments[-1].tested}")
+            yield from self.listing("0")
+
+    def listing(self, columns: str) -> Iterator[bytes]:
+        """What -p prints: the row, from 0, its cluster, and the asked-for columns and the ids."""
+        from wekalike.formats.arff_writer import quote
+        from wekalike.formats.row_text import Field
+        from wekalike.reports.prediction_list import listed
+
+        data, clusters = self._rows()
+        shown = data.select(listed_columns(data.header, columns, self.run.class_index))
+        cells = [(Field(None, 0, after=" "), np.arange(len(data))), (Field(None, 0), clusters)]
+        return listed(list(cells), shown, quote, " (", ",", ")\n", " \n")
+
+    def document(self) -> dict[str, Any]:
+        run = self.run
+        model = {"text": run.trained.describe(), "seconds": run.build_seconds, **run.trained.facts()}
+        tests = [_assignment_document(assignment) for assignment in run.assignments]
+        document: dict[str, Any] = {"run": run.info._asdict(), "model": model, "tests": tests}
+        if run.cross_validation:
+            document["cross_validation"] = dict(zip(("folds", "log_likelihood"), run.cross_validation, strict=True))
+        if self.predictions:
+            document["predictions"] = self.table()
+        return document
+
+    def table(self) -> Dataset:
+        from wekalike.evaluation.prediction_table import cluster_columns, identifying_columns, table_of
+
+        (data, clusters), class_index = self._rows(), self.run.class_index
+        ids = data.select(i for i, attribute in enumerate(data.attributes) if attribute.carried and i != class_index)
+        columns = identifying_columns(ids, np.arange(1, len(data) + 1))
+        columns += cluster_columns(clusters, self.run.memberships(data))
+        if class_index is not None and self.run.assignments[-1].classes:
+            columns.append((replace(data.attributes[class_index], name="actual"), data.column(class_index)))
+        return table_of(columns)
+
+    def _rows(self) -> tuple[Dataset, Any]:
+        last = self.run.assignments[-1]
+        if last.data is None:
+            raise UsageError("The rows of a table in parts are not gathered. Save the model, and apply it by predict.")
+        return last.data, last.clusters
+
+
+def listed_columns(header: Header, columns: str, class_index: int | None) -> list[int]:
+    ids = {i for i, attribute in enumerate(header.attributes) if attribute.carried and attribute.labels}
+    return sorted(ids - {class_index} | set(header.find_columns("" if columns == "0" else columns)))
+
+
+def _counts_text(assignment: Assignment) -> Iterator[str]:
+    counts, total = assignment.counts, assignment.counts.sum()
+    number_width, count_width = digit_count(len(counts)), digit_count(total)
+    yield "Clustered Instances\n"
+    for cluster in np.flatnonzero(counts).tolist():
+        share = field(counts[cluster] / total * 100, 3, 0)
+        yield f"{cluster:{number_width}}      {counts[cluster]:{count_width}} ({share}%)\n"
+    if assignment.log_likelihood is not None:
+        yield f"\n\nLog likelihood: {short(assignment.log_likelihood, 5)}\n"
+
+
+def _classes_text(match: ClassMatch, assignment: Assignment) -> Iterator[str]:
+    shown, labels = np.flatnonzero(assignment.counts).tolist(), match.target.labels
+    width = max(digit_count(match.counts.max()), digit_count(len(match.counts)))
+    row_format = f" %{width}d" * len(shown)
+    yield f"\n\nClass attribute: {match.target.name}\nClasses to Clusters:\n\n"
+    yield row_format % tuple(shown) + "  <-- assigned to cluster\n"
+    for label, counts in zip(labels, match.counts[shown].T.tolist(), strict=True):
+        yield row_format % tuple(counts) + f" | {label}\n"
+    yield "\n"
+    for cluster in shown:
+        label = labels[match.classes[cluster]] if match.classes[cluster] >= 0 else "No class"
+        yield f"Cluster {cluster:{digit_count(len(match.counts))}} <-- {label}\n"
+    share = field(match.errors / assignment.counts.sum() * 100, 8, 4)
+    yield f"\nIncorrectly clustered instances :\t{full(match.errors)}\t{share} %\n"
+
+
+def _assignment_document(assignment: Assignment) -> dict[str, Any]:
+    document: dict[str, Any] = {"tested": assignment.tested, "counts": assignment.counts}
+    if assignment.log_likelihood is not None:
+        document["log_likelihood"] = assignment.log_likelihood
+    if match := assignment.classes:
+        document["classes_to_clusters"] = {
+            "class": match.target.name,
+            "labels": match.target.labels,
+            "counts": match.counts,
+            "mapping": [match.target.labels[index] if index >= 0 else None for index in match.classes],
+            "incorrect": match.errors,
+            "incorrect_percent": match.errors / assignment.counts.sum() * 100,
+        }
+    return document
