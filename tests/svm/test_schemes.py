@@ -10,9 +10,10 @@ from sklearn.linear_model import LogisticRegression
 from svm_tables import numeric_table
 from tables import mixed_table
 
+from wekalike.classifiers.svm.coupling_loops import couple_by_least_squares, couple_by_likelihood
 from wekalike.classifiers.svm.libsvm import LibSVM
 from wekalike.classifiers.svm.machines import class_pairs
-from wekalike.classifiers.svm.probabilities import couple_by_least_squares, couple_by_likelihood, fit_sigmoid
+from wekalike.classifiers.svm.sigmoid import fit_sigmoid
 from wekalike.core.errors import DamagedModel
 from wekalike.core.scheme import parse_scheme
 from wekalike.core.trained import train
@@ -82,9 +83,9 @@ def test_the_sigmoid_is_a_logistic_regression_on_softened_targets():
 
 def test_coupling_recovers_the_probabilities_behind_consistent_pairs():
     shares, pairs = np.random.default_rng(0).dirichlet([3] * 4, size=20), class_pairs(4)
-    first_wins = shares[:, pairs[:, 0]] / shares[:, pairs].sum(axis=2)
-    assert_allclose(couple_by_least_squares(first_wins, pairs, 4), shares, atol=0.005)
-    assert_allclose(couple_by_likelihood(first_wins, pairs, np.arange(1.0, 7), 4), shares, atol=0.02)
+    first_wins = np.ascontiguousarray(shares[:, pairs[:, 0]] / shares[:, pairs].sum(axis=2))
+    assert_allclose(couple_by_least_squares(first_wins, 4), shares, atol=0.005)
+    assert_allclose(couple_by_likelihood(first_wins, np.arange(1.0, 5)), shares, atol=0.02)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from wekalike.classifiers.svm.dual import Dual, groups_of
@@ -28,6 +30,7 @@ class Descent:
         self.problem, self.gram, self.tolerance = problem, gram, tolerance
         self.beta, self.gradient = beta.copy(), problem.linear.copy()
         self.steps = self.rounds = 0
+        self._worst_violation = tolerance
         self._set_size, self._passes = WORKING_SET, 0.0
         if beta.any():
             self._catch_up(np.arange(len(beta)), np.zeros(len(beta)))
@@ -100,12 +103,17 @@ class Descent:
                     active = _Active(self, active.variables[~settled], np.flatnonzero(active.recent()[~settled]))
             taken = active.solve_working_set(self._set_size, max(self.tolerance * 0.9, violation * _ROUND_SHARE))
             self._count_round(taken, len(active.beta))
-            step.advance(0)
+            step.advance(max(0, self._share_done(violation) - step.done))
             if not taken:
                 break
         active.store()
         for variables, earlier_beta in set_aside:
             self._catch_up(variables, earlier_beta)
+
+    def _share_done(self, violation: float) -> float:
+        """A guess for the progress bar: each digit of the violation takes about as long as the one before."""
+        self._worst_violation = max(self._worst_violation, violation)
+        return 0.9 * math.log(self._worst_violation / violation) / math.log(2 * self._worst_violation / self.tolerance)
 
     def _count_round(self, steps: int, active_count: int) -> None:
         self.steps += steps

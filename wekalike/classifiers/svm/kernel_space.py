@@ -18,6 +18,7 @@ from wekalike.core.threads import blocks, parallel_map
 Form = Literal["linear", "polynomial", "normalized", "sigmoid", "rbf", "puk"]
 
 _TILE_WIDTH = 512
+_SPARSE_TILE_WIDTH = 4096  # each strip of sparse rows needs an index of all the columns
 _TILE_BYTES = 2**19  # a tile stays in the core's own cache from the product to the sum
 _JOB_WORK = 2**26  # multiplications that are worth a thread
 # Beyond this scaled squared length, |x|² + |y|² - 2 x·y cancels too many digits.
@@ -101,10 +102,9 @@ class KernelSpace:
             return sums
         cells = left.rows.values if isinstance(left.rows, SparseRows) else left.rows
         factors, longest = factors.astype(cells.dtype), left.norms.max()
-        strips = [
-            (self._against(right.take(part), longest), factors[part]) for part in blocks(len(factors), _TILE_WIDTH)
-        ]
-        height = _TILE_BYTES // cells.itemsize // min(len(factors), _TILE_WIDTH)
+        width = _SPARSE_TILE_WIDTH if isinstance(left.rows, SparseRows) else _TILE_WIDTH
+        strips = [(self._against(right.take(part), longest), factors[part]) for part in blocks(len(factors), width)]
+        height = _TILE_BYTES // cells.itemsize // min(len(factors), width)
         tiles = blocks(len(sums), height)
 
         def add(job: slice) -> None:
@@ -123,14 +123,14 @@ class KernelSpace:
         other = transposed(right.rows)
         if not self.kernel.is_radial:
             return lambda left: self._from_products(product(left.rows, other), left.norms[:, None], right.norms)
-        farthest = (math.sqrt(longest_left) + math.sqrt(right.norms.max(initial=0))) ** 2
+        farthest = 2 * (float(longest_left) + float(right.norms.max(initial=0)))  # a bound on every d²
         if isinstance(other, SparseRows):
 
             def from_sparse(left: Points) -> Floats:
                 distances = product(left.rows, other)
                 distances *= -2
                 distances += left.norms[:, None] + right.norms
-                return self._from_distances(self._rate * np.maximum(distances, 0, out=distances), farthest)
+                return self._from_distances(self._rate * distances.clip(0, np.inf, out=distances), farthest)
 
             return from_sparse
         if self._centre is None:
@@ -147,7 +147,7 @@ class KernelSpace:
             values += 1
             return _raised(np.reciprocal(values, out=values), self.kernel.power)
         if not self._rate * farthest > (least := _LEAST_EXPONENT[values.itemsize]):
-            np.maximum(values, least, out=values)
+            values.clip(least, 0, out=values)
         return np.exp2(values, out=values)
 
     def _from_products(self, values: Floats, left_norms: Floats, right_norms: Floats) -> Floats:

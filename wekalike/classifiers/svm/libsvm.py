@@ -15,7 +15,7 @@ from wekalike.classifiers.svm.libsvm_models import LibSVMClassifier, LibSVMOneCl
 from wekalike.classifiers.svm.machines import Machines
 from wekalike.classifiers.svm.one_against_one import rows_of_pairs, train_pairs
 from wekalike.classifiers.svm.preparation import Prepared, prepare, scaled_targets
-from wekalike.classifiers.svm.probabilities import fit_sigmoid
+from wekalike.classifiers.svm.sigmoid import fit_sigmoid
 from wekalike.classifiers.svm.solver import Solution, Solver
 from wekalike.core.arrays import Floats, Ints, SparseRows
 from wekalike.core.contract import Accepts, Classifier, Filter

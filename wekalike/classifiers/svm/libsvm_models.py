@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from wekalike.classifiers.svm.coupling_loops import couple_by_least_squares
 from wekalike.classifiers.svm.kernel_space import KernelFunction
 from wekalike.classifiers.svm.machines import Machines
 from wekalike.classifiers.svm.one_against_one import by_label, check_classes, count_votes
 from wekalike.classifiers.svm.preparation import checked_width, input_names, inputs_of
-from wekalike.classifiers.svm.probabilities import couple_by_least_squares, sigmoid
+from wekalike.classifiers.svm.sigmoid import sigmoid
 from wekalike.core.arrays import Floats, Ints
 from wekalike.core.dataset import Dataset
 from wekalike.core.header import Header
@@ -78,7 +79,7 @@ class LibSVMClassifier(LibSVMModel):
 
     def _probabilities(self, outputs: Floats) -> Floats:
         first_wins = sigmoid(-(np.nan_to_num(outputs) * self.sigmoids[:, 0] + self.sigmoids[:, 1]))
-        return couple_by_least_squares(first_wins, self.machines.pairs, len(self.classes))
+        return couple_by_least_squares(np.ascontiguousarray(first_wins), len(self.classes))
 
     def type_name(self) -> str:
         return "nu-SVC" if self.by_nu else "C-SVC"

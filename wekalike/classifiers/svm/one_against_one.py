@@ -18,6 +18,18 @@ Result = TypeVar("Result")
 _BYTES_PER_MACHINE = 2000
 
 
+class _Share(Step):
+    """One unit of a larger step."""
+
+    def __init__(self, whole: Step) -> None:
+        super().__init__(whole.label, 1)
+        self._whole = whole
+
+    def advance(self, amount: float = 1) -> None:
+        self.done += amount
+        self._whole.advance(amount)
+
+
 def rows_of_pairs(groups: Ints) -> list[Ints]:
     """For each pair of groups, the rows of the first and then those of the second."""
     sizes = np.bincount(groups)
@@ -35,8 +47,9 @@ def train_pairs(pair_rows: list[Ints], train: Callable[[int, Step], Result]) -> 
     with progress("Training machines", len(pair_rows)) as step:
 
         def train_one(pair: int) -> Result:
-            result = train(pair, step)
-            step.advance()
+            share = _Share(step)
+            result = train(pair, share)
+            share.advance(1 - share.done)
             return result
 
         # Threads would only queue for the interpreter on tiny problems.
@@ -47,13 +60,8 @@ def train_pairs(pair_rows: list[Ints], train: Callable[[int, Step], Result]) -> 
 
 def count_votes(first_wins: Bools, pairs: Ints, count: int) -> Floats:
     """The votes for each of `count` groups in each row."""
-    return sum_by_group(np.where(first_wins, pairs[:, 0], pairs[:, 1]), np.ones(first_wins.shape), count)
-
-
-def sum_by_group(groups: Ints, values: Floats, count: int) -> Floats:
-    """In each row, the sum of the values that fall to each of `count` groups."""
-    slots = groups + count * np.arange(len(values))[:, None]
-    return np.bincount(slots.ravel(), values.ravel(), count * len(values)).reshape(-1, count).astype(np.float64)
+    slots = np.where(first_wins, pairs[:, 0], pairs[:, 1]) + count * np.arange(len(first_wins))[:, None]
+    return np.bincount(slots.ravel(), minlength=count * len(slots)).reshape(-1, count).astype(np.float64)
 
 
 def by_label(values: Floats, classes: Ints, label_count: int) -> Floats:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
@@ -22,7 +23,7 @@ from wekalike.core.model import ClassifierModel
 from wekalike.core.monitor import Step
 from wekalike.core.options import flag, integer, real
 from wekalike.core.random_loops import JavaRandom
-from wekalike.core.scheme import nested
+from wekalike.core.scheme import Scheme, nested
 
 
 class SMO(KernelScheme):
@@ -42,6 +43,10 @@ class SMO(KernelScheme):
     def check(self) -> None:
         if self.calibration_folds == 1:
             raise UsageError("-V needs at least 2 folds. Use -1 for none.")
+
+    def parts(self) -> Iterator[Scheme]:
+        """The calibrator sees only outputs, so its options and advice have no bearing on the data."""
+        yield from (self, self.kernel)
 
     def accepts(self) -> Accepts:
         return Accepts(numeric_class=False)

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from wekalike.classifiers.svm.coupling_loops import couple_by_likelihood
 from wekalike.classifiers.svm.kernel_scheme import ScalingName, scaled_name, signed_term
 from wekalike.classifiers.svm.kernels import Kernel
 from wekalike.classifiers.svm.machines import Machines
 from wekalike.classifiers.svm.one_against_one import by_label, check_classes, count_votes
 from wekalike.classifiers.svm.preparation import checked_width, input_names, inputs_of
-from wekalike.classifiers.svm.probabilities import couple_by_likelihood
 from wekalike.core.arrays import Floats, Ints, SparseRows
 from wekalike.core.dataset import Dataset
 from wekalike.core.header import Attribute, Header
@@ -65,15 +65,14 @@ class SMOModel(ClassifierModel):
         return by_label(shares, self.classes, header.output_count)
 
     def _probabilities(self, header: Header, outputs: Floats) -> Floats:
-        first_wins, ones = np.empty_like(outputs), np.ones(len(outputs))
+        first_wins, ones = np.empty(outputs.shape), np.ones(len(outputs))
         for machine, calibrator in enumerate(self.calibrators):
             cells = np.stack([outputs[:, machine], ones * np.nan], axis=1)
             shares = calibrator.predict(Dataset(self._calibration_header(header, machine), cells, ones))
             if len(self.calibrators) == 1:
                 return shares
             first_wins[:, machine] = shares[:, 0]
-        pairs = self.machines.pairs
-        return couple_by_likelihood(first_wins, pairs, self.class_weights[pairs].sum(axis=1), len(self.classes))
+        return couple_by_likelihood(first_wins, self.class_weights)
 
     def _calibration_header(self, header: Header, machine: int) -> Header:
         return calibration_header(header, *self.classes[self.machines.pairs[machine]])
