@@ -1,5 +1,7 @@
 """The draws by which Weka's trees and ensembles seed themselves and sample rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from wekalike.classifiers.draws_loops import fill_alias_table, java_hash
@@ -17,7 +19,20 @@ def row_seeded_random(data: Dataset, seed: int) -> JavaRandom:
 
 def row_hashes(data: Dataset) -> list[int]:
     """Java's string hash of each row, written as a line of ARFF."""
-    return [java_hash(np.frombuffer(bytearray(line, "utf-16-le"), np.uint16)) for line in row_lines(data)]
+    lines = row_lines(_with_used_labels(data))
+    return [java_hash(np.frombuffer(bytearray(line, "utf-16-le"), np.uint16)) for line in lines]
+
+
+def _with_used_labels(data: Dataset) -> Dataset:
+    """The same rows, with long lists of labels cut to those in use: the writer prepares every label."""
+    changes = {}
+    for index, attribute in enumerate(data.attributes):
+        if len(attribute.labels) > 2 * len(data) + 50:
+            codes = data.column(index)
+            used = np.unique(np.append(codes[codes > 0], 0))  # 0 stays 0, which a sparse row leaves out
+            labels = tuple(attribute.labels[int(code)] for code in used)
+            changes[index] = replace(attribute, labels=labels), np.where(codes > 0, np.searchsorted(used, codes), codes)
+    return data.with_columns(changes)
 
 
 def weighted_draws(weights: Floats, count: int, random: JavaRandom) -> Ints:

@@ -87,7 +87,7 @@ class AdaBoostM1(Classifier):
     def _heaviest_rows(self, weights: Floats) -> Ints:
         if self.weight_percent == 100:
             return np.arange(len(weights))
-        order = weka_order(weights)[::-1]
+        order = weka_order(weights)[::-1].copy()
         is_enough = np.cumsum(weights[order]) > running_sum(weights) * (self.weight_percent / 100)
         may_stop = is_enough & np.append(np.diff(weights[order]) != 0, True)
         return order[: may_stop.argmax() + 1] if may_stop.any() else order

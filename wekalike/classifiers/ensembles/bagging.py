@@ -68,7 +68,7 @@ class Bagging(BagOptions, Classifier):
 
     def train(self, data: Dataset) -> BaggedModel:
         bags = Bags(data, self.bag_percent, self.seed, self.members, self.copies_as_weights)
-        return bag(self.classifier, str(self.classifier), bags, self)
+        return bag(self.classifier, str(self.classifier) + " " * (len(self.classifier.words()) == 1), bags, self)
 
 
 class Bags:

@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# ruff: noqa: F821
 """Ranked columns: making them, reading a node's codes from them, and sorting those."""
 
 import cython
@@ -102,7 +103,7 @@ def sort_codes(codes, count, keys, spare):
 class Columns:
     """A RankedTable as the loops read it."""
 
-    def __init__(self, table):
+    def __init__(self, table: object) -> None:
         self.codes, self.entry_rows, self.zero_codes = table.codes, table.entry_rows, table.zero_codes
         self.column_starts, self.value_starts, self.values = table.column_starts, table.value_starts, table.values
         self.code_counts, self.is_numeric = table.code_counts, table.is_numeric.view(np.uint8)
@@ -115,7 +116,7 @@ class Columns:
         else:
             self.targets = table.targets - table.offset
 
-    def has_missing(self):
+    def has_missing(self) -> bool:
         found: cython.int = 0
         j: cython.int
         i: cython.longlong

@@ -9,6 +9,7 @@ cdef struct Search:
     double* values
     double gap  # neighbours must be more than this apart
     int branch_count  # 3 when the missing rows count as a branch
+    bint is_tallied  # `moving` already holds the known and the missing rows
     double before  # a cut's score is scale × (before − the impurity after it)
     double scale
     double tolerance  # by how much a later cut must be better

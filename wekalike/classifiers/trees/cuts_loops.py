@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# ruff: noqa: F821
 """Impurity, and the search for the best cut among sorted rows. Sums keep Weka's order, which settles its ties."""
 
 import cython
@@ -7,11 +8,9 @@ from cython.cimports.libc.string import memcpy, memset
 
 
 def x_ln_x(x, terms, term_count):
-    if x <= 0:
-        return 0
-    if x < term_count and cython.cast(cython.int, x) == x:
+    if 0 <= x < term_count and cython.cast(cython.int, x) == x:
         return terms[cython.cast(cython.int, x)]
-    return x * log(x)
+    return x * log(x) if x > 0 else 0
 
 
 def squared_error(weight, total, squares):
@@ -111,6 +110,10 @@ class CutFinder(NodeRows):
         """Start with every known row on the right, and leave their tally in `known`."""
         right: cython.p_double = self.moving + self.width
         i: cython.int
+        search.before = 0
+        if search.is_tallied:
+            memcpy(known, right, self.width * cython.sizeof(cython.double))
+            return
         memset(self.moving, 0, 3 * self.width * cython.sizeof(cython.double))
         if self.is_regression or self.ties != Ties.ANY_ORDER:
             if self.ties == Ties.ANY_ORDER and search.known == self.count:
@@ -121,7 +124,8 @@ class CutFinder(NodeRows):
             memcpy(known, right, self.width * cython.sizeof(cython.double))
         for i in range(search.known, self.count):
             self.add_row(right + self.width, cython.cast(cython.uint, self.keys[i]), 1)
-        search.before = self.impurity(known, 1) if search.branch_count == 2 else 0
+        if search.branch_count == 2:
+            search.before = self.impurity(known, 1)
 
     def sum_blocks(self, search):
         """Fill `block_ends`, each at a cut, and `prefixes` with the tally up to each. Return the block count."""
@@ -201,12 +205,21 @@ class CutFinder(NodeRows):
     def scan_classes(self, search, start, end, scores):
         width: cython.int = self.width
         moving: cython.p_double = self.moving
+        keys: cython.pointer(Key) = self.keys
         i: cython.int
         for i in range(start + 1, min(end, search.last) + 1):
-            row: cython.uint = cython.cast(cython.uint, self.keys[i - 1])
-            moving[self.labels[row]] += self.weights[row]
-            moving[width + self.labels[row]] -= self.weights[row]
-            if scores and i >= search.first and is_cut(search, self.keys, i):
+            row: cython.uint = cython.cast(cython.uint, keys[i - 1])
+            label: cython.int = self.labels[row]
+            moving[label] += self.weights[row]
+            moving[width + label] -= self.weights[row]
+            if not scores or i < search.first:
+                continue
+            # Entropy is concave along a run of one class, so a cut with cuts on both sides cannot win there.
+            if search.tolerance == 0 and 1 < i < search.last:
+                is_in_run: cython.bint = self.labels[cython.cast(cython.uint, keys[i])] == label
+                if is_in_run & (keys[i - 2] >> 32 != keys[i - 1] >> 32) & (keys[i] >> 32 != keys[i + 1] >> 32):
+                    continue
+            if is_cut(search, keys, i):
                 after: cython.double = entropy_after(moving, search.branch_count, width, self.terms, self.term_count)
                 score: cython.double = search.scale * (search.before - after)
                 if score - search.best > search.tolerance:

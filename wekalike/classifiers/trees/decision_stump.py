@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from wekalike.classifiers.trees.growing import Report, Rules, Sample, TreeLearner, export, grow_tree, keeps_wekas_order
+from wekalike.classifiers.trees.growing import Report, Sample, TreeLearner, export, grow_tree, keeps_wekas_order
 from wekalike.classifiers.trees.model import TreeModel
 from wekalike.classifiers.trees.ranking import RankedTable
-from wekalike.classifiers.trees.rows_loops import Ties
-from wekalike.classifiers.trees.scoring_loops import Method
+from wekalike.classifiers.trees.rules import Method, Rules, Ties
 
 
 class DecisionStump(TreeLearner):

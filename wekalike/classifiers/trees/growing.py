@@ -11,10 +11,10 @@ import numpy as np
 from wekalike.classifiers.trees.model import MOST_DECIMALS, TreeModel
 from wekalike.classifiers.trees.pruning_loops import TreeBuilder
 from wekalike.classifiers.trees.ranking import RankedTable
-from wekalike.classifiers.trees.rows_loops import Ties
+from wekalike.classifiers.trees.rules import Rules, Ties
 from wekalike.classifiers.trees.scoring_loops import Scorer
 from wekalike.classifiers.trees.structure import TreeNodes
-from wekalike.core.arrays import Bools, Floats, Ints, SmallInts, SparseRows
+from wekalike.core.arrays import Bools, Floats, Ints, SparseRows
 from wekalike.core.contract import Classifier
 from wekalike.core.dataset import Dataset
 from wekalike.core.folds import cut_fold, stratify
@@ -28,24 +28,6 @@ MOST_ROWS_IN_WEKAS_ORDER = 2500
 _CELLS_WORTH_THREADS = 100_000
 
 Report = Callable[[float], None]
-
-
-class Rules(NamedTuple):
-    method: int
-    min_weight: float = 0
-    max_depth: int = -1
-    variance_share: float = 0
-    ties: int = Ties.ANY_ORDER
-    root_places: SmallInts | None = None  # for SORTED_AT_THE_ROOT: each row's place by each column
-    is_binary: bool = False
-    # RandomTree's
-    draw_count: int = 0
-    first_drawn_wins: bool = False
-    # J48's
-    charges_for_cuts: bool = False
-    cuts_at_values: bool = False
-    gaps: Floats | None = None
-    counts_in_average: np.ndarray[Any, np.dtype[np.uint8]] | None = None
 
 
 class Sample(NamedTuple):

@@ -9,7 +9,7 @@ cdef class Grower(Router):
     cdef int* undrawn
     cdef unsigned char[::1] counts_in_average
     cdef int max_depth, draw_count
-    cdef bint first_drawn_wins, cuts_at_values
+    cdef bint first_drawn_wins, cuts_at_values, meets_other_rows
     cdef double variance_share, least_gain
     cdef unsigned long long state
     cdef public double root_variance

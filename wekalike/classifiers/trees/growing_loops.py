@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# ruff: noqa: F821
 """Growing a tree: when to stop, and which attribute to split on."""
 
 import cython
@@ -20,7 +21,7 @@ class Grower(Router):
         self.undrawn = cython.cast(cython.p_int, self.scorer.allocate(columns.inputs.shape[0], 4))
         self.max_depth, self.draw_count, self.variance_share = rules.max_depth, rules.draw_count, rules.variance_share
         self.first_drawn_wins, self.cuts_at_values = rules.first_drawn_wins, rules.cuts_at_values
-        self.counts_in_average = rules.counts_in_average
+        self.counts_in_average, self.meets_other_rows = rules.counts_in_average, rules.meets_other_rows
         self.large_from = capacity + 1
 
     def grow(self, rows, weights, state: cython.ulonglong = 0, depth: cython.int = 0) -> int:
@@ -164,7 +165,7 @@ class Grower(Router):
         cut: cython.double = (values[test.code] + values[above]) / 2
         if not values[test.code] < cut < values[above]:  # neighbouring doubles
             cut = values[above if is_strict else test.code]
-        while above - test.code > 1:  # rows that are not at this node may have values in between
+        while self.meets_other_rows and above - test.code > 1:  # they may have values in between
             middle: cython.int = (test.code + above) // 2
             if values[middle] < cut or values[middle] == cut and not is_strict:
                 test.code = middle

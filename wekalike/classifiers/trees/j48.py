@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wekalike.classifiers.trees.growing import Report, Rules, Sample, TreeLearner, export, grow_tree
+from wekalike.classifiers.trees.growing import Report, Sample, TreeLearner, export, grow_tree
 from wekalike.classifiers.trees.model import TreeModel
 from wekalike.classifiers.trees.ranking import RankedTable
-from wekalike.classifiers.trees.scoring_loops import Method
+from wekalike.classifiers.trees.rules import Method, Rules
 from wekalike.core.arrays import Floats
 from wekalike.core.contract import Accepts
 from wekalike.core.errors import UsageError
@@ -99,7 +99,7 @@ class J48(TreeLearner):
             charges_for_cuts=not self.no_mdl,
             cuts_at_values=not self.midpoints,
             gaps=_gaps(table),
-            counts_in_average=(counts_in_average | ~counts_in_average[table.inputs].any()).view(np.uint8),
+            counts_in_average=counts_in_average | ~counts_in_average[table.inputs].any(),
         )
 
 

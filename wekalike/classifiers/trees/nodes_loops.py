@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# ruff: noqa: F821
 """The nodes of trees that are still being grown and pruned. Only branches that rows have reached exist."""
 
 import cython
@@ -94,7 +95,7 @@ class Nodes:
         self.nodes[leaf].test, self.nodes[leaf].first_child = self.nodes[shift].test, self.nodes[shift].first_child
 
     def export(self, roots):
-        """The live nodes, tree by tree and level by level, as the fields of TreeNodes. Last come the held-out tallies."""
+        """The live nodes as the fields of TreeNodes, and then their held-out tallies."""
         order: cython.int[::1] = np.empty(self.node_count, np.int32)
         whole: cython.int[:, ::1] = np.empty((4, self.node_count), np.int32)
         real: cython.double[:, ::1] = np.empty((3, self.node_count))

@@ -41,7 +41,7 @@ class Predictor:
     reaches: cython.double[::1]
     mixtures: cython.double[:, ::1]
 
-    def __init__(self, model, columns, cut_columns, thresholds, is_numeric, is_regression):
+    def __init__(self, model, columns, cut_columns, thresholds, is_numeric, is_regression: cython.bint) -> None:
         nodes, tallies = model.nodes, model.nodes.tallies
         self.columns, self.cut_columns, self.thresholds, self.is_numeric = columns, cut_columns, thresholds, is_numeric
         self.branches, self.shares = nodes.branches, nodes.shares

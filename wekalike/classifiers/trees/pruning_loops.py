@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# ruff: noqa: F821
 """What happens to a grown tree: collapsing, pruning by confidence or by held-out rows, and refitting."""
 
 import cython

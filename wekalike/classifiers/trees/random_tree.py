@@ -8,7 +8,6 @@ import numpy as np
 from wekalike.classifiers.draws import row_hashes
 from wekalike.classifiers.trees.growing import (
     Report,
-    Rules,
     Sample,
     TreeLearner,
     decimals_option,
@@ -18,8 +17,7 @@ from wekalike.classifiers.trees.growing import (
 from wekalike.classifiers.trees.model import TreeModel
 from wekalike.classifiers.trees.pruning_loops import TreeBuilder
 from wekalike.classifiers.trees.ranking import RankedTable
-from wekalike.classifiers.trees.rows_loops import Ties
-from wekalike.classifiers.trees.scoring_loops import Method
+from wekalike.classifiers.trees.rules import Method, Rules, Ties
 from wekalike.core.errors import UsageError
 from wekalike.core.options import Options, flag, integer, real
 from wekalike.core.random_loops import JavaRandom
@@ -59,6 +57,7 @@ class RandomTree(RandomTreeOptions, TreeLearner):
             depth_limit or -1,
             self.min_variance,
             Ties.SORTED_AT_EACH_NODE if keeps_wekas_order(table, samples) else Ties.ANY_ORDER,
+            meets_other_rows=bool(self.backfit_folds),
             draw_count=min(self.tried, width) if self.tried > 0 else int(math.log(max(width, 1)) / math.log(2)) + 1,
             first_drawn_wins=self.random_ties,
         )

@@ -7,7 +7,6 @@ import numpy as np
 
 from wekalike.classifiers.trees.growing import (
     Report,
-    Rules,
     Sample,
     TreeLearner,
     decimals_option,
@@ -17,8 +16,7 @@ from wekalike.classifiers.trees.growing import (
 )
 from wekalike.classifiers.trees.model import TreeModel
 from wekalike.classifiers.trees.ranking import RankedTable
-from wekalike.classifiers.trees.rows_loops import Ties
-from wekalike.classifiers.trees.scoring_loops import Method
+from wekalike.classifiers.trees.rules import Method, Rules, Ties
 from wekalike.classifiers.trees.structure import add_tallies
 from wekalike.core.arrays import SmallInts, SparseRows
 from wekalike.core.options import flag, integer, real

@@ -37,6 +37,7 @@ cdef class Router(Nodes):
     cdef int spend(self, double work) except -1 nogil
     cdef void load(self, Task* task) noexcept nogil
     cdef void route(self, Task* task, int node) noexcept nogil
+    cdef void share_as_j48(self, Task* task) noexcept nogil
     cdef void route_two_ways(self, Task* task, Test* test) noexcept nogil
     cdef void route_by_label(self, Task* task, int node) noexcept nogil
     cdef int distribute(self, Task* task) except -1 nogil

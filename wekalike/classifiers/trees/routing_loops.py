@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# ruff: noqa: F821
 """Rows sent down a tree during training. A stack of tasks stands in for recursion, so any depth will do."""
 
 import cython
@@ -85,10 +86,34 @@ class Router(Nodes):
             self.route_by_label(task, node)
         else:
             self.route_two_ways(task, test)
+        if self.missing_count and self.missing_count < task.count and self.scorer.method == Method.GAIN_RATIO:
+            self.share_as_j48(task)
+            return
         for b in range(self.branch_count):
             known += self.branches[b].share
         for b in range(self.branch_count):
             self.branches[b].share = self.branches[b].share / known if known > 0 else 1.0 / self.branch_count
+
+    def share_as_j48(self, task):
+        """The same shares with J48's rounding, which decides ties in its ROC areas: missing rows are added first."""
+        weights: cython.p_double = self.weights + task.start
+        missing_weights: cython.p_double = cython.cast(cython.p_double, self.scorer.spare)
+        known: cython.double = 0
+        count: cython.int = 0
+        i: cython.int
+        b: cython.int
+        for i in range(task.count):
+            if self.scorer.codes[i] < self.branch_count:
+                known += weights[i]
+            else:
+                missing_weights[count], count = weights[i], count + 1
+        for b in range(self.branch_count):
+            weight: cython.double = self.branches[b].share
+            share: cython.double = weight / known
+            total: cython.double = known
+            for i in range(count):
+                weight, total = weight + share * missing_weights[i], total + missing_weights[i]
+            self.branches[b].share = weight / total
 
     def route_two_ways(self, task, test):
         codes: cython.p_int = self.scorer.codes

@@ -4,8 +4,8 @@ from wekalike.classifiers.trees.columns_loops cimport Columns, Key
 cdef enum:
     WEIGHT, SUM, SQUARES
 
-# How equal values are ordered.
-cpdef enum Ties:
+# As in rules.py.
+cdef enum Ties:
     ANY_ORDER, SORTED_AT_EACH_NODE, SORTED_AT_THE_ROOT
 
 cdef class NodeRows:

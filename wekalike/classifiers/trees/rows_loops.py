@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# ruff: noqa: F821
 """The rows at one node: their classes, their tally, and their order by an attribute.
 
 A tally is the weight of each class that is present at the node, or Σw, Σwy and Σwy² for a numeric class.
@@ -60,12 +61,15 @@ class NodeRows:
     def weigh(self):
         i: cython.int
         lanes: cython.p_double = self.lanes
-        memset(lanes, 0, 4 * self.width * cython.sizeof(cython.double))
-        if self.is_regression or self.ties != Ties.ANY_ORDER:
-            memset(self.totals, 0, self.width * cython.sizeof(cython.double))
+        memset(self.totals, 0, self.width * cython.sizeof(cython.double))
+        if self.is_regression:
             for i in range(self.count):
-                self.add_row(self.totals, i, 1)
+                NodeRows.add_row(self, self.totals, i, 1)
+        elif self.ties != Ties.ANY_ORDER or self.count < 512:
+            for i in range(self.count):
+                self.totals[self.labels[i]] += self.weights[i]
         else:
+            memset(lanes, 0, 4 * self.width * cython.sizeof(cython.double))
             for i in range(self.count):  # four sums for each class, so that no addition waits for the last
                 lanes[4 * self.labels[i] + (i & 3)] += self.weights[i]
             for i in range(self.width):

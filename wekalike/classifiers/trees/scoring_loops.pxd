@@ -4,7 +4,8 @@ from wekalike.classifiers.trees.columns_loops cimport Columns
 from wekalike.classifiers.trees.cuts_loops cimport CutFinder, Search
 from wekalike.classifiers.trees.rows_loops cimport Ties
 
-cpdef enum Method:
+# As in rules.py.
+cdef enum Method:
     GAIN_RATIO, BEST_GAIN, RANDOM_GAIN, STUMP
 
 cdef struct Split:
@@ -28,6 +29,7 @@ cdef class Scorer(CutFinder):
     cdef void score(self, int column, double to_beat, Split* split) noexcept nogil
     cdef void keep(self) noexcept nogil
     cdef void score_numeric(self, int column, double to_beat, Split* split) noexcept nogil
+    cdef void tally_unsorted(self, int column) noexcept nogil
     cdef bint limit_cuts(self, Search* search) noexcept nogil
     cdef void score_nominal(self, int column, Split* split) noexcept nogil
     cdef void score_each_label(self, Split* split) noexcept nogil

@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# ruff: noqa: F821
 """The best split of a node's rows on one attribute, by each scheme's measure."""
 
 import cython
@@ -35,6 +36,9 @@ class Scorer(CutFinder):
 
     def score_numeric(self, column, to_beat, split):
         search = cython.declare(Search)
+        search.is_tallied = self.method == Method.STUMP and self.ties != Ties.ANY_ORDER
+        if search.is_tallied:
+            self.tally_unsorted(column)
         search.known = self.sort_by(column)
         if search.known < 2 or self.keys[0] >> 32 == self.keys[search.known - 1] >> 32:
             return
@@ -61,6 +65,14 @@ class Scorer(CutFinder):
             split.is_valid, split.gain = True, search.best
         else:
             self.spread_missing(2, search.known, self.prefixes, split)
+
+    def tally_unsorted(self, column):
+        """A stump has Weka's rounding only if its rows are summed before they are sorted."""
+        i: cython.int
+        self.columns.gather(column, self.rows, self.count, self.codes, self.spread)
+        memset(self.moving, 0, 3 * self.width * cython.sizeof(cython.double))
+        for i in range(self.count):
+            self.add_row(self.moving + (1 + (self.codes[i] == self.columns.code_counts[column])) * self.width, i, 1)
 
     def limit_cuts(self, search):
         """Allow only cuts with J48's least weight on each side. False if there can be none."""
