@@ -151,7 +151,8 @@ class NeighbourModel(ClassifierModel):
                 heaps.scan(bounds.view(np.int32), first, index.factor)
                 step.advance(bounds.size / len(rows))
             order = np.argsort(sums, axis=1)
-            return use(_Found(*(np.take_along_axis(each, order, 1) for each in found[:2]), found.ties), ballots, part)
+            ordered = _Found(np.take_along_axis(sums, order, 1), np.take_along_axis(nearest, order, 1), found.ties)
+            return use(ordered, ballots, part)
 
         with progress("Finding neighbours", len(data)) as step:
             return parallel_map(search, blocks(len(data), min(index.block_rows, _BLOCK_CELLS // count + 1)))
@@ -161,18 +162,17 @@ class NeighbourModel(ClassifierModel):
         size, outputs = len(found.sums), header.output_count
         says = self._says(found.sums, len(header.inputs)) * (found.sums <= found.sums[:, count - 1 : count])
         slots = np.arange(size)[:, None] * outputs + ballots.slots[found.rows]
-        votes = np.bincount(slots.ravel(), (says * ballots.amounts[found.rows]).ravel(), size * outputs)
-        votes = votes.reshape(size, outputs) + says[:, -1:] * found.ties[:, :-1]
+        cast = np.bincount(slots.ravel(), (says * ballots.amounts[found.rows]).ravel(), size * outputs)
+        votes: Floats = cast.reshape(size, outputs) + says[:, -1:] * found.ties[:, :-1]
         if header.target.is_numeric:
             totals = (says * ballots.weights[found.rows]).sum(axis=1, keepdims=True) + says[:, -1:] * found.ties[:, -1:]
             return np.divide(votes, totals, out=np.full_like(totals, np.nan), where=totals > 0)
-        start, most = 1 / len(self.weights), votes.max()
-        if most <= len(self.weights) and (votes == np.rint(votes)).all():
-            # Whole votes are added one at a time, so that rows tie in the ROC curve just where Weka's do.
-            votes = np.cumsum(np.append(start, np.ones(int(most))))[votes.astype(np.int64)]
-        else:
-            votes += start
-        return votes / np.cumsum(votes, axis=1)[:, -1:]
+        totals, stored = votes.sum(axis=1, keepdims=True), len(self.weights)
+        if totals.max() > stored or (votes != np.rint(votes)).any():
+            return (votes + 1 / stored) / (totals + outputs / stored)
+        # Whole votes are added one at a time, so that rows tie in the ROC curve just where Weka's do.
+        own, every = (np.cumsum(np.append(start / stored, np.ones(int(totals.max())))) for start in (1, outputs))
+        return own[votes.astype(np.int64)] / every[totals.astype(np.int64)]
 
     def _says(self, sums: Floats, input_count: int) -> Floats:
         """How much each neighbour counts. One beyond the training range still counts for a little."""

@@ -34,7 +34,7 @@ class PlacedRows:
     zeros: cython.const[cython.double][::1]
     is_sparse: cython.bint
 
-    def __init__(self, cells, zeros=None):
+    def __init__(self, cells, zeros=None) -> None:
         self.is_sparse = zeros is not None
         if self.is_sparse:
             self.starts, self.columns, self.values, self.zeros = cells.starts, cells.columns, cells.values, zeros
@@ -83,7 +83,7 @@ class Nearest:
     own_start: Size  # the stored row that the first query is, or -1
     skips_identical: cython.bint
 
-    def __init__(self, ruler, queries, stored, ballots, found, own_start, skips_identical):
+    def __init__(self, ruler, queries, stored, ballots, found, own_start, skips_identical) -> None:
         self.ruler, self.queries, self.stored = ruler, queries, stored
         self.slots, self.amounts, self.weights = ballots
         self.sums, self.rows, self.ties = found

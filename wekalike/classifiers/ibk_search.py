@@ -135,7 +135,7 @@ class SparseIndex:
         return PlacedRows(replace(cells, values=placed), self._zeros), replace(cells, values=points.clip(-1e15, 1e15))
 
     def _squares_of(self, points: SparseRows) -> Floats:
-        return self._shrinkage * np.bincount(points.entry_rows(), points.values**2, len(points))
+        return np.bincount(points.entry_rows(), self._shrinkage * points.values**2, len(points)).astype(np.float64)
 
     def bounded(self, queries: Dataset) -> Bounded:
         placed, points = self._place(queries)

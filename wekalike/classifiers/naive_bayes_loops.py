@@ -22,7 +22,7 @@ class Entries:
     values: cython.const[cython.double][::1]
     dense: cython.bint
 
-    def __init__(self, cells):
+    def __init__(self, cells) -> None:
         self.dense = isinstance(cells, np.ndarray)
         if self.dense:
             self.starts, self.values = np.arange(len(cells) + 1) * cells.shape[1], cells.reshape(-1)
@@ -119,7 +119,7 @@ class Scorer:
     centres: cython.const[cython.double][::1]
     kernel_weights: cython.const[cython.double][::1]
 
-    def __init__(self, firsts, precisions, table, kernel_starts, centres, kernel_weights):
+    def __init__(self, firsts, precisions, table, kernel_starts, centres, kernel_weights) -> None:
         self.firsts, self.precisions, self.table = firsts, precisions, table
         self.kernel_starts, self.centres, self.kernel_weights = kernel_starts, centres, kernel_weights
         with np.errstate(all="ignore"):

@@ -31,7 +31,8 @@ class OneR(Classifier):
         header, classes = data.header, data.targets().astype(np.int32)
         if not header.inputs:
             return ZeroR().train(data)
-        totals, rules = np.bincount(classes, minlength=header.output_count), {}
+        totals = np.bincount(classes, minlength=header.output_count)
+        rules: dict[int, Floats] = {}
         for numeric in (False, True):
             if chosen := [i for i in header.inputs if header.attributes[i].is_numeric == numeric]:
                 work = partial(_rules, totals, self.bucket if numeric else None)

@@ -15,7 +15,7 @@ class Intervals:
     rows: cython.const[cython.int][::1]
     counts: cython.longlong[:, ::1]  # rows by class: in the open interval, and in the next group of equal values
 
-    def __init__(self, columns, class_count):
+    def __init__(self, columns, class_count) -> None:
         self.values, self.classes, self.rows = columns.values, columns.classes, columns.rows
         self.counts = np.zeros((2, class_count), np.int64)
 

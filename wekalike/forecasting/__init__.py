@@ -1,0 +1,1 @@
+"""Forecasts of a series by any regression scheme."""

@@ -1,0 +1,135 @@
+"""A regression scheme trained on a series' earlier values, and run forwards."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wekalike.core.arrays import Bools, Floats, Ints
+from wekalike.core.contract import Classifier
+from wekalike.core.dataset import Dataset
+from wekalike.core.errors import DataError
+from wekalike.core.header import Attribute, Header
+from wekalike.core.limits import require_memory
+from wekalike.core.model import ClassifierModel
+from wekalike.core.monitor import progress
+from wekalike.core.threads import parallel_map
+
+_MOST_ROWS_FOR_LAGS = 20_000
+_MOST_CONSECUTIVE_LAGS = 25
+
+
+def choose_lags(channels: Floats, period: int) -> Ints:
+    """As many of the latest steps as a linear model gains from, by Akaike's corrected criterion, and at least two."""
+    channels = channels[~np.isnan(channels).any(axis=1)][-_MOST_ROWS_FOR_LAGS:]
+    width = channels.shape[1]
+    most = min(max(12, period + 1), _MOST_CONSECUTIVE_LAGS, len(channels) // (4 * width))
+    if most <= 2:
+        return np.arange(1, max(most, 1) + 1)
+    rows = np.arange(most, len(channels))
+    windows = channels[rows[:, None] - np.arange(1, most + 1)].reshape(len(rows), -1)
+    table = np.column_stack([np.ones(len(rows)), windows, channels[rows, 0]])
+    # The last column of R holds what each further input explains of the target.
+    unexplained = np.cumsum(np.asarray(np.linalg.qr(table, mode="r"))[::-1, -1] ** 2)[::-1]
+    sizes = 1 + width * np.arange(2, most + 1)
+    errors = unexplained[sizes] + 1e-12 * unexplained[0] + 1e-300
+    scores = len(rows) * np.log(errors) + 2 * sizes * len(rows) / (len(rows) - sizes - 1)
+    return np.arange(1, scores.argmin() + 3)
+
+
+class Inputs(NamedTuple):
+    """A channel is a series whose earlier values are inputs. The target is the first."""
+
+    names: list[str]
+    channels: Floats  # a row for each step so far
+    observed: Bools  # false for the cells that were filled in
+    known: Dataset  # the columns that are known in advance, for those steps and the ones to come
+    lags: Ints
+    normalization: str
+    limits: tuple[float, float] | None  # the centre and half the width of the target's given range
+
+
+class LaggedRegression:
+    def __init__(self, scheme: Classifier, inputs: Inputs) -> None:
+        self._scheme, self._inputs = scheme, inputs
+        channels, known = inputs.channels, inputs.known
+        self._centres, self._spreads = _centres_and_spreads(channels)
+        if inputs.normalization == "none":
+            self._centres, self._spreads = np.zeros_like(self._centres), np.ones_like(self._spreads)
+        elif inputs.limits:
+            self._centres[0], self._spreads[0] = inputs.limits
+        self._known = known.matrix().copy()
+        numeric = [attribute.is_numeric and inputs.normalization != "none" for attribute in known.attributes]
+        centres, spreads = _centres_and_spreads(self._known[: len(channels), numeric])
+        self._known[:, numeric] = (self._known[:, numeric] - centres) / spreads
+        attributes = [Attribute(f"{name}[t-{lag}]") for lag in inputs.lags for name in inputs.names]
+        for suffix in ("[t]", "[t-1]"):  # a difference depends on both
+            attributes += [
+                Attribute(a.name + suffix, "nominal" if a.labels else "numeric", a.labels) for a in known.attributes
+            ]
+        self._header = Header("lags", (*attributes, Attribute(f"{inputs.names[0]}[next]")), len(attributes))
+
+    def _rows(self, channels: Floats, steps: Ints, ahead: int) -> tuple[Floats, Floats, Floats]:
+        """The inputs at these steps with room for the class, and each step's centre and spread for each channel."""
+        windows = channels[steps[:, None] - self._inputs.lags]
+        centres, spreads = (np.tile(each, (len(steps), 1)) for each in (self._centres, self._spreads))
+        if self._inputs.normalization in ("across", "mixed"):
+            shared = slice(None) if self._inputs.normalization == "across" else slice(1)
+            centres[:, shared] = windows[:, :, shared].mean(axis=(1, 2))[:, None]
+            # A window that happens to be flat must not blow up the value after it.
+            spreads[:, shared] = np.hypot(windows[:, :, shared].std(axis=(1, 2)), self._spreads[0] / 2)[:, None]
+        scaled = ((windows - centres[:, None]) / spreads[:, None]).reshape(len(steps), -1)
+        cells = np.hstack([scaled, self._known[steps + ahead], self._known[steps + ahead - 1], centres[:, :1] * np.nan])
+        return cells, centres, spreads
+
+    def _fit(self, channel: int, ahead: int) -> ClassifierModel:
+        channels, observed, longest = self._inputs.channels, self._inputs.observed, int(self._inputs.lags.max())
+        steps = np.arange(longest + np.isnan(channels[0]).any(), len(channels) - ahead)
+        steps = steps[observed[steps + ahead, channel]]
+        if len(steps) < 2:
+            remedy = "a shorter --horizon or --holdout, or --strategy iterated" if ahead else "shorter --lags"
+            raise DataError(
+                f"{len(channels)} steps are too few to learn from, with lags up to {longest}. "
+                f"Give more rows, or use {remedy}."
+            )
+        require_memory(32 * len(steps) * len(self._header.attributes), "The table of lags", "Use fewer --lags.")
+        cells, centres, spreads = self._rows(channels, steps, ahead)
+        cells[:, -1] = (channels[steps + ahead, channel] - centres[:, channel]) / spreads[:, channel]
+        return self._scheme.fit(Dataset(self._header, cells, np.ones(len(cells))))
+
+    def _next(self, models: list[ClassifierModel], channels: Floats, step: int, ahead: int) -> Floats:
+        cells, centres, spreads = self._rows(channels, np.array([step]), ahead)
+        row = Dataset(self._header, cells, np.ones(1))
+        scaled = np.array([model.predict(row)[0, 0] for model in models])
+        return centres[0, : len(models)] + spreads[0, : len(models)] * scaled
+
+    def iterated(self, horizon: int) -> Floats:
+        """One model for each channel, whose forecasts become the next step's inputs."""
+        start, width = self._inputs.channels.shape
+        models = parallel_map(lambda channel: self._fit(channel, 0), range(width if horizon > 1 else 1))
+        channels = np.pad(self._inputs.channels, ((0, horizon), (0, 0)), constant_values=np.nan)
+        with progress("Forecasting", horizon) as progressing:
+            for step in range(start, start + horizon):
+                channels[step] = self._next(models, channels, step, 0)
+                if not np.abs(channels[step]).max() < 1e150:
+                    break
+                progressing.advance()
+        return channels[start:, 0]
+
+    def direct(self, horizon: int) -> Floats:
+        """One model for each step ahead."""
+        channels = self._inputs.channels
+
+        def forecast(ahead: int) -> float:
+            value = self._next([self._fit(0, ahead)], channels, len(channels), ahead)[0]
+            step.advance()
+            return float(value)
+
+        with progress("Forecasting", horizon) as step:  # the farthest has the fewest rows, so it fails first
+            return np.array(parallel_map(forecast, range(horizon)[::-1]))[::-1]
+
+
+def _centres_and_spreads(columns: Floats) -> tuple[Floats, Floats]:
+    counts = np.count_nonzero(~np.isnan(columns), axis=0).clip(1)
+    centres = np.nansum(columns, axis=0) / counts
+    spreads = np.sqrt(np.nansum((columns - centres) ** 2, axis=0) / counts)
+    return centres, np.where(spreads > 0, spreads, 1)

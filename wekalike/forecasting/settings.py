@@ -1,0 +1,99 @@
+"""What users can choose about a forecast."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from wekalike.core.arrays import Ints
+from wekalike.core.errors import UsageError
+from wekalike.core.limits import LARGEST_NUMBER
+from wekalike.core.options import Options, choice, columns, integer, text
+
+LONGEST_HORIZON = 100_000
+DEFAULT_SCHEME = "MultilayerPerceptron"
+
+
+def scheme_defaults(scheme: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Series are short and noisy, so the network is small, penalised, and trained until it settles."""
+    if scheme != DEFAULT_SCHEME:
+        return {}
+    normalised_already = {"no_input_scaling": True, "no_class_scaling": True}
+    options = {"hidden": "4", "activation": "tanh", "weight_decay": 0.02, **normalised_already}
+    trainer = given.get("trainer", "online" if given.keys() & {"learning_rate", "momentum", "decay"} else "bfgs")
+    if "minibatch_size" in given and "trainer" not in given:
+        trainer = "minibatch"
+    # Weka's rate suits inputs between -1 and 1, and is too long a step for these.
+    return options | {"trainer": trainer} | ({"learning_rate": 0.01} if str(trainer).lower() == "online" else {})
+
+
+def _lag_numbers(lags: str) -> Ints:
+    if lags.strip().isdecimal():
+        lags = f"1-{lags}"
+    spans = [re.fullmatch(r"\s*(\d{1,5})(?:-(\d{1,5}))?\s*", part) for part in lags.removesuffix(",").split(",")]
+    bounds = [(int(span[1]), int(span[2] or span[1])) if span else (0, 0) for span in spans]
+    if not all(1 <= low <= high for low, high in bounds):
+        raise ValueError
+    return np.unique(np.concatenate([np.arange(low, high + 1) for low, high in bounds]))
+
+
+def _bounds(limits: str) -> tuple[float, float]:
+    low, high = map(float, limits.split(","))
+    if not -LARGEST_NUMBER <= low < high <= LARGEST_NUMBER:
+        raise ValueError
+    return low, high
+
+
+class Forecasting(Options):
+    """Forecasting"""
+
+    target: str | None = columns("-c", None, "The column to forecast. The last numeric one unless given.")
+    time: str | None = columns("", None, "The column of dates or steps, or none. The first of dates unless given.")
+    horizon: int | None = integer(
+        "",
+        None,
+        "Steps to forecast. Unless given: the file's future rows, a period, or 10.",
+        low=1,
+        high=LONGEST_HORIZON,
+    )
+    holdout: int = integer("", 0, "First test on this many last points.", low=0, high=LONGEST_HORIZON)
+    lags: str | None = text(
+        "",
+        None,
+        "The earlier steps that are inputs. Chosen from the series unless given.",
+        metavar="LAGS",
+        allowed="a count such as 12, or a list such as 1-3,12",
+        accept=lambda lags: _lag_numbers(lags).size,
+    )
+    predictors: str | None = columns("", None, "Other numeric columns whose earlier values are inputs.")
+    known: str | None = columns("", None, "Columns known in advance, such as a price. The file needs future rows.")
+    strategy: str = choice("", "iterated", "Feed forecasts back, or fit a model for each step.", ["iterated", "direct"])
+    period: int | None = integer("", None, "Steps in a season, or 1 for none. From the dates unless given.", low=1)
+    season: str = choice("", "auto", "How the season is taken out.", ["auto", "none", "additive", "multiplicative"])
+    trend: str = choice("", "auto", "How the trend is taken out.", ["auto", "none", "linear", "difference", "growth"])
+    normalize: str | None = choice(
+        "",
+        None,
+        "Scale along each channel (the default), across each row's channels, mixed, or by --range.",
+        ["along", "across", "mixed", "range", "none"],
+    )
+    range: str | None = text(
+        "", None, "The target's limits, to scale by.", metavar="LOW,HIGH", allowed="two rising numbers", accept=_bounds
+    )
+
+    def check(self) -> None:
+        if self.normalize == "range" and not self.range:
+            raise UsageError("--normalize range needs the limits. Add them, as in --range 0,100.")
+        if self.range and self.normalize not in (None, "range"):
+            raise UsageError(f"--range and --normalize {self.normalize} are two ways to scale. Keep one.")
+
+    @property
+    def normalization(self) -> str:
+        return self.normalize or ("range" if self.range else "along")
+
+    def given_lags(self) -> Ints | None:
+        return _lag_numbers(self.lags) if self.lags else None
+
+    def given_range(self) -> tuple[float, float] | None:
+        return _bounds(self.range) if self.range else None
