@@ -1,4 +1,4 @@
-"""What the models that put each row with its nearest centre share."""
+"""Rows kept in a model, such as centres: how they are checked, compared and shown."""
 
 import math
 from typing import Any
@@ -19,6 +19,12 @@ def check_rows(rows: Floats, header: Header, what: str) -> None:
     nominal = label_counts(header) > 0
     codes, counts = rows[:, nominal], np.array([len(a.labels) for a in header.attributes])[nominal]
     require((np.isnan(codes) | ((codes >= 0) & (codes < counts) & (codes % 1 == 0))).all(), f"{what} hold a bad label")
+
+
+def row_keys(cells: Floats) -> list[bytes]:
+    """Values that are equal just when the rows are, missing values included."""
+    canonical = np.where(np.isnan(cells), np.inf, cells + 0)
+    return canonical.view(f"V{8 * cells.shape[1]}").ravel().tolist()
 
 
 def named_values(row: Floats, header: Header) -> dict[str, Any]:

@@ -80,7 +80,10 @@ class Lloyd:
         return np.sqrt(variances[tally[:, 0] > 0])
 
     def overall_centre(self) -> Floats:
-        return self._centres(self.table.tally, self.table.tallier.centres(self.table.tally))
+        return self._centres(self.table.tally, self.table.tallier.centres(self.table.tally))[0]
+
+    def overall_deviations(self) -> Floats:
+        return self.deviations(self.table.tallier.centres(self.table.tally), self.table.tally)[0]
 
     def _centres(self, tally: Floats, assigned_by: Floats) -> Floats:
         """A cluster without rows is dropped."""

@@ -78,7 +78,7 @@ class SimpleKMeans(Clusterer):
             distance=lloyd.distance,
             centres=best.centres,
             sizes=best.kept_tally[:, 1].copy(),
-            overall=lloyd.overall_centre()[0],
+            overall=lloyd.overall_centre(),
             iterations=best.iterations,
             error=None if self.no_error else best.error,
             start_method=self.init,
@@ -121,7 +121,6 @@ class SimpleKMeans(Clusterer):
 
 
 def _spread(lloyd: Lloyd, best: Solution) -> Spread:
-    table = lloyd.table
-    overall = lloyd.deviations(table.tallier.centres(table.tally), table.tally)
+    table, overall = lloyd.table, lloyd.overall_deviations()
     counts = np.vstack([table.tally, best.kept_tally])[:, label_slots(table.tallier)[0] :]
     return Spread(np.vstack([overall, lloyd.deviations(best.previous, best.tally)]), counts.copy())

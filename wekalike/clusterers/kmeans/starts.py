@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wekalike.clusterers.centred import row_keys
 from wekalike.clusterers.table import Table
 from wekalike.core.arrays import Floats, Ints
 from wekalike.core.dataset import Dataset
@@ -45,11 +46,10 @@ def random_rows(table: Table, count: int, seed: int) -> tuple[Dataset, Guests]:
         places = [random.below(left - drawn) for drawn in range(size)]
         ahead = dict(moved)
         numbers = [_exchange(ahead, place, left - 1 - drawn) for drawn, place in enumerate(places)]
-        cells = table.fetch(numbers).matrix()
-        for place, number, row in zip(places, numbers, np.where(np.isnan(cells), np.inf, cells + 0), strict=True):
+        for place, number, row in zip(places, numbers, row_keys(table.fetch(numbers).matrix()), strict=True):
             left -= 1
             _exchange(moved, place, left)
-            distinct.setdefault(row.tobytes(), number)
+            distinct.setdefault(row, number)
             if len(distinct) == count:
                 break
         stop_if_abandoned()

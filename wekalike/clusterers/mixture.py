@@ -1,0 +1,127 @@
+"""The model that EM fits: clusters within which the columns are independent."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from wekalike.clusterers.centred import number_width
+from wekalike.clusterers.mixture_loops import Densities
+from wekalike.clusterers.table import row_blocks
+from wekalike.core.arrays import Bools, Floats, Ints, starts_of
+from wekalike.core.dataset import Dataset
+from wekalike.core.header import Attribute, Header
+from wekalike.core.model import ClusterModel, require, require_shape
+from wekalike.core.numbers import short
+from wekalike.core.threads import parallel_map
+from wekalike.distances.metrics import label_counts
+from wekalike.filters.replace_missing import Replacements
+
+
+def first_lines(counts: Ints) -> Ints:
+    """Where each column's parameters begin in the table, and then where the last ones end."""
+    return 1 + starts_of(np.where(counts, counts, 2))
+
+
+def apply_mixture(table: Floats, data: Dataset) -> tuple[Floats, Floats]:
+    """Each row's log density and memberships."""
+    densities = Densities(label_counts(data.header), table)
+    pieces = parallel_map(lambda rows: densities.apply(data.take(rows).matrix()), row_blocks(data) or [slice(0)])
+    return np.concatenate([piece[0] for piece in pieces]), np.concatenate([piece[1] for piece in pieces])
+
+
+class Mixture(ClusterModel):
+    replacements: Replacements
+    table: Floats  # laid out as `Densities` says
+    widened: Bools  # where the table has the whole data's deviation, the cluster's own being too small
+    least_deviation: float
+    iterations: int
+    scores: Floats  # the cross-validated log likelihood of 1, 2, ... clusters, if their number was searched for
+    searched: bool
+    as_list: bool
+
+    def check(self, header: Header) -> None:
+        self.replacements.check(header)
+        lines = first_lines(label_counts(header))
+        require(self.table.ndim == 2 and self.table.shape[1] and len(self.table) == lines[-1], "the table is misshapen")
+        require_shape(self.widened, self.table.shape, "the marks of widened deviations")
+        require(np.isfinite(self.table).all() and self.scores.ndim == 1, "a parameter is not finite")
+        require((self.table[0] >= 0).all() and self.table[0].any(), "a prior is negative")
+        for attribute, values in self._parameters(header):
+            require((values[attribute.is_numeric :] > 0).all(), "a deviation or count is not positive")
+
+    @property
+    def cluster_count(self) -> int:
+        return self.table.shape[1]
+
+    def assign(self, data: Dataset) -> Ints:
+        return self.memberships(data).argmax(axis=1)
+
+    def memberships(self, data: Dataset) -> Floats:
+        return apply_mixture(self.table, self.replacements.apply(data))[1]
+
+    def log_densities(self, data: Dataset) -> Floats:
+        return apply_mixture(self.table, self.replacements.apply(data))[0]
+
+    def _parameters(self, header: Header) -> list[tuple[Attribute, Floats]]:
+        """For each column, its means and deviations or its labels' counts. A widened deviation shows as the least."""
+        shown = np.where(self.widened, self.least_deviation, self.table)
+        pieces = np.split(shown, first_lines(label_counts(header))[:-1])[1:]
+        return list(zip(header.attributes, pieces, strict=True))
+
+    def describe(self, header: Header) -> str:
+        how = " selected by cross validation" if self.searched else ""
+        body = self._list(header) if self.as_list else self._table(header)
+        return "\n".join(["EM", "==", "", f"Number of clusters{how}: {self.cluster_count}", *body, ""])
+
+    def _table(self, header: Header) -> Iterator[str]:
+        parameters = self._parameters(header)
+        names = [9, *map(len, header.names), *(len(label) + 2 for a in header.attributes for label in a.labels)]
+        name_width, width = max(names) + 2, 1 + max(_cell_width(*found) for found in parameters)
+
+        def line(name: str, cells: Iterable[str], indent: int = 0) -> str:
+            return name.ljust(name_width + indent) + "".join(" " + cell.rjust(width - 1) for cell in cells)
+
+        yield from (f"Number of iterations performed: {self.iterations}", "", "")
+        yield " " * name_width + "Cluster".rjust(width)
+        yield line("Attribute", map(str, range(self.cluster_count)))
+        yield line("", (f"({short(prior, 2)})" for prior in self.table[0]))
+        yield "=" * (name_width + width * self.cluster_count + 1)
+        for attribute, values in parameters:
+            yield attribute.name
+            rows = zip(("mean", "std. dev.") if attribute.is_numeric else attribute.labels, values, strict=False)
+            for name, row in [*rows, *([] if attribute.is_numeric else [("[total]", values.sum(axis=0))])]:
+                yield line(f"  {name}", (short(value, 4) for value in row), 1)
+            if attribute.is_numeric:
+                yield ""
+
+    def _list(self, header: Header) -> Iterator[str]:
+        parameters = self._parameters(header)
+        for cluster, prior in enumerate(self.table[0]):
+            yield from ("", f"Cluster: {cluster} Prior probability: {short(prior, 4)}", "")
+            for attribute, values in parameters:
+                own = values[:, cluster]
+                yield f"Attribute: {attribute.name}"
+                if attribute.is_numeric:
+                    yield f"Normal Distribution. Mean = {short(own[0], 4)} StdDev = {short(own[1], 4)}"
+                else:
+                    counts = " ".join(short(count, 2) for count in own)
+                    yield f"Discrete Estimator. Counts =  {counts}  (Total = {short(own.sum(), 2)})"
+
+    def facts(self, header: Header) -> dict[str, Any]:
+        clusters = [{"prior": prior, "centre": {}, "deviation": {}, "counts": {}} for prior in self.table[0]]
+        for attribute, values in self._parameters(header):
+            for cluster, own in zip(clusters, values.T, strict=True):
+                if attribute.is_numeric:
+                    cluster["centre"][attribute.name], cluster["deviation"][attribute.name] = own
+                else:
+                    cluster["centre"][attribute.name] = attribute.labels[own.argmax()] if attribute.labels else None
+                    cluster["counts"][attribute.name] = dict(zip(attribute.labels, own, strict=False))
+        compared = [{"k": k, "log_likelihood": score} for k, score in enumerate(self.scores, 1)]
+        return {"iterations": self.iterations, "clusters": clusters, **({"compared": compared} if compared else {})}
+
+
+def _cell_width(attribute: Attribute, values: Floats) -> int:
+    if attribute.is_numeric:
+        return number_width(np.abs(values).max()) or 7
+    return max(len(short(count, 4)) for count in [*values.flat, *values.sum(axis=0)])
