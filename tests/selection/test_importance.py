@@ -62,7 +62,8 @@ def test_folds_of_one_row_still_show_what_matters():
 
 def test_a_column_that_a_model_only_memorises_gets_no_credit():
     data = mixed_table(rows=300).select([2, 5])
-    assert abs(measured(parse_scheme("IBk"), data).mean[0]) < 0.1
+    with pytest.warns(UserWarning, match="no better than ZeroR"):
+        assert abs(measured(parse_scheme("IBk"), data).mean[0]) < 0.1
 
 
 def test_the_report_shows_it_in_every_format(cli):
