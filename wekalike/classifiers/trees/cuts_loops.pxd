@@ -1,6 +1,12 @@
 from wekalike.classifiers.trees.columns_loops cimport Columns, Key
 from wekalike.classifiers.trees.rows_loops cimport SQUARES, SUM, WEIGHT, NodeRows, Ties
 
+# x·ln x for whole x.
+cdef struct Terms:
+    double* values
+    int count
+    bint has_all  # every sum at this node is among them
+
 # A search for a cut. A cut at i parts the first i sorted rows from the rest.
 cdef struct Search:
     int known
@@ -18,14 +24,14 @@ cdef struct Search:
     int cut
 
 cdef class CutFinder(NodeRows):
-    cdef double* terms
-    cdef double term_count
+    cdef Terms terms
     cdef double* table
     cdef double* moving
     cdef double* prefixes
     cdef double* bounds
     cdef int* block_ends
 
+    cdef void load(self, int* rows, double* weights, int count) noexcept nogil
     cdef double impurity(self, double* table, int branch_count) noexcept nogil
     cdef double pooled_impurity(self, double* table, int branch_count) noexcept nogil
     cdef double term(self, double weight) noexcept nogil
@@ -37,7 +43,7 @@ cdef class CutFinder(NodeRows):
     cdef void scan_numbers(self, Search* search) noexcept nogil
     cdef void begin_scan(self, Search* search, double* known) noexcept nogil
 
-cdef double x_ln_x(double x, double* terms, double term_count) noexcept nogil
+cdef double x_ln_x(double x, Terms terms) noexcept nogil
 cdef double squared_error(double weight, double total, double squares) noexcept nogil
 cdef bint is_cut(Search* search, Key* keys, int i) noexcept nogil
-cdef double entropy_after(double* table, int branch_count, int width, double* terms, double term_count) noexcept nogil
+cdef double entropy_after(double* table, int branch_count, int width, Terms terms) noexcept nogil

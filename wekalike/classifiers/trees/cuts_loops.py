@@ -7,9 +7,9 @@ from cython.cimports.libc.math import INFINITY, M_E, M_LN2, log, sqrt
 from cython.cimports.libc.string import memcpy, memset
 
 
-def x_ln_x(x, terms, term_count):
-    if 0 <= x < term_count and cython.cast(cython.int, x) == x:
-        return terms[cython.cast(cython.int, x)]
+def x_ln_x(x, terms):
+    if terms.has_all or 0 <= x < terms.count and cython.cast(cython.int, x) == x:
+        return terms.values[cython.cast(cython.int, x)]
     return x * log(x) if x > 0 else 0
 
 
@@ -17,16 +17,16 @@ def squared_error(weight, total, squares):
     return squares - total * total / weight if weight > 0 else 0
 
 
-def entropy_after(table, branch_count, width, terms, term_count):
+def entropy_after(table, branch_count, width, terms):
     running: cython.double = 0
     total: cython.double = 0
     c: cython.int
     for _ in range(branch_count):
         weight: cython.double = 0
         for c in range(width):
-            running += x_ln_x(table[c], terms, term_count)
+            running += x_ln_x(table[c], terms)
             weight += table[c]
-        running -= x_ln_x(weight, terms, term_count)
+        running -= x_ln_x(weight, terms)
         total += weight
         table += width
     return -running / (total * M_LN2) if total > 0 else 0
@@ -44,19 +44,27 @@ class CutFinder(NodeRows):
     def __init__(self, columns: Columns, capacity: cython.Py_ssize_t, ties, root_places):
         NodeRows.__init__(self, columns, capacity, ties, root_places)
         width: cython.Py_ssize_t = max(columns.class_count, 3)
-        self.terms, self.term_count = cython.address(columns.terms[0]), columns.terms.shape[0]
+        self.terms = Terms(cython.address(columns.terms[0]), columns.terms.shape[0], False)
         self.moving = cython.cast(cython.p_double, self.allocate(3 * width, 8))
         self.prefixes = cython.cast(cython.p_double, self.allocate(capacity + 3 * width, 8))
         self.bounds = cython.cast(cython.p_double, self.allocate(capacity // 4 + 2, 8))
         self.block_ends = cython.cast(cython.p_int, self.allocate(capacity // 4 + 2, 4))
 
+    def load(self, rows, weights, count):
+        NodeRows.load(self, rows, weights, count)
+        has_fractions: cython.int = self.is_regression or self.weight >= self.terms.count
+        i: cython.int
+        for i in range(0 if has_fractions else count):
+            has_fractions |= cython.cast(cython.int, weights[i]) != weights[i]
+        self.terms.has_all = not has_fractions
+
     def term(self, weight):
-        return x_ln_x(weight, self.terms, self.term_count)
+        return x_ln_x(weight, self.terms)
 
     def impurity(self, table, branch_count):
         """The entropy in bits that is left within the branches, or the sum of their squared errors."""
         if not self.is_regression:
-            return entropy_after(table, branch_count, self.width, self.terms, self.term_count)
+            return entropy_after(table, branch_count, self.width, self.terms)
         error: cython.double = 0
         for _ in range(branch_count):
             error += squared_error(table[WEIGHT], table[SUM], table[SQUARES])
@@ -135,7 +143,7 @@ class CutFinder(NodeRows):
         weights: cython.p_double = self.weights
         prefix: cython.p_double = self.prefixes
         width: cython.int = self.width
-        size: cython.int = max(4, width, cython.cast(cython.int, sqrt(search.known)))
+        size: cython.int = max(4, width, cython.cast(cython.int, 0.75 * sqrt(search.known)))
         count: cython.int = 0
         start: cython.int = 0
         i: cython.int
@@ -166,13 +174,14 @@ class CutFinder(NodeRows):
         known: cython.p_double = self.prefixes + block_count * width
         total: cython.double = self.weight_of(known)
         class_terms: cython.p_double = self.lanes
+        terms: Terms = self.terms
         left: cython.double = 0
-        side_terms: cython.double = x_ln_x(total, self.terms, self.term_count)
+        side_terms: cython.double = x_ln_x(total, terms)
         entropy: cython.double = side_terms
         k: cython.int
         c: cython.int
         for c in range(width):
-            class_terms[c] = x_ln_x(known[c], self.terms, self.term_count)
+            class_terms[c] = x_ln_x(known[c], terms)
             entropy -= class_terms[c]
         bar: cython.double = entropy - search.floor
         for k in range(block_count):
@@ -181,19 +190,19 @@ class CutFinder(NodeRows):
             for c in range(width):
                 next_left += after[c]
             size: cython.double = next_left - left
-            next_sides: cython.double = x_ln_x(next_left, self.terms, self.term_count)
-            next_sides += x_ln_x(total - next_left, self.terms, self.term_count)
+            next_sides: cython.double = x_ln_x(next_left, terms)
+            next_sides += x_ln_x(total - next_left, terms)
             slope: cython.double = (next_sides - side_terms) / size
             bound: cython.double = entropy
             next_entropy: cython.double = next_sides
             present: cython.int = 0
             for c in range(width):
-                terms: cython.double = x_ln_x(after[c], self.terms, self.term_count)
-                terms += x_ln_x(known[c] - after[c], self.terms, self.term_count)
-                bound += min(0.0, slope * (after[c] - after[c - width]) - (terms - class_terms[c]))
+                both: cython.double = x_ln_x(after[c], terms)
+                both += x_ln_x(known[c] - after[c], terms)
+                bound += min(0.0, slope * (after[c] - after[c - width]) - (both - class_terms[c]))
                 present += after[c] != after[c - width]
-                next_entropy -= terms
-                class_terms[c] = terms
+                next_entropy -= both
+                class_terms[c] = both
             bound -= size * size * (1 / (8 * left + M_E * size) + 1 / (8 * (total - next_left) + M_E * size))
             self.bounds[k] = bound if present > 1 and size > 0 else min(entropy, next_entropy)
             if search.first <= self.block_ends[k + 1] <= search.last:
@@ -220,7 +229,7 @@ class CutFinder(NodeRows):
                 if is_in_run & (keys[i - 2] >> 32 != keys[i - 1] >> 32) & (keys[i] >> 32 != keys[i + 1] >> 32):
                     continue
             if is_cut(search, keys, i):
-                after: cython.double = entropy_after(moving, search.branch_count, width, self.terms, self.term_count)
+                after: cython.double = entropy_after(moving, search.branch_count, width, self.terms)
                 score: cython.double = search.scale * (search.before - after)
                 if score - search.best > search.tolerance:
                     search.best, search.cut = score, i

@@ -23,8 +23,9 @@ from wekalike.core.options import integer
 from wekalike.core.random_loops import JavaRandom
 from wekalike.core.threads import blocks, parallel_map, thread_count
 
-# Up to this many rows, sums of fractions are taken in Weka's own order, so that rounding breaks ties its way.
+# Up to this size, sums of fractions are taken in Weka's own order, so that rounding breaks ties its way.
 MOST_ROWS_IN_WEKAS_ORDER = 2500
+MOST_CELLS_IN_WEKAS_ORDER = 500_000
 _CELLS_WORTH_THREADS = 100_000
 
 Report = Callable[[float], None]
@@ -76,7 +77,7 @@ def decimals_option() -> Any:
 
 
 def keeps_wekas_order(table: RankedTable, samples: Sequence[Sample]) -> bool:
-    is_small = len(table.data) <= MOST_ROWS_IN_WEKAS_ORDER
+    is_small = len(table.data) <= min(MOST_ROWS_IN_WEKAS_ORDER, MOST_CELLS_IN_WEKAS_ORDER // len(table.is_numeric))
     return is_small and not table.sums_are_exact(np.concatenate([sample.weights for sample in samples]))
 
 

@@ -123,5 +123,6 @@ def average_votes(sums: Floats, header: Header) -> Floats:
     """Predictions from sums in the form of `TreeModel.add_up`. A row without votes is unclassified."""
     if header.target.is_numeric:
         return np.divide(sums[:, :1], sums[:, 1:], out=np.full((len(sums), 1), np.nan), where=sums[:, 1:] > 0)
-    totals = np.cumsum(sums, axis=1)[:, -1:]  # in order, for Weka's last digits
+    # In order for Weka's last digits, but that is slow for many classes.
+    totals = np.cumsum(sums, axis=1)[:, -1:] if sums.shape[1] < 32 else sums.sum(axis=1, keepdims=True)
     return sums / np.where(totals > 0, totals, 1)

@@ -24,6 +24,7 @@ cdef class NodeRows:
     cdef double* totals
     cdef double* lanes
     cdef int* codes
+    cdef int* places
     cdef int* spread
     cdef int* slot_of
     cdef int* slot_codes

@@ -26,6 +26,7 @@ class NodeRows:
         self.totals = cython.cast(cython.p_double, self.allocate(width, 8))
         self.lanes = cython.cast(cython.p_double, self.allocate(4 * width, 8))
         self.codes = cython.cast(cython.p_int, self.allocate(capacity, 4))
+        self.places = cython.cast(cython.p_int, self.allocate(capacity * (ties == Ties.SORTED_AT_THE_ROOT), 4))
         self.spread = cython.cast(cython.p_int, self.allocate(columns.row_count * columns.is_sparse, 4))
         self.slot_of = cython.cast(cython.p_int, self.allocate(slots, 4))
         self.slot_codes = cython.cast(cython.p_int, self.allocate(slots, 4))
@@ -106,15 +107,13 @@ class NodeRows:
         slot_of[missing] = 0
 
     def sort_by(self, column):
-        """Put `keys` in the order of a numeric attribute, and return how many rows have a value."""
+        """Put `keys` in the order of `codes`, a numeric attribute's, and return how many rows have a value."""
         codes: cython.p_int = self.codes
         i: cython.int
         if self.ties == Ties.SORTED_AT_THE_ROOT:
             for i in range(self.count):
-                codes[i] = self.root_places[column, self.rows[i]]
-            sort_codes(codes, self.count, self.keys, self.spare)
-        self.columns.gather(column, self.rows, self.count, codes, self.spread)
-        if self.ties == Ties.SORTED_AT_THE_ROOT:
+                self.places[i] = self.root_places[column, self.rows[i]]
+            sort_codes(self.places, self.count, self.keys, self.spare)
             for i in range(self.count):
                 place: cython.uint = cython.cast(cython.uint, self.keys[i])
                 self.keys[i] = cython.cast(Key, codes[place]) << 32 | place

@@ -1,8 +1,9 @@
 cimport cython
 
 from wekalike.classifiers.trees.columns_loops cimport Columns
-from wekalike.classifiers.trees.cuts_loops cimport CutFinder, Search
+from wekalike.classifiers.trees.cuts_loops cimport Search
 from wekalike.classifiers.trees.rows_loops cimport Ties
+from wekalike.classifiers.trees.sparse_loops cimport ZeroMerger
 
 # As in rules.py.
 cdef enum Method:
@@ -17,7 +18,8 @@ cdef struct Split:
     int heavy_branches  # those that weigh at least the minimum
 
 @cython.final
-cdef class Scorer(CutFinder):
+cdef class Scorer(ZeroMerger):
+    cdef int merged_away  # rows that the merging of zeros has saved
     cdef Method method
     cdef double min_weight
     cdef bint is_binary, charges_for_cuts

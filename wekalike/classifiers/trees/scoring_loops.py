@@ -9,9 +9,9 @@ from cython.cimports.libc.string import memcpy, memset
 EPSILON = cython.declare(cython.double, 1e-6)
 
 
-class Scorer(CutFinder):
+class Scorer(ZeroMerger):
     def __init__(self, columns: Columns, capacity: cython.Py_ssize_t, rules):
-        CutFinder.__init__(self, columns, capacity, rules.ties, rules.root_places)
+        ZeroMerger.__init__(self, columns, capacity, rules.ties, rules.root_places)
         self.method, self.min_weight, self.gaps = rules.method, rules.min_weight, rules.gaps
         self.is_binary, self.charges_for_cuts = rules.is_binary, rules.charges_for_cuts
         slots: cython.Py_ssize_t = max(3, min(capacity, columns.most_labels)) + 1
@@ -24,10 +24,17 @@ class Scorer(CutFinder):
     def score(self, column, to_beat, split):
         """A split that cannot reach the gain `to_beat` may be reported as invalid."""
         split.is_valid, split.gain, split.ratio, split.below = False, -INFINITY, 0, -1
+        count: cython.int = self.count
+        is_merged: cython.bint = not (self.is_regression and self.method == Method.STUMP) and self.merge_zeros(column)
+        if not is_merged:
+            self.columns.gather(column, self.rows, count, self.codes, self.spread)
+        self.merged_away = count - self.count
         if self.columns.is_numeric[column]:
             self.score_numeric(column, to_beat, split)
         else:
             self.score_nominal(column, split)
+        if is_merged:
+            self.swap_views()
 
     def keep(self):
         """Save the tallies and shares of the split that was scored last."""
@@ -69,7 +76,6 @@ class Scorer(CutFinder):
     def tally_unsorted(self, column):
         """A stump has Weka's rounding only if its rows are summed before they are sorted."""
         i: cython.int
-        self.columns.gather(column, self.rows, self.count, self.codes, self.spread)
         memset(self.moving, 0, 3 * self.width * cython.sizeof(cython.double))
         for i in range(self.count):
             self.add_row(self.moving + (1 + (self.codes[i] == self.columns.code_counts[column])) * self.width, i, 1)
@@ -91,14 +97,13 @@ class Scorer(CutFinder):
         while search.last > 0 and side <= least - EPSILON:
             search.last -= 1
             side += self.weights[cython.cast(cython.uint, self.keys[search.last])]
-        return search.known > 2 * least - EPSILON and search.first <= search.last
+        return search.known + self.merged_away > 2 * least - EPSILON and search.first <= search.last
 
     def score_nominal(self, column, split):
         codes: cython.p_int = self.codes
         table: cython.p_double = self.table
         width: cython.Py_ssize_t = self.width
         i: cython.int
-        self.columns.gather(column, self.rows, self.count, codes, self.spread)
         self.assign_slots(codes, self.count, self.columns.code_counts[column], 0)
         if self.slot_count < (1 if self.method == Method.STUMP else 2):
             return
@@ -193,8 +198,11 @@ class Scorer(CutFinder):
                     for b in range(branch_count):
                         self.add_row(table + b * width, row, self.shares[b])
                     self.add_row(tally, row, 1)
+        has_all_terms: cython.bint = self.terms.has_all
+        self.terms.has_all &= self.weight_of(missing) == 0  # shares make fractions of whole weights
         split.gain = self.impurity(tally, 1) if self.is_regression else self.pooled_impurity(table, branch_count)
         split.gain -= self.impurity(table, branch_count)
+        self.terms.has_all = has_all_terms
         split.is_valid, split.heavy_branches = True, 0
         for b in range(branch_count):
             split.heavy_branches += self.weight_of(table + b * width) >= self.min_weight
