@@ -40,6 +40,9 @@ class ClustererReport(NamedTuple):
             yield from _counts_text(assignment)
             if assignment.classes:
                 yield from _classes_text(assignment.classes, assignment)
+                if grid := self._map():
+                    text = grid.majority_text(assignment.classes.counts, assignment.classes.target.labels)
+                    yield section(f"Majority class of each cell in the {assignment.tested}", text)
         if run.cross_validation:
             folds, likelihood = run.cross_validation
             yield f"\n{folds} fold CV Log Likelihood: {field(likelihood, 6, 4)}\n"
@@ -62,6 +65,9 @@ class ClustererReport(NamedTuple):
         run = self.run
         model = {"text": run.trained.describe(), "seconds": run.build_seconds, **run.trained.facts()}
         tests = [_assignment_document(assignment) for assignment in run.assignments]
+        for test, assignment in zip(tests, run.assignments, strict=True):
+            if (match := assignment.classes) and (grid := self._map()):
+                test["majority_classes"] = grid.majority_classes(match.counts, match.target.labels)
         document: dict[str, Any] = {"run": run.info._asdict(), "model": model, "tests": tests}
         if run.cross_validation:
             document["cross_validation"] = dict(zip(("folds", "log_likelihood"), run.cross_validation, strict=True))
@@ -79,6 +85,11 @@ class ClustererReport(NamedTuple):
         if class_index is not None and self.run.assignments[-1].classes:
             columns.append((replace(data.attributes[class_index], name="actual"), data.column(class_index)))
         return table_of(columns)
+
+    def _map(self) -> Any:
+        """The model, if its clusters lie on a grid."""
+        model, _ = self.run.trained.model.innermost(self.run.trained.model_header)
+        return model if hasattr(model, "majority_classes") else None
 
     def _rows(self) -> tuple[Dataset, Any]:
         last = self.run.assignments[-1]
