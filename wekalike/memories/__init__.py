@@ -1,0 +1,1 @@
+"""Associative memories, which restore a stored row from a damaged copy."""
