@@ -10,7 +10,7 @@ from wekalike.core.dataset import Dataset
 from wekalike.core.monitor import progress
 from wekalike.core.threads import blocks, parallel_map
 from wekalike.distances.metrics import Distance
-from wekalike.distances.screen_loops import pack, pick_nearest
+from wekalike.distances.screen_loops import gather_tiles, pack, pick_nearest
 
 Packed: TypeAlias = np.ndarray[Any, np.dtype[np.float32]]
 
@@ -49,22 +49,31 @@ class Centres:
             self._screen = screen
             self._factors = np.column_stack([-2 * packed[:, :-2], packed[:, -1], packed[:, -2]])
             self._largest = float(packed[:, -1].max())
-        self.block_rows = max(64, _CACHED_VALUES // (len(placed) + (screen.width if screen else placed.shape[1])))
+        self.block_rows = max(192, _CACHED_VALUES // (len(placed) + (screen.width if screen else placed.shape[1])))
 
     def search(self, rows: Floats) -> Ints:
         """The nearest centre of each of a block of placed rows."""
-        return self.search_packed(self._screen and self._screen.pack(rows), rows.__getitem__)[0]
+        return self.search_packed(None, rows.__getitem__)[0]
 
-    def search_packed(self, packed: Packed | None, placed: Callable[[Any], Floats]) -> tuple[Ints, Floats]:
-        """The nearest centres, and at least how much farther the next ones are. `placed` indexes the same rows."""
-        if packed is None or self._screen is None:
-            return self._ruler.nearest(placed(slice(None)), self.placed, self._divisor)
+    def search_packed(
+        self, packed: Packed | None, placed: Callable[[Any], Floats], rows: Ints | None = None
+    ) -> tuple[Ints, Floats]:
+        """The nearest centres of some `rows`, or of all, and at least how much farther the next ones are.
+
+        `placed` indexes the placed rows. `packed` holds the same rows, if they were packed before.
+        """
+        if self._screen is None or packed is None:
+            block = placed(slice(None) if rows is None else rows)
+            if self._screen is None:
+                return self._ruler.nearest(block, self.placed, self._divisor)
+            return self.search_packed(self._screen.pack(block), block.__getitem__)
+        rows = np.arange(len(packed)) if rows is None else rows
+        tiles = gather_tiles(packed, rows)
         with np.errstate(all="ignore"):
-            chosen, leads = pick_nearest(self._factors @ packed.T, packed, self._largest)
-        chosen, leads = chosen.astype(np.int64), np.multiply(leads, self._screen.unit, dtype=np.float64)
-        if not leads.all():
-            doubtful = np.flatnonzero(leads == 0)
-            chosen[doubtful], leads[doubtful] = self._ruler.nearest(placed(doubtful), self.placed, self._divisor)
+            squares = self._factors @ tiles
+        chosen, leads, doubtful = pick_nearest(squares, tiles, len(rows), self._largest, self._screen.unit)
+        if len(doubtful):
+            chosen[doubtful], leads[doubtful] = self._ruler.nearest(placed(rows[doubtful]), self.placed, self._divisor)
         return chosen, leads
 
 

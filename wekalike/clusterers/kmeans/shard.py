@@ -1,7 +1,6 @@
 """The work of k-means on one part of the rows."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from wekalike.distances.metrics import Distance
 from wekalike.distances.nearest import Centres, Screen
 
 _CHUNK_ROWS = 50_000
+_NO_CENTRES = np.empty((0, 0))
 
 
 class Shard:
@@ -28,7 +28,7 @@ class Shard:
 
     def __init__(self, data: Dataset, distance: Distance, screen: Screen | None, tallier: Tallier) -> None:
         self._data, self._distance, self._screen, self._tallier = data, distance, screen, tallier
-        self._centres = np.empty((0, 0))
+        self._centres = _NO_CENTRES
         self._clusters = np.zeros(len(data), np.int64)
         self._leads = np.zeros(len(data))  # the nearest centre is nearer than any other by at least this much
         self._packed = None
@@ -38,20 +38,20 @@ class Shard:
 
     def follow(self, centres: Floats) -> None:
         if centres.tobytes() != self._centres.tobytes():
-            self._move(centres, None)
+            self._move(centres)
 
-    def step(self, before: Floats | None, centres: Floats, tallies: bool) -> tuple[int, Floats | None]:
+    def step(self, before: Floats | None, centres: Floats, tallies: bool) -> tuple[int, Floats | int]:
         """Reassign the rows. Returns how many changed cluster, and if it `tallies`, the change in the tally.
 
         In a first step the rows count as coming from cluster 0. Then, and after a cluster was dropped,
         the change is the whole tally.
         """
-        if before is not None:
+        if before is None:
+            self._centres, self._clusters[:] = _NO_CENTRES, 0
+        else:
             self.follow(before)
-        old = np.zeros_like(self._clusters) if before is None else self._clusters.copy()
-        afresh = before is None or len(before) != len(centres)
-        changes = self._move(centres, (old, afresh) if tallies else None)
-        return int(np.count_nonzero(old != self._clusters)), sum(changes[1:], changes[0]) if tallies else None
+        counts, changes = zip(*self._move(centres, tallies), strict=True)
+        return sum(counts), sum(changes)
 
     def add_tally(self, before: Floats, centres: Floats, guests: Guests) -> Floats:
         tally = before.copy()
@@ -103,9 +103,6 @@ class Shard:
     def _placed(self, rows: Ints | slice) -> Floats:
         return self._distance.place(self._cells(rows))
 
-    def _placed_among(self, rows: Ints, some: Ints | slice) -> Floats:
-        return self._placed(rows[some])
-
     def _clusters_of(self, guests: Guests, centres: Floats) -> Ints:
         return self._distance.ruler.nearest(self._distance.place(guests.cells), self._distance.place(centres))[0]
 
@@ -122,52 +119,43 @@ class Shard:
             yield block
             stop_if_abandoned()
 
-    def _move(self, centres: Floats, tallied: tuple[Ints, bool] | None) -> list[Floats]:
+    def _move(self, centres: Floats, tallies: bool = False) -> list[tuple[int, Floats | int]]:
         """Bring the clusters up to date, searching only for rows whose lead the centres' drift may have used up."""
-        search = Centres(self._distance, self._distance.place(centres), self._screen)
-        before, self._centres = self._centres, np.empty((0, 0))  # an interrupted move leaves nothing to trust
-        drifts = None
-        if self._screen or self._distance.manhattan:
-            drifts = self._drifts(before, search.placed)
+        distance, count = self._distance, len(centres)
+        search = Centres(distance, distance.place(centres), self._screen)
+        before, self._centres = self._centres, _NO_CENTRES  # an interrupted move leaves nothing to trust
+        if not (afresh := len(before) != count):
+            sums = distance.ruler.paired(distance.place(before), search.placed, np.arange(count))
+            drifts = distance.lengths(sums) * (1 + 1e-9)
 
-        def move_chunk(chunk: slice) -> Floats:
-            if drifts is None:
+        def move_chunk(chunk: slice) -> tuple[int, Floats | int]:
+            if afresh:
                 unsettled = np.arange(chunk.start, chunk.stop)
             else:
-                unsettled = unsettled_rows(self._leads[chunk], self._clusters[chunk], drifts) + chunk.start
-            for block in blocks(len(unsettled), search.block_rows):
-                self._search(search, unsettled[block])
-            return self._change(chunk, len(centres), *tallied) if tallied else centres
+                unsettled = unsettled_rows(self._leads, self._clusters, drifts, chunk.start, chunk.stop)
+            found = [self._search(search, unsettled[block]) for block in blocks(len(unsettled), search.block_rows)]
+            moved, old = np.concatenate([np.empty((2, 0), np.int64), *found], axis=1)
+            if not tallies:
+                return len(moved), 0
+            return len(moved), self._change(count, unsettled, None) if afresh else self._change(count, moved, old)
 
-        size = max(_CHUNK_ROWS, len(centres) * self._tallier.size)  # the chunks' tallies stay smaller than the rows
+        size = max(_CHUNK_ROWS, count * self._tallier.size)  # the chunks' tallies stay smaller than the rows
         changes = parallel_map(move_chunk, blocks(len(self._data), size) or [slice(0, 0)])
         self._centres = centres
         return changes
 
-    def _drifts(self, before: Floats, placed: Floats) -> Floats | None:
-        if len(before) != len(placed):
-            return None
-        sums = self._distance.ruler.paired(self._distance.place(before), placed, np.arange(len(placed)))
-        return self._distance.lengths(sums) * (1 + 1e-9)
-
-    def _search(self, search: Centres, rows: Ints) -> None:
-        packed = None
-        if self._packed is not None:
-            packed = self._packed.take(rows, axis=0)
-        elif self._screen:
-            packed = self._screen.pack(self._placed(rows))
-        record(rows, *search.search_packed(packed, partial(self._placed_among, rows)), self._clusters, self._leads)
+    def _search(self, search: Centres, rows: Ints) -> Ints:
         stop_if_abandoned()
+        return record(rows, *search.search_packed(self._packed, self._placed, rows), self._clusters, self._leads)
 
-    def _change(self, chunk: slice, count: int, old: Ints, afresh: bool) -> Floats:
+    def _change(self, count: int, moved: Ints, old: Ints | None) -> Floats:
         change = np.zeros((count, self._tallier.size))
-        moved = chunk.start + np.flatnonzero(afresh | (old[chunk] != self._clusters[chunk]))
         for block in row_blocks(self._data, len(moved)):
             rows = moved[block]
             cells, weights = self._cells(rows), self._data.weights[rows]
             self._tallier.add(change, cells, weights, self._clusters[rows])
-            if not afresh:
-                self._tallier.add(change, cells, weights, old[rows], -1)
+            if old is not None:
+                self._tallier.add(change, cells, weights, old[block], -1)
         return change
 
 

@@ -1,0 +1,2 @@
+cdef enum:
+    TILE = 192
