@@ -28,6 +28,14 @@ def spreads(data: Dataset) -> tuple[ColumnSums, Floats]:
     return sums, column_deviations(data, sums)
 
 
+def sparse_if_many_labels(data: Dataset) -> Dataset:
+    """Indicators of a column with thousands of labels would fill the memory with zeros."""
+    label_count = sum(len(data.attributes[index].labels) for index in data.header.inputs)
+    if isinstance(data.cells, SparseRows) or label_count <= 200 + 8 * len(data.attributes):
+        return data
+    return replace(data, cells=SparseRows.of(data.cells))
+
+
 class LinearModel(ClassifierModel):
     preparation: Chain
     columns: Ints  # the prepared columns that have coefficients
@@ -48,12 +56,12 @@ class LinearModel(ClassifierModel):
         return [names[column] for column in self.columns.tolist()]
 
     def sums(self, data: Dataset) -> Floats:
-        cells = self.preparation.apply(data).cells
+        cells = self.preparation.apply(sparse_if_many_labels(data)).cells
         factors = np.zeros((cells.width if isinstance(cells, SparseRows) else cells.shape[1], len(self.intercepts)))
         factors[self.columns] = self.coefficients
         # Only the class and the other columns without a coefficient can still hold missing values.
         if isinstance(cells, SparseRows):
             return sparse_times(replace(cells, values=np.nan_to_num(cells.values)), factors) + self.intercepts
-        if np.isnan(cells).any():
-            cells = np.nan_to_num(cells)
+        if (missing := np.isnan(cells)).any():
+            cells = np.where(missing, 0, cells)
         return cells @ factors + self.intercepts

@@ -1,14 +1,13 @@
 """Multinomial logistic regression with a ridge."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from wekalike.classifiers.linear import LinearModel, decimals_option, spreads
+from wekalike.classifiers.linear import LinearModel, decimals_option, sparse_if_many_labels, spreads
 from wekalike.classifiers.logistic_solver import Likelihood, maximise, softmax
-from wekalike.core.arrays import Bools, Floats, SparseRows
+from wekalike.core.arrays import Bools, Floats
 from wekalike.core.contract import Accepts, Classifier
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import listing
@@ -47,9 +46,7 @@ class Logistic(Classifier):
         filling, data = fit_chain([ReplaceMissingValues()], data)
         useful = _useful_columns(data)
         indicators = NominalToBinary().indicators(data.header, np.flatnonzero(useful).tolist())
-        if len(indicators.sources) > 200 + 8 * len(useful) and not isinstance(data.cells, SparseRows):
-            data = replace(data, cells=SparseRows.of(data.cells))
-        data = indicators.apply(data)
+        data = indicators.apply(sparse_if_many_labels(data))
         columns = np.flatnonzero(useful[indicators.sources])
         sums, deviations = spreads(data)
         means, deviations = sums.mean[columns], np.where(deviations > 0, deviations, 1)[columns]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from wekalike.cli.command import Command, required
-from wekalike.cli.reporting import Reporting
+from wekalike.cli.picturing import Picturing
 from wekalike.core.contract import Classifier
 from wekalike.core.options import group, path
 from wekalike.forecasting.forecast import forecast_series
@@ -28,7 +28,7 @@ class Forecast(Command):
     train: str | None = path("-t", "The series. The same as DATA.")
     forecasting: Forecasting = group(Forecasting)
     reading: ReadOptions = group(ReadOptions)
-    reporting: Reporting = group(Reporting)
+    reporting: Picturing = group(Picturing)
 
     @classmethod
     def scheme_defaults(cls, scheme: str, given: Mapping[str, Any]) -> Mapping[str, Any]:

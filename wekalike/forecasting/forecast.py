@@ -59,7 +59,7 @@ class ForecastRun(NamedTuple):
 
 def forecast_series(scheme: Classifier, data: Dataset, settings: Forecasting) -> ForecastRun:
     if not scheme.accepts().numeric_class:
-        raise UsageError(f"{scheme.name} predicts labels. Forecast with a regression scheme, such as LinearRegression.")
+        raise UsageError(f"{scheme.name} predicts labels. Use a regression scheme: LinearRegression, LibSVM -S 3.")
     time_index = find_time(data, settings.time)
     channels, known = _find_columns(data, settings, time_index)
     require_finite(data.select(channels + known))

@@ -20,17 +20,22 @@ class ForecastReport(NamedTuple):
     run: ForecastRun
 
     def text(self) -> Iterator[str]:
-        run = self.run
-        decimals = _decimals(run.history.column(1))
-        yield from run_information(run.info)
-        yield section("Method", self._method_text())
-        if run.holdout:
-            yield section("Held-out points", _points_table(run.holdout.points, decimals).text())
-            yield section("Error on held-out points", errors_table(run.holdout, decimals).text())
-        if len(run.forecast):
-            yield section("Forecast", _points_table(run.forecast, decimals).text())
+        yield from run_information(self.run.info)
+        yield section("Method", self.method_text())
+        for title, table in self.tables().items():
+            yield section(title, table.text())
 
-    def _method_text(self) -> str:
+    def tables(self) -> dict[str, Table]:
+        run, tables = self.run, {}
+        decimals = _decimals(run.history.column(1))
+        if run.holdout:
+            tables["Held-out points"] = _points_table(run.holdout.points, decimals)
+            tables["Error on held-out points"] = errors_table(run.holdout, decimals)
+        if len(run.forecast):
+            tables["Forecast"] = _points_table(run.forecast, decimals)
+        return tables
+
+    def method_text(self) -> str:
         run, method = self.run, self.run.method
         first, last = time_texts(run.history.attributes[0], run.history.column(0)[[0, -1]])
         lines = {
