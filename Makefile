@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 WEKALIKE := $(BIN)/wekalike
+PEERS ?= .venv/peers/bin/python
 
-.PHONY: build demo test lint record clean
+.PHONY: build demo test lint docs record bench clean
 
 # Compiles the loops that changed. `make build LOOPS=trees` looks only at paths that hold "trees".
 build: .venv/installed
@@ -35,6 +36,18 @@ lint: .venv/installed-dev
 # make record WEKA="java -cp weka.jar" [CASES=trees]
 record: .venv/installed
 	$(BIN)/python tests/weka_corpus.py "$(WEKA)" $(CASES)
+
+docs: build
+	$(BIN)/python docs/write_reference.py
+
+# make bench [WEKA="java -cp weka.jar"] [JOBS=J48]
+bench: build $(if $(filter .venv/%,$(PEERS)),.venv/peers/installed)
+	$(BIN)/python benchmarks/run.py --weka "$(WEKA)" --peers "$(PEERS)" $(JOBS)
+
+.venv/peers/installed: benchmarks/requirements.txt
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/pip install --quiet --requirement $<
+	touch $@
 
 clean:
 	rm -rf build dist

@@ -101,7 +101,7 @@ def test_a_closed_pipe_is_silent(workdir):
 def test_an_interrupted_run_leaves_nothing(workdir, sent, code):
     """The notice about the class shows that the run has begun."""
     (workdir / "d.csv").write_text("x,y\n" + "".join(f"{i},{i % 2}\n" for i in range(50)))
-    scheme = "AdaBoostM1 -W 'MultilayerPerceptron -N 2000000000'"
+    scheme = "AdaBoostM1 -W 'MultilayerPerceptron -N 10000000'"
     command = f"exec {' '.join(WEKALIKE)} classify {scheme} d.csv -d m.model --output report.txt"
     with subprocess.Popen(command, shell=True, stderr=subprocess.PIPE) as process:
         process.stderr.readline()

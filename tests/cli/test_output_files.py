@@ -10,7 +10,7 @@ import time
 import pytest
 
 WEKALIKE = [sys.executable, "-m", "wekalike"]
-ENDLESS = "classify MultilayerPerceptron datasets/iris.arff -N 2000000000"
+ENDLESS = "classify MultilayerPerceptron datasets/iris.arff -N 10000000"
 
 
 @pytest.mark.parametrize(

@@ -31,14 +31,14 @@ def test_ids_and_a_class_of_whole_numbers_are_recognised(members):
 
 def test_new_rows_are_matched_by_name_and_keep_their_ids(members, cli):
     outcome = cli("predict members.model new.csv")
-    assert outcome.out == "member,predicted,p_0,p_1\n007,0,1,0\n'=1+1,1,0,1\n"
+    assert outcome.out == """member,predicted,p_0,p_1\n007,0,1,0\n"'=1+1",1,0,1\n"""
     assert outcome.err == "Note: Column 'plan' has 1 value not seen in training, counted as missing: team.\n"
     assert cli("classify -l members.model -T new.csv --format csv").out == outcome.out
 
 
 def test_keep_adds_the_inputs_as_they_were(members, cli, workdir):
     cli("predict members.model new.csv --keep -o scored.csv --quiet")
-    assert (workdir / "scored.csv").read_text().splitlines()[2] == "'=1+1,1,0,1,2,,team"
+    assert (workdir / "scored.csv").read_text().splitlines()[2] == """"'=1+1",1,0,1,2,,team"""
 
 
 def test_rows_without_ids_are_numbered(members, cli, workdir):
@@ -71,7 +71,8 @@ def test_cross_validated_predictions_are_in_file_order_with_their_fold(cli):
 
 
 @pytest.mark.parametrize("training", ["cluster EM -N 3", "cluster -N 4 -c vtype", "classify LinearRegression -c pax"])
-def test_blocks_give_what_one_pass_gives(cli, training):
+def test_blocks_give_what_one_pass_gives(cli, training, monkeypatch):
+    monkeypatch.setattr("wekalike.formats.csv_reader.PIECE_BYTES", 512)
     cli(f"{training} -t datasets/vehicles.csv -d m.model")
     trained = load_model("m.model")
     tables = list(prediction_tables(trained, read_blocks("datasets/vehicles.csv", None, trained.header, 2000)))

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 WEKALIKE = str(Path(sys.executable).with_name("wekalike"))
-ENDLESS = "classify MultilayerPerceptron datasets/iris.arff -N 2000000000 -no-cv"
+ENDLESS = "classify MultilayerPerceptron datasets/iris.arff -N 10000000 -no-cv"
 
 
 def in_terminal(command, interrupt_at=None, **environment):
@@ -62,7 +62,8 @@ OFFERS = [
 SHELL_SCRIPTS = {
     "bash": """eval "$(_WEKALIKE_COMPLETE=bash_source wekalike)"; COMP_WORDS=(wekalike {line})
         COMP_CWORD={last}; _wekalike_completion wekalike; printf '%s\\n' "${{COMPREPLY[@]}}" """,
-    "zsh": """compdef() {{ :; }}; compadd() {{ print -l ${{(P)@[-1]}}; }}; _describe() {{ print -l ${{${{(P)@[4]}}%%:*}}; }}
+    "zsh": """compdef() {{ :; }}; compadd() {{ print -l -- ${{(P)@[-1]}}; }}
+        _describe() {{ print -l -- ${{(P)3}} | cut -d: -f1; }}
         eval "$(_WEKALIKE_COMPLETE=zsh_source wekalike)"; words=(wekalike {line}); CURRENT=$(({last} + 1))
         _wekalike_completion; true""",
     "fish": "_WEKALIKE_COMPLETE=fish_source wekalike | source; complete --do-complete 'wekalike {line}' | cut -f1",

@@ -22,8 +22,8 @@ def small_pieces(monkeypatch):
 
 @pytest.mark.parametrize("file", ["t.csv", "u.arff", "u.parquet"])
 def test_blocks_add_up_to_the_whole(load, monkeypatch, file):
-    monkeypatch.setattr("wekalike.formats.parquet._PIECE_CELLS", 100)
-    monkeypatch.setattr("wekalike.formats.parquet._FEWEST_PIECE_ROWS", 1)
+    monkeypatch.setattr("wekalike.formats.arrow._PIECE_CELLS", 100)
+    monkeypatch.setattr("wekalike.formats.arrow._FEWEST_PIECE_ROWS", 1)
     whole = load(numbered(200) + "200,m200,x,?\n")
     write(whole, "u" + file[1:])
     blocks = list(read_blocks(file, block_bytes=1000))

@@ -6,7 +6,7 @@ from wekalike.associations.scheme import RuleScheme
 from wekalike.cli.baskets import BasketOptions
 from wekalike.cli.command import Command, required
 from wekalike.cli.filtering import Filtering
-from wekalike.cli.reporting import Reporting
+from wekalike.cli.picturing import Picturing
 from wekalike.cli.scheduling import Scheduling
 from wekalike.core.errors import UsageError
 from wekalike.core.options import columns, declared, group, integer, path
@@ -37,7 +37,7 @@ class Associate(Command):
     filtering: Filtering = group(Filtering)
     reading: ReadOptions = group(ReadOptions)
     scheduling: Scheduling = group(Scheduling)
-    reporting: Reporting = group(Reporting)
+    reporting: Picturing = group(Picturing)
 
     def run(self, scheme: RuleScheme | None) -> None:
         if self.load:

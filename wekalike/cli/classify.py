@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from wekalike.cli.command import Command, required
 from wekalike.cli.filtering import Filtering
-from wekalike.cli.reporting import Reporting
+from wekalike.cli.picturing import Picturing
 from wekalike.cli.scheduling import Scheduling
 from wekalike.core.arrays import Floats
 from wekalike.core.contract import Classifier
@@ -16,7 +16,7 @@ from wekalike.core.dataset import Dataset
 from wekalike.core.errors import UsageError, listing
 from wekalike.core.header import Header
 from wekalike.core.option_types import GRID
-from wekalike.core.options import columns, flag, group, option, path, text
+from wekalike.core.options import columns, flag, group, integer, option, path, text
 from wekalike.core.roles import assign_roles
 from wekalike.core.scheme import nested
 from wekalike.evaluation.classification import ClassifierRun, Testing, evaluate_classifier, evaluate_saved
@@ -27,6 +27,7 @@ from wekalike.reports.classification import ClassifierReport
 from wekalike.reports.report import section
 
 if TYPE_CHECKING:
+    from wekalike.evaluation.importance import Shuffling
     from wekalike.reports.prediction_list import PredictionList
 
 
@@ -73,11 +74,15 @@ class Classify(Command):
         "", (), "Tune an option by a search inside each training set. Repeat for more.", GRID, repeats=True
     )
     metric: str | None = text("", None, "What the grid search compares, as in experiment.", metavar="NAME")
+    importance: bool = flag("", "Add how much the error on held-out rows rises when each column is shuffled.")
+    shuffles: int | None = integer(
+        "", None, "Shuffles of each column for --importance. 5 unless given.", low=2, high=1000
+    )
     testing: Testing = group(Testing)
     filtering: Filtering = group(Filtering)
     reading: ReadOptions = group(ReadOptions)
     scheduling: Scheduling = group(Scheduling)
-    reporting: Reporting = group(Reporting)
+    reporting: Picturing = group(Picturing)
 
     def check(self) -> None:
         whole_outputs = {
@@ -90,6 +95,10 @@ class Classify(Command):
             raise UsageError(f"{given[0]} and {given[1]} each replace the text report. Keep one.")
         if self.distribution and self.only_predictions is None:
             raise UsageError("-distribution changes the list that -p prints. Add -p 0.")
+        if self.shuffles and not self.importance:
+            raise UsageError("--shuffles sets the repeats of --importance. Add --importance.")
+        if self.importance and given and not given[0].startswith("--format"):
+            raise UsageError(f"--importance is a part of the report, which {given[0]} replaces. Keep one.")
         if self.metric and not self.grid:
             raise UsageError("--metric picks the winner of a search. Add --grid.")
         if self.load and (self.grid or self.filtering.filters):
@@ -99,7 +108,7 @@ class Classify(Command):
 
     def run(self, scheme: Classifier | None) -> None:
         listing = self._listing()
-        run = self._test_saved(self.load, scheme) if self.load else self._train(scheme, listing is not None)
+        run = self._test_saved(self.load, scheme, listing) if self.load else self._train(scheme, listing)
         graph = self._graph(run) if self.graph else None
         if self.threshold_file:
             self._write_thresholds(run, self.threshold_file)
@@ -107,14 +116,17 @@ class Classify(Command):
             from wekalike.formats.model_file import save_model
 
             save_model(run.trained, self.save)
+        report = ClassifierReport(run, not self.no_model, not self.no_per_class, self.predictions)
+        if graph or listing:
+            self.reporting.draw(report)
         if graph:
             write_pieces(self.reporting.output, [graph.rstrip() + "\n"])
         elif listing:
             self._write_listing(run, listing)
         else:
-            self.reporting.write(ClassifierReport(run, not self.no_model, not self.no_per_class, self.predictions))
+            self.reporting.write(report)
 
-    def _train(self, named: Classifier | None, only_predictions: bool) -> ClassifierRun:
+    def _train(self, named: Classifier | None, listed: PredictionList | None) -> ClassifierRun:
         assert named is not None
         scheme = self.filtering.around(named)
         if self.grid:
@@ -122,20 +134,26 @@ class Classify(Command):
 
             scheme = Tuned(vary=self.grid, search_metric=self.metric, classifier=scheme)
         data = assign_roles(read(required(self.train, "data", self), self.reading), scheme, self.target, self.id)
+        if listed:  # a wrong name is found before the training, not after it
+            listed.shown_columns(data.header)
+        if self.threshold_file:
+            self._threshold_class(data.header)
         test_data = self._read_test(self.test, data.header) if self.test else None
         testing = self.testing
-        no_statistics = only_predictions or self.reporting.format == "csv"
-        if self.graph and not self.threshold_file:
+        no_statistics = listed is not None or self.reporting.format == "csv"
+        if self.graph and not (self.threshold_file or self.reporting.draws):
             testing, test_data = Testing(no_cv=True, no_training_statistics=True), None
         elif no_statistics:
             tests_training = testing.no_cv and testing.split_percentage is None
             testing = replace(testing, no_training_statistics=not tests_training)
-        needs_model = bool(self.save or self.graph) or not (self.no_model or no_statistics)
+        needs_model = bool(self.save or self.graph or self.reporting.draws) or not (self.no_model or no_statistics)
         costs = self._read_costs(data.header)
         with self.scheduling.connected():
-            return evaluate_classifier(scheme, data, testing, test_data, costs, needs_model=needs_model)
+            return evaluate_classifier(
+                scheme, data, testing, test_data, costs, needs_model=needs_model, shuffling=self._shuffling()
+            )
 
-    def _test_saved(self, model_path: str, named: Classifier | None) -> ClassifierRun:
+    def _test_saved(self, model_path: str, named: Classifier | None, listed: PredictionList | None) -> ClassifierRun:
         from wekalike.cli.saved import load_for
 
         if self.train and self.test:
@@ -146,8 +164,17 @@ class Classify(Command):
         source = self.test or self.train
         if self.graph and not source:
             return ClassifierRun(RunInfo.of_saved(trained, ""), trained, None, [], None)
+        if listed:
+            listed.shown_columns(trained.header)
         test_data = self._read_test(required(source, "data to test the model on (-T)", self), trained.header)
-        return evaluate_saved(trained, test_data, self._read_costs(trained.header))
+        return evaluate_saved(trained, test_data, self._read_costs(trained.header), self._shuffling())
+
+    def _shuffling(self) -> Shuffling | None:
+        if not self.importance:
+            return None
+        from wekalike.evaluation.importance import Shuffling
+
+        return Shuffling(self.shuffles or Shuffling().repeats, self.testing.fold_seed)
 
     def _read_test(self, source: str, header: Header) -> Dataset:
         from wekalike.core.matching import conform
@@ -175,9 +202,8 @@ class Classify(Command):
         if listing.file:
             write_pieces(listing.file, listing.lines(scores))
         if not (listing.file and listing.suppress):
-            lines = listing.lines(scores)
-            titles = next(lines)  # a wrong column is found here, before anything is printed
-            write_pieces(self.reporting.output, chain(["\n", section(list_title(scores)), titles], lines, ["\n"]))
+            pieces = chain(["\n", section(list_title(scores))], listing.lines(scores), ["\n"])
+            write_pieces(self.reporting.output, pieces)
 
     def _graph(self, run: ClassifierRun) -> str:
         graph = run.trained and run.trained.model.graph(run.trained.model_header)
@@ -189,9 +215,15 @@ class Classify(Command):
         from wekalike.evaluation.curves import class_curve, threshold_table
         from wekalike.formats.writing import write
 
-        if not run.tests or not (target := run.tests[-1].scores.data.header.target).is_nominal:
-            raise UsageError("-threshold-file needs a class of labels, and a test. Remove it, or check -c and -v.")
-        label = self.threshold_label or target.labels[0]
-        if label not in target.labels:
-            raise UsageError(f"-threshold-label must be one of {listing(target.labels)}, not '{label}'.")
-        write(threshold_table(class_curve(run.tests[-1].scores, target.labels.index(label))), file, decimals=6)
+        if not run.tests:
+            raise UsageError("-threshold-file needs a test, and -v with -no-cv leaves none. Remove one of them.")
+        scores = run.tests[-1].scores
+        write(threshold_table(class_curve(scores, self._threshold_class(scores.data.header))), file, decimals=6)
+
+    def _threshold_class(self, header: Header) -> int:
+        labels = header.target.labels
+        if not labels:
+            raise UsageError(f"-threshold-file needs a class of labels, and '{header.target.name}' is numeric.")
+        if self.threshold_label not in (None, *labels):
+            raise UsageError(f"-threshold-label must be one of {listing(labels)}, not '{self.threshold_label}'.")
+        return labels.index(self.threshold_label or labels[0])

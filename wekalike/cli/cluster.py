@@ -2,7 +2,7 @@
 
 from wekalike.cli.command import Command, required
 from wekalike.cli.filtering import Filtering
-from wekalike.cli.reporting import Reporting
+from wekalike.cli.picturing import Picturing
 from wekalike.cli.scheduling import Scheduling
 from wekalike.core.contract import Clusterer
 from wekalike.core.dataset import Dataset
@@ -51,7 +51,7 @@ class Cluster(Command):
     filtering: Filtering = group(Filtering)
     reading: ReadOptions = group(ReadOptions)
     scheduling: Scheduling = group(Scheduling)
-    reporting: Reporting = group(Reporting)
+    reporting: Picturing = group(Picturing)
 
     def check(self) -> None:
         if self.only_predictions is not None and self.reporting.format != "text":
@@ -78,6 +78,7 @@ class Cluster(Command):
         if self.only_predictions is None:
             self.reporting.write(report)
         else:
+            self.reporting.draw(report)
             write_pieces(self.reporting.output, report.listing(self.only_predictions))
 
     def _train(self, named: Clusterer | None) -> ClustererRun:

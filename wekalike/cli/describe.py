@@ -1,11 +1,15 @@
 """wekalike describe"""
 
+from dataclasses import replace
+
 from wekalike.cli.command import Command, required
-from wekalike.cli.reporting import Reporting
+from wekalike.cli.picturing import Picturing
 from wekalike.core.options import columns, group, path
 from wekalike.evaluation.description import describe
 from wekalike.formats.reading import ReadOptions, read
 from wekalike.reports.description import DescriptionReport
+
+_MOST_COLOURS = 40
 
 
 class Describe(Command):
@@ -16,12 +20,17 @@ class Describe(Command):
     positionals = ("data",)
 
     data: str | None = path("-i", "The table. The same as DATA.")
-    target: str | None = columns("-c", None, "Split each histogram by this column.", long="--class")
+    target: str | None = columns(
+        "-c", None, "Split each histogram by this column. Pictures use the last one unless given.", long="--class"
+    )
     reading: ReadOptions = group(ReadOptions)
-    reporting: Reporting = group(Reporting)
+    reporting: Picturing = group(Picturing)
 
     def run(self, scheme: None) -> None:
         data = read(required(self.data, "data", self), self.reading)
         if self.target:
             data = data.with_class(data.header.find_column(self.target))
-        self.reporting.write(DescriptionReport(describe(data)))
+        report = DescriptionReport(describe(data))
+        if self.reporting.draws and not self.target and 1 < len(data.attributes[-1].labels) <= _MOST_COLOURS:
+            report = replace(report, coloured=describe(data.with_class(len(data.attributes) - 1)))
+        self.reporting.write(report)

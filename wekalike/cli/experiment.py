@@ -4,7 +4,7 @@ import os
 
 from wekalike.cli.command import Command, required
 from wekalike.cli.filtering import Filtering
-from wekalike.cli.reporting import Reporting
+from wekalike.cli.picturing import Picturing
 from wekalike.cli.scheduling import Scheduling
 from wekalike.core.contract import Classifier
 from wekalike.core.errors import WekalikeError
@@ -38,7 +38,7 @@ class Experiment(Command):
     filtering: Filtering = group(Filtering)
     reading: ReadOptions = group(ReadOptions)
     scheduling: Scheduling = group(Scheduling)
-    reporting: Reporting = group(Reporting)
+    reporting: Picturing = group(Picturing)
 
     def run(self, scheme: None) -> None:
         required(next(iter(self.data), None), "data", self)

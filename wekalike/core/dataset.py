@@ -104,6 +104,15 @@ class Dataset:
         entries = np.concatenate(rows), np.concatenate(columns), np.concatenate(cells)
         return Dataset(header, SparseRows.from_entries(*entries, (len(self), old.width)), self.weights)
 
+    def widened(self, extra: int) -> Dataset:
+        """With more columns at the end, nameless and zero, for `with_columns` to fill."""
+        if not extra:
+            return self
+        header = replace(self.header, attributes=(*self.attributes, *[Attribute("")] * extra))
+        if isinstance(self.cells, SparseRows):
+            return Dataset(header, replace(self.cells, width=self.cells.width + extra), self.weights)
+        return Dataset(header, np.pad(self.cells, ((0, 0), (0, extra))), self.weights)
+
     def labelled(self) -> Dataset:
         """The rows whose class is known."""
         known = ~np.isnan(self.targets())

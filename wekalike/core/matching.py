@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, SparseRows
+from wekalike.core.arrays import Floats
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import DataError, excerpt, listing, suggestion
 from wekalike.core.header import Attribute, Header
@@ -27,7 +27,7 @@ class Matcher:
         sources = self._find_sources(data.header)
         absent = [i for i, source in enumerate(sources) if source is None]
         spare = iter(range(len(data.attributes), len(data.attributes) + len(absent)))
-        arranged = _widened(data, len(absent)).select(next(spare) if s is None else s for s in sources)
+        arranged = data.widened(len(absent)).select(next(spare) if s is None else s for s in sources)
         changes = {}
         for index, (wanted, found) in enumerate(zip(self._header.attributes, arranged.attributes, strict=True)):
             if sources[index] is None:
@@ -118,12 +118,3 @@ def _wrong_kind(wanted: Attribute, finding: str) -> DataError:
         f"Column '{wanted.name}' was {wanted.kind} in training, but in the new data it {finding}. "
         "Correct the column, or write ? for a missing value."
     )
-
-
-def _widened(data: Dataset, extra: int) -> Dataset:
-    if not extra:
-        return data
-    header = replace(data.header, attributes=(*data.attributes, *[Attribute("")] * extra))
-    if isinstance(data.cells, SparseRows):
-        return Dataset(header, replace(data.cells, width=data.cells.width + extra), data.weights)
-    return Dataset(header, np.pad(data.cells, ((0, 0), (0, extra))), data.weights)

@@ -40,6 +40,9 @@ class Trained(Record):
     def facts(self) -> dict[str, Any]:
         return self.model.facts(self.model_header)
 
+    def __repr__(self) -> str:
+        return f"<Trained {self.scheme.brief()} on {self.row_count} rows of {self.header.relation}>"
+
     def __str__(self) -> str:
         return self.describe()
 

@@ -74,6 +74,7 @@ class ClassifierRun(NamedTuple):
     build_seconds: float | None
     tests: list[Test]  # the last one is the headline
     costs: Floats | None
+    data: Dataset | None = None  # the training rows, unless the model was loaded
 
 
 def evaluate_classifier(
@@ -124,7 +125,7 @@ def evaluate_classifier(
         advice = [part.advice_when_weak() for part in scheme.parts() if isinstance(part, Classifier)]
         baseline = "the commonest class" if data.header.target.is_nominal else "the mean"
         notice(" ".join([f"The model does no better than ZeroR, which always predicts {baseline}.", *advice]).strip())
-    return ClassifierRun(RunInfo.of(scheme, data, mode), trained, seconds, tests, costs)
+    return ClassifierRun(RunInfo.of(scheme, data, mode), trained, seconds, tests, costs, data)
 
 
 def _score_test_file(trained: Trained, data: Dataset, prior: Floats | None, shuffling: Shuffling | None) -> Scores:

@@ -15,7 +15,7 @@ def decompose(predictions: Floats, actual: Floats, weights: Floats, nominal: boo
     if nominal:
         errors = (predictions != actual).mean(axis=0)
         votes = np.nan_to_num(predictions, nan=-1)
-        disagreements = sum((votes != one_round).sum(axis=0) for one_round in votes)
+        disagreements = np.sum([(votes != one_round).sum(axis=0) for one_round in votes], axis=0)
         variances = disagreements / (2 * rounds * (rounds - 1))
     else:
         errors = np.square(predictions - actual).mean(axis=0)

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from wekalike.core.errors import UsageError, WekalikeError
+from wekalike.core.monitor import yield_screen
 
 STANDARD_STREAM = "-"
 
@@ -16,6 +17,8 @@ STANDARD_STREAM = "-"
 def open_output(path: str | None) -> Iterator[BinaryIO]:
     """Write beside `path`, and rename into place on success. None and `-` are standard output."""
     if path is None or path == STANDARD_STREAM:
+        if sys.stdout.isatty():
+            yield_screen()
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return

@@ -11,6 +11,7 @@ from wekalike.core.errors import UsageError
 from wekalike.core.header import Header
 from wekalike.formats.output import STANDARD_STREAM
 from wekalike.formats.read_options import ReadOptions as ReadOptions
+from wekalike.formats.read_options import separator_in
 from wekalike.formats.source import FORMAT_BY_ENDING, as_utf8, is_url, name_parts, open_bytes, peek, shown_name
 
 BLOCK_BYTES = 2**23
@@ -97,7 +98,7 @@ def _text_blocks(
         yield from read_text_table(table, options, like, block_bytes)
         return
     retypes = like is None and any((options.nominal, options.labels, options.numeric, options.string, options.date))
-    for data in _typed_blocks(form, text, file, like, -1 if retypes else block_bytes):
+    for data in _typed_blocks(form, text, file, options, like, -1 if retypes else block_bytes):
         if form != "arff":
             data = replace(data, header=replace(data.header, relation=relation))
         if retypes or options.ignore or options.missing:
@@ -107,7 +108,9 @@ def _text_blocks(
         yield data
 
 
-def _typed_blocks(form: str, text: BinaryIO, file: str, like: Header | None, block_bytes: int) -> Iterator[Dataset]:
+def _typed_blocks(
+    form: str, text: BinaryIO, file: str, options: ReadOptions, like: Header | None, block_bytes: int
+) -> Iterator[Dataset]:
     if form == "arff":
         from wekalike.formats.arff_reader import read_arff
 
@@ -119,7 +122,7 @@ def _typed_blocks(form: str, text: BinaryIO, file: str, like: Header | None, blo
     elif form == "baskets":
         from wekalike.formats.baskets import read_baskets
 
-        yield read_baskets(text, file)
+        yield read_baskets(text, file, options.separator and separator_in(options.separator), like)
     else:
         from wekalike.formats.access_log import read_access_log
 

@@ -26,6 +26,8 @@ _STYLE: dict[Any, Any] = {
     "font.family": [_MAIN_FONT, "sans-serif"],
     "font.size": 10,
     "axes.titlesize": 10,
+    "axes.titleweight": "bold",
+    "figure.constrained_layout.h_pad": 0.09,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#666666",

@@ -24,7 +24,7 @@ _HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\", "----")
 
 
 def gallery(report: DescriptionReport, columns: str | None) -> Gallery:
-    described = report.description
+    described = report.coloured or report.description
     shown = list(described.columns)
     if columns:
         header = Header(described.relation, tuple(Attribute(column.name) for column in shown))
@@ -82,7 +82,7 @@ def _draw_column(axes: Axes, column: ColumnSummary) -> None:
             axes.set_xlabel(f"The commonest {count} of {column.distinct:,}", fontsize=8)
     elif column.kind == "date":
         marks.show_dates(axes.xaxis)
-    axes.locator_params("x", nbins=2 if column.kind == "date" else 4)
+    axes.locator_params("x", nbins=2 if column.kind == "date" else 3)
 
 
 def _fill(index: int) -> dict[str, Any]:

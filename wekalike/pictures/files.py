@@ -1,6 +1,5 @@
 """A report's picture or page, written to a file."""
 
-
 from wekalike.formats.output import write_pieces
 from wekalike.pictures.canvas import render
 from wekalike.pictures.gallery import gallery_of, picture_format

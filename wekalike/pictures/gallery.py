@@ -32,6 +32,7 @@ class Picture(NamedTuple):
     title: str
     draw: Callable[[Figure], None]  # it may set the figure's size
     caption: str = ""  # how to read it
+    in_page: bool = True
 
 
 class Gallery(NamedTuple):

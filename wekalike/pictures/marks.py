@@ -66,7 +66,7 @@ def legend_below(figure: Figure, handles: Sequence[Any], names: Sequence[str]) -
     if not names or len(names) > _MOST_IN_LEGEND:
         return
     width, height = figure.get_size_inches()
-    columns = max(1, min(len(names), int(width / (0.65 + 0.078 * max(map(len, names))))))
+    columns = max(1, min(len(names), int(width / (0.6 + 0.068 * max(map(len, names))))))
     figure.set_size_inches(width, height + 0.2 * -(-len(names) // columns))
     legend = figure.legend(handles, names, loc="outside lower center", ncols=columns, columnspacing=1.2)
     for handle in legend.legend_handles:

@@ -41,7 +41,7 @@ def page(gallery: Gallery, command: str | None) -> Iterator[str]:
 <main>
 <div class="pictures">
 """
-    yield from map(_figure, gallery.pictures)
+    yield from (_figure(picture) for picture in gallery.pictures if picture.in_page)
     yield "</div>\n"
     for title, table in gallery.tables.items():
         yield _section(title, _table(table))
@@ -70,7 +70,9 @@ def _figure(picture: Picture) -> str:
     svg = render(picture, "svg", titled=False).decode()
     svg = svg[svg.index("<svg") :]
     width = float(re.findall(r'width="([\d.]+)pt"', svg)[0])
-    sizing = f'style="min-width:{width * 0.68:.0f}px;max-width:{width * 1.5:.0f}px"'
+    sizing = (
+        f'style="min-width:{width * (1.05 if width > _WIDE_POINTS else 0.68):.0f}px;max-width:{width * 1.35:.0f}px"'
+    )
     svg = svg.replace("<svg", f'<svg role="img" aria-label="{escape(picture.title)}" {sizing}', 1)
     return (
         f'<figure id="{picture.kind}" class="{"wide" if width > _WIDE_POINTS else "narrow"}">\n'
@@ -80,13 +82,19 @@ def _figure(picture: Picture) -> str:
 
 
 def _table(table: Table) -> str:
-    sides = [' class="number"' if side == ">" else "" for side in table.alignments]
+    shown = table.rows[:MOST_TABLE_ROWS]
+    longest = [max(map(len, column)) for column in zip(table.titles, *shown, strict=True)]
+    kinds = [
+        "number" if s == ">" else "long" if n > 28 else "short" for s, n in zip(table.alignments, longest, strict=True)
+    ]
+    sides = [f' class="{kind}"' for kind in kinds]
     head = "".join(f"<th{s}><button>{escape(t)}</button></th>" for t, s in zip(table.titles, sides, strict=True))
     body = "\n".join(
         "<tr>" + "".join(f"<td{s}>{escape(cell)}</td>" for cell, s in zip(row, sides, strict=True)) + "</tr>"
-        for row in table.rows[:MOST_TABLE_ROWS]
+        for row in shown
     )
-    search = '<p class="search"><input type="search" placeholder="Search" aria-label="Search"> <output></output></p>'
+    field = '<input type="search" placeholder="Search" aria-label="Search">'
+    search = f'<p class="search">{field} <output>{len(shown)} rows. Click a title to sort.</output></p>'
     return (
         (search if table.searchable else "")
         + f'<div class="scroll rows"><table><thead><tr>{head}</tr></thead>\n<tbody>\n{body}\n</tbody></table></div>'

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -56,7 +56,7 @@ def name_axes(axes: Axes, across: Attribute, up: Attribute) -> None:
     for axis, attribute in ((axes.xaxis, across), (axes.yaxis, up)):
         axis.set_label_text(label(attribute.name, 50))
         if attribute.is_nominal and len(attribute.labels) <= _MOST_TICKS:
-            slanted = {"rotation": 40, "ha": "right"} if axis is axes.xaxis and len(attribute.labels) > 4 else {}
+            slanted: Any = {"rotation": 40, "ha": "right"} if axis is axes.xaxis and len(attribute.labels) > 4 else {}
             axis.set_ticks(range(len(attribute.labels)), [label(text, 16) for text in attribute.labels], **slanted)
         elif attribute.kind == "date":
             show_dates(axis)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -58,15 +58,15 @@ def _draw_confusion(confusion: Floats, labels: Sequence[str], figure: Figure) ->
     shown = np.sort(np.argsort(-confusion.sum(axis=1), kind="stable")[:_MOST_CLASSES])
     counts = confusion[np.ix_(shown, shown)]
     shares = 100 * np.nan_to_num(ratio(counts, confusion.sum(axis=1)[shown, None]))
-    names = [marks.label(labels[index], 22) for index in shown]
+    names = [marks.label(labels[index]) for index in shown]
     crowded, margin = len(shown) > 12, 0.075 * max(map(len, names))
     side = max(3.2, len(shown) * max(0.26, 0.08 + 0.065 * len(short(counts.max(), 0))))
-    slanted = len(shown) * margin > side * 0.9
+    slanted = len(shown) * margin > side * 1.15
     figure.set_size_inches(max(6.4, side + margin + 1.6), side + 0.9 + slanted * margin * 0.8)
     axes = figure.add_subplot()
     mesh = axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=100, edgecolors="white", linewidth=0.5)
     centres, size = np.arange(len(shown)) + 0.5, 8 if crowded else 10
-    slant = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    slant: Any = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
     axes.set_xticks(centres, names, fontsize=size, **slant)
     axes.set_yticks(centres, names, fontsize=size)
     axes.set(xlabel="Predicted", ylabel="Actual", ylim=(len(shown), 0))
@@ -93,7 +93,7 @@ def _draw_curves(test: Test, area: str, figure: Figure) -> None:
     axes.set(xlabel=names[0], ylabel=names[1], xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     axes.grid()
     labels = test.scores.data.header.target.labels
-    marks.legend_below(figure, handles, [f"{marks.label(labels[i], 20)} (area {areas[i]:.3f})" for i in named])
+    marks.legend_below(figure, handles, [f"{marks.label(labels[i])} (area {areas[i]:.3f})" for i in named])
 
 
 def _points(curve: Curve, area: str) -> tuple[Floats, Floats]:

@@ -24,6 +24,7 @@ _DAY = 86_400_000
 @dataclass(frozen=True)
 class DescriptionReport:
     description: Description
+    coloured: Description | None = None  # split by a class, for pictures only
 
     def text(self) -> Iterator[str]:
         described = self.description
@@ -33,7 +34,7 @@ class DescriptionReport:
         for number, column in enumerate(described.columns, 1):
             counts = str(column.missing), str(column.distinct)
             name, bars = excerpt(column.name, 40), _bars(column.counts)
-            rows.append((str(number), name, column.kind, *counts, bars, _values(column)))
+            rows.append((str(number), name, column.kind, *counts, bars, values_text(column)))
             if column.name != described.class_name and column.distinct:
                 rows += _class_rows(column, described.classes)
         widths = [max(map(_width, cells)) for cells in zip(*rows, strict=True)]
@@ -99,7 +100,7 @@ def _class_rows(column: ColumnSummary, classes: tuple[str, ...]) -> Iterator[tup
         yield "", "  " + excerpt(label, 38), "", "", "", _bars(counts), values
 
 
-def _values(column: ColumnSummary) -> str:
+def values_text(column: ColumnSummary) -> str:
     if not column.distinct:
         return ""
     if column.labels:

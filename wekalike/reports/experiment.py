@@ -99,7 +99,7 @@ class ExperimentReport(NamedTuple):
             for _, _, index, fold in labelled
         ]
         metrics = dict.fromkeys(name for *_, fold in labelled for name in fold["test"])
-        columns = [text_column(name, [row[i] for row in labelled]) for i, name in enumerate(("data", "scheme"))]
+        columns = [text_column(name, [str(row[i]) for row in labelled]) for i, name in enumerate(("data", "scheme"))]
         for name in ("repetition", "fold", "training_rows", "test_rows", *metrics, "seconds"):
             columns.append((Attribute(name), np.array([record.get(name, np.nan) for record in records], np.float64)))
         return Dataset.from_columns("experiment", columns)

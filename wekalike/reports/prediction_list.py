@@ -7,6 +7,7 @@ import numpy as np
 
 from wekalike.core.arrays import Floats, Ints
 from wekalike.core.dataset import Dataset
+from wekalike.core.header import Header
 from wekalike.core.options import columns, flag, integer, path
 from wekalike.core.scheme import Scheme
 from wekalike.evaluation.scoring import Scores, winners
@@ -30,12 +31,14 @@ class PredictionList(Scheme, ABC):
     def lines(self, scores: Scores) -> Iterator[str | bytes]:
         """The column titles, and then a line for each prediction."""
 
-    def _shown(self, scores: Scores) -> Dataset:
-        """The asked-for columns and the ids, for the tested rows."""
-        header = scores.data.header
+    def shown_columns(self, header: Header) -> list[int]:
+        """The asked-for columns and the ids."""
         chosen = set(header.find_columns("" if self.attributes == "0" else self.attributes))
         chosen |= {i for i, attribute in enumerate(header.attributes) if attribute.carried and attribute.labels}
-        return scores.data.select(sorted(chosen - {header.target_index})).take(scores.rows)
+        return sorted(chosen - {header.target_index})
+
+    def _shown(self, scores: Scores) -> Dataset:
+        return scores.data.select(self.shown_columns(scores.data.header)).take(scores.rows)
 
     def _outcome(self, scores: Scores, separator: str, width: int, error_marks: list[str]) -> Cells:
         """The cells from `actual` to the probabilities. The last has nothing after it."""

@@ -1,0 +1,13 @@
+"""in_python.py SCHEME TRAIN TEST prints the seconds that the API's `fit` and `predict` take."""
+
+import sys
+import time
+
+import wekalike
+
+scheme, train, test = wekalike.scheme(sys.argv[1]), wekalike.read(sys.argv[2]), wekalike.read(sys.argv[3])
+start = time.perf_counter()
+model = wekalike.fit(scheme, train, "last" if train.attributes[-1].is_nominal else None)
+fitted = time.perf_counter()
+wekalike.predict(model, test)
+print(fitted - start, time.perf_counter() - fitted, file=sys.stderr)

@@ -1,0 +1,108 @@
+import json
+import re
+
+import arff
+import numpy as np
+import pandas as pd
+import pyarrow
+import pytest
+import scipy.sparse
+from numpy.testing import assert_array_equal
+
+import wekalike
+
+
+def timeless(text):
+    return re.sub("(Time taken|Elapsed time).*", "", text)
+
+
+@pytest.mark.parametrize(
+    ("command", "scheme", "file", "keywords"),
+    [
+        ("classify J48 -M 5 -x 3 -s 7", "J48 -M 5", "labor", {"folds": 3, "fold_seed": 7}),
+        ("classify LinearRegression -c MMAX -no-cv", "LinearRegression", "cpu", {"target": "MMAX", "no_cv": True}),
+        ("cluster -N 3 -c class", "SimpleKMeans -N 3", "iris", {"target": "class"}),
+        ("associate", "Apriori", "vote", {}),
+    ],
+)
+def test_the_api_prints_what_the_command_prints(cli, command, scheme, file, keywords):
+    result, command = wekalike.evaluate(scheme, f"datasets/{file}.arff", **keywords), f"{command} datasets/{file}.arff"
+    assert timeless(str(result)) == timeless(cli(command).out)
+    assert result.to_dict().keys() == json.loads(cli(f"{command} --format json").out).keys()
+
+
+def as_frame(document):
+    return pd.DataFrame(document["data"], columns=[name for name, _ in document["attributes"]])
+
+
+FORMS = {
+    "liac-arff": lambda document: document,
+    "pandas": as_frame,
+    "pandas with an index": lambda document: as_frame(document).set_index(np.arange(57)[::-1] * 3),
+    "categories": lambda document: as_frame(document).astype({"class": "category", "pension": "category"}),
+    "arrow": lambda document: pyarrow.Table.from_pandas(as_frame(document)),
+    "columns": lambda document: pyarrow.Table.from_pandas(as_frame(document)).to_pydict(),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_kind_of_table_holds_the_files_values(workdir, form):
+    document = arff.loads((workdir / "datasets/labor.arff").read_text())
+    table = FORMS[form](document)
+    assert wekalike.to_liac(wekalike.read(table))["data"] == document["data"]
+    model = wekalike.fit("NaiveBayes", "datasets/labor.arff")
+    assert_array_equal(wekalike.predict(model, table).cells, wekalike.predict(model, "datasets/labor.arff").cells)
+
+
+def test_liac_arffs_other_forms_are_read():
+    text = "@relation r\n@attribute n numeric\n@attribute c {p,q}\n@data\n{0 2}\n{1 q}\n"
+    for options in ({"return_type": arff.LOD}, {"encode_nominal": True}):
+        assert_array_equal(wekalike.read(arff.loads(text, **options)).cells, [[2, 0], [0, 1]])
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, scipy.sparse.csr_matrix])
+def test_arrays_take_their_classes_separately(workdir, form):
+    iris = wekalike.read("datasets/iris.arff")
+    x, y = form(iris.cells[:, :4]), np.array(iris.attributes[4].labels)[iris.column(4).astype(int)]
+    model = wekalike.fit("J48", x, y)
+    assert (np.array(wekalike.to_arrow(wekalike.predict(model, x))["predicted"]) == y).sum() == 147
+    assert wekalike.evaluate(model, x, y).summary["correct"] == 147
+    assert wekalike.evaluate("J48", x, y).summary["correct"] == 144
+
+
+def test_long_ids_dates_and_booleans_survive_a_frame():
+    frame = pd.DataFrame({"id": [2**60 + 1, 7], "day": pd.to_datetime(["2024-02-29", None]), "paid": [True, False]})
+    rows = wekalike.to_liac(wekalike.read(frame))["data"]
+    assert rows == [[str(2**60 + 1), "2024-02-29", "true"], ["7", None, "false"]]
+
+
+def test_models_pass_between_python_and_the_command_line(cli, workdir):
+    model = wekalike.fit("RandomForest -I 5", "datasets/glass.arff")
+    wekalike.save(model, workdir / "m.model")
+    wekalike.write(wekalike.predict(model, "datasets/glass.arff"), "scored.csv")
+    assert cli("predict m.model datasets/glass.arff").out == (workdir / "scored.csv").read_text()
+
+
+def test_transform_filters_a_table():
+    assert_array_equal(wekalike.transform("Normalize", np.array([[1.0], [3], [2]])).cells, [[0], [1], [0.5]])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: wekalike.scheme("J48", confidance=0.1), "Did you mean confidence?"),
+        (lambda: wekalike.scheme("LibSVM", cost=-1), "above 0"),
+        (lambda: wekalike.read(np.zeros(3)), "needs rows and columns"),
+        (lambda: wekalike.read(42), "cannot be read as a table"),
+        (lambda: wekalike.fit("ZeroR", np.zeros((3, 1)), [1, 2]), "3 rows and 2 classes"),
+        (lambda: wekalike.predict(wekalike.fit("ZeroR", np.eye(3)), np.eye(5)), "takes 2 columns"),
+        (lambda: wekalike.fit("Normalize", np.eye(3)), "transform"),
+    ],
+)
+def test_mistakes_are_explained(call, message):
+    with pytest.raises(wekalike.WekalikeError, match=re.escape(message)):
+        call()
+
+
+def test_every_public_name_exists():
+    assert [getattr(wekalike, name).__name__ for name in wekalike.__all__] == wekalike.__all__
