@@ -99,6 +99,7 @@ def test_coupling_recovers_the_probabilities_behind_consistent_pairs():
         ("datasets/iris.arff -S 2 --normal-label setosa", 2, "Iris-setosa"),
         ('datasets/iris.arff -W "1 2 3 4"', 2, "one for each class"),
         ('datasets/iris.arff -W "1 x"', 2, "numbers above 0"),
+        ("datasets/cpu.arff -S 3 -K 1 -no-cv", 1, "rounding would decide"),
         ("datasets/diabetes.arff -K 1 -D 200", 1, "lower the exponent"),
         ('SMO datasets/iris.arff -N 1 -K "PolyKernel -E 0.5"', 1, "root of a negative"),
         ("SMO datasets/iris.arff -M -V 1", 2, "at least 2"),
@@ -106,6 +107,10 @@ def test_coupling_recovers_the_probabilities_behind_consistent_pairs():
 )
 def test_refusals_say_what_to_do(cli, options, code, advice):
     assert advice in cli(f"classify {options}", code).err
+
+
+def test_a_solver_that_stops_short_says_so(cli):
+    assert "stopped short" in cli("classify datasets/cpu.arff -S 3 -K 1 -D 2 -no-cv").err
 
 
 def test_the_explorers_line_runs(cli):

@@ -107,7 +107,7 @@ def test_the_interior_point_is_optimal_by_itself(kind):
     inputs, values = sample(1000, 5)
     inputs = inputs * [1, 1, 10, 50, 0.1] + 3
     problem = POSED[kind](values, 1.0 + np.arange(1000) % 2)
-    assert violation(problem, inputs @ inputs.T, interior_point(problem, inputs, 0.001, STEP)) < 0.001
+    assert violation(problem, inputs @ inputs.T, interior_point(problem, inputs, 0.001, STEP).beta) < 0.001
 
 
 @pytest.mark.parametrize("kind", POSED)
@@ -118,6 +118,18 @@ def test_coordinate_sweeps_solve_the_problem_with_a_free_bias(kind):
     assert (
         violation(problem, inputs @ inputs.T, coordinate_descent(problem, points, problem.start, 0.001, STEP)) < 0.005
     )
+
+
+@pytest.mark.parametrize("svm_type", ["c-svc", "nu-svc", "epsilon-svr"])
+@pytest.mark.parametrize(("unit", "origin"), [(1e4, 2e7), (1e10, 1.7e12)])
+def test_a_column_of_dates_needs_no_scaling_under_the_linear_kernel(svm_type, unit, origin):
+    """The weight of a wide column costs next to nothing, so making it wider still cannot change the outputs."""
+    inputs, values = sample(600, 4)
+    scheme, outputs = LibSVM(kernel="linear", svm_type=svm_type, nu=0.701, tolerance=1e-5), []
+    for cells in (inputs * [1000, 1, 1, 1], inputs * [unit, 1, 1, 1] + [origin, 0, 0, 0]):
+        data = numeric_table(cells, values) if svm_type == "epsilon-svr" else numeric_table(cells, values > 0, 2)
+        outputs.append(scheme.fit(data).machines.apply(cells, lambda each: each))
+    assert_allclose(*outputs, atol=0.002)
 
 
 def test_threads_and_batches_change_nothing_on_large_data():

@@ -45,11 +45,6 @@ class Descent:
     def is_optimal(self) -> bool:
         return _violation(self._bounds()) <= self.tolerance
 
-    def rounding_error(self) -> float:
-        """About how far rounding can move a typical gradient. |K(x, y)| is at most sqrt(K(x, x) K(y, y))."""
-        lengths = np.sqrt(np.abs(self.gram.space.diagonal(self.gram.points)))[self.problem.rows]
-        return float(1e-16 * np.abs(self.beta) @ lengths * lengths.mean())
-
     def or_better(self, beta: Floats) -> Descent:
         """This search, or one that goes on from a feasible `beta` if its objective is lower."""
         other = Descent(self.problem, self.gram, beta, self.tolerance)
@@ -58,7 +53,7 @@ class Descent:
 
     def run(self, step: Step, most_steps: float, most_rounds: float = np.inf) -> bool:
         """Descend until β is optimal, which returns True, or until a limit on the running counts is reached."""
-        if len(self.beta) <= WORKING_SET:
+        if len(self.beta) <= WORKING_SET and not (self.steps and self.is_optimal()):
             return self._run_whole(step, most_steps)
         while not self.is_optimal():
             before = self.steps

@@ -55,6 +55,11 @@ class Gram:
 
         return sums
 
+    def rounding_error(self, rows: Ints, factors: Floats) -> float:
+        """About how far rounding can move a typical sum. |K(x, y)| is at most sqrt(K(x, x) K(y, y))."""
+        lengths = np.sqrt(np.abs(self.space.diagonal(self.points)))
+        return float(1e-16 * np.abs(factors) @ lengths[rows] * lengths.mean())
+
     def _distinct(self, rows: Ints) -> tuple[Ints, Ints]:
         used = np.zeros(len(self.points.norms), bool)
         used[rows] = True

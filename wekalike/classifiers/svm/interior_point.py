@@ -4,6 +4,8 @@ Its 15 to 60 Newton steps hardly depend on the scale of the columns or on the co
 proportion to the rows.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from wekalike.classifiers.svm.dual import Dual
@@ -15,7 +17,17 @@ from wekalike.core.threads import blocks, parallel_map
 _MOST_STEPS = 120
 _MOST_IDLE_STEPS = 8
 _MOST_POLISHED = 1000
+_MOST_CURVATURE = 1e13
 _BLOCK_ROWS = 4096
+
+
+class Estimate(NamedTuple):
+    """The weights and levels are found beside β, not from it, so they keep their digits when F is huge."""
+
+    beta: Floats
+    weights: Floats  # on the columns of F
+    levels: list[float]
+    is_optimal: bool
 
 
 def low_rank_factor(gram: Gram, most_rank: int, step: Step) -> Floats:
@@ -36,11 +48,11 @@ def low_rank_factor(gram: Gram, most_rank: int, step: Step) -> Floats:
     return columns.T
 
 
-def interior_point(problem: Dual, factor: Floats, tolerance: float, step: Step) -> Floats:
-    """A feasible β that is close to optimal for the kernel matrix `factor` times its transpose."""
+def interior_point(problem: Dual, factor: Floats, tolerance: float, step: Step) -> Estimate:
+    """A feasible point that is close to optimal for the kernel matrix `factor` times its transpose."""
     with np.errstate(all="ignore"):  # a search that breaks down ends with its best point so far
         search = _Search(problem, factor)
-        best, least_error, idle = problem.start, np.inf, 0
+        best, least_error, idle = search.estimate(), np.inf, 0
         for _ in range(_MOST_STEPS):
             try:
                 search.advance()
@@ -48,12 +60,12 @@ def interior_point(problem: Dual, factor: Floats, tolerance: float, step: Step) 
                 break
             step.advance(0)
             if (error := search.error()) < least_error:
-                best, least_error, idle = search.rounded(), error, 0
+                best, least_error, idle = search.estimate(), error, 0
             elif search.is_feasible:
                 idle += 1
             if least_error < tolerance / 10 or idle > _MOST_IDLE_STEPS or not np.isfinite(error):
                 break
-        return problem.made_feasible(search.polished(best))
+        return best._replace(beta=problem.made_feasible(search.polished(best.beta)))
 
 
 class _Search:
@@ -66,7 +78,7 @@ class _Search:
     def __init__(self, problem: Dual, factor: Floats) -> None:
         self._problem = problem
         rank, groups = factor.shape[1], problem.groups
-        centre = factor.mean(axis=0)
+        self._centre = centre = factor.mean(axis=0)
         self._design = np.zeros((len(problem.rows), rank + len(groups)))
         for part in blocks(len(problem.rows), _BLOCK_ROWS):
             self._design[part, :rank] = factor[problem.rows[part]] - centre
@@ -75,14 +87,18 @@ class _Search:
         self._factor = self._design[:, :rank]
         # The sum of β is fixed, so centring changes the objective only by this term and a constant.
         self._linear = problem.linear + problem.start.sum() * (self._factor @ centre)
-        self._curvature = np.einsum("ij,ij->i", self._factor, self._factor)
-        self._curvature += self._curvature.mean() + 1e-12
+        norms = np.einsum("ij,ij->i", self._factor, self._factor)
+        self._mean_norm = norms.mean() + 1e-12
         self._ridge = np.concatenate([np.ones(rank), np.zeros(len(groups))])
         self._totals = np.concatenate([np.zeros(rank), problem.totals(problem.start)])
         self._v = np.zeros(rank + len(groups))
         self._room = np.tile((problem.high - problem.low) / 2, (2, 1))
-        self._push = np.maximum([self._linear, -self._linear], 0) + (np.abs(self._linear).mean() or 1)
+        # The pushes must start about as large as the final gradient, which without a linear term grows with the rows.
+        size = np.abs(self._linear).mean() or self._room.sum()
+        self._push = np.maximum([self._linear, -self._linear], 0) + size
         self._infeasibility = 1.0
+        # Past this cap no room could ever be small enough to count as none.
+        self._curvature = np.minimum(norms + self._mean_norm, _MOST_CURVATURE * self._push.mean() / self._room.mean())
 
     @property
     def is_feasible(self) -> bool:
@@ -92,7 +108,15 @@ class _Search:
         """About how much the gradient would be off if each variable went to the bound that holds it."""
         return float(np.minimum(self._room * self._curvature, self._push).sum()) + self._infeasibility
 
-    def rounded(self) -> Floats:
+    def estimate(self) -> Estimate:
+        rank, beta = len(self._centre), self._rounded()
+        weights = self._v[:rank] + self._totals.sum() * self._centre
+        levels = (self._centre @ weights - self._v[rank:]).tolist()
+        size = self._v[:rank] @ self._v[:rank] + np.abs(beta) @ np.abs(self._linear)
+        gap = np.vdot(self._room, self._push)
+        return Estimate(beta, weights, levels, self.is_feasible and gap < 1e-6 * size)
+
+    def _rounded(self) -> Floats:
         problem, held = self._problem, self._room * self._curvature < self._push
         nearer_low = self._room[0] < self._room[1]
         from_low = problem.low + self._room[0] * ~held[0]
@@ -104,7 +128,7 @@ class _Search:
         free = np.flatnonzero((problem.low < beta) & (beta < problem.high))
         if not 0 < len(free) <= _MOST_POLISHED:
             return beta
-        size = self._curvature.mean()
+        size = self._mean_norm
         factor, members = self._factor[free], self._design[free, rank:] * size
         system = np.block([[factor @ factor.T, members], [members.T, np.zeros((members.shape[1],) * 2)]])
         system[np.diag_indices(len(free))] += 1e-14 * size

@@ -199,7 +199,7 @@ class LibSVM(Classifier):
         )
         machines, solution = Machines.single(self._solver(prepared, bounds), problem, prepared.row_numbers)
         epsilon = (solution.levels[1] - solution.levels[0]) / 2 if by_nu else self.epsilon
-        return LibSVMRegressor(prepared.filters, machines, by_nu, epsilon, origin, unit)
+        return LibSVMRegressor(prepared.filters, machines, origin, unit, by_nu, epsilon)
 
     def _train_one_class(self, data: Dataset) -> LibSVMOneClass:
         normal = self._normal_class(data)

@@ -12,6 +12,7 @@ from wekalike.classifiers.svm.kernel_space import KernelFunction
 from wekalike.classifiers.svm.machines import Machines
 from wekalike.classifiers.svm.one_against_one import by_label, check_classes, count_votes
 from wekalike.classifiers.svm.preparation import checked_width, input_names, inputs_of
+from wekalike.classifiers.svm.regression import MachineRegressor
 from wekalike.classifiers.svm.sigmoid import sigmoid
 from wekalike.core.arrays import Floats, Ints
 from wekalike.core.dataset import Dataset
@@ -124,20 +125,9 @@ class LibSVMOneClass(LibSVMModel):
         return {"classes": [header.target.labels[self.normal]], **self.machines.facts(machine)}
 
 
-class LibSVMRegressor(LibSVMModel):
-    """The prediction is origin + unit * output."""
-
+class LibSVMRegressor(LibSVMModel, MachineRegressor):
     by_nu: bool
     epsilon: float
-    origin: float
-    unit: float
-
-    def check(self, header: Header) -> None:
-        require(header.target.is_numeric, "the class is no number")
-        self.machines.check(checked_width(self.filters, header), 1, 1)
-
-    def predict(self, data: Dataset) -> Floats:
-        return self.machines.apply(inputs_of(self.filters, data), lambda outputs: self.origin + self.unit * outputs)
 
     def type_name(self) -> str:
         return "nu-SVR" if self.by_nu else "epsilon-SVR"
@@ -147,8 +137,7 @@ class LibSVMRegressor(LibSVMModel):
         return f"{header.target.name} = " + (f"{_number(self.origin)} + {_number(self.unit)} * " * scaled) + "output"
 
     def machine_facts(self, header: Header, machine: int) -> dict[str, Any]:
-        scale = {"class_origin": self.origin, "class_unit": self.unit}
-        return {**self.machines.facts(machine), "epsilon": self.epsilon, **scale}
+        return {**self.machines.facts(machine), "epsilon": self.epsilon, **self.class_scale()}
 
 
 _FIGURES = {

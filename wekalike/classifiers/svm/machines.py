@@ -12,7 +12,7 @@ import numpy as np
 
 from wekalike.classifiers.svm.dual import Dual
 from wekalike.classifiers.svm.kernel_space import KernelFunction, KernelSpace, Points
-from wekalike.classifiers.svm.rows import Rows, as_dense, as_sparse, product, take, weighted_sum, width_of
+from wekalike.classifiers.svm.rows import Rows, as_dense, as_sparse, product, take, width_of
 from wekalike.classifiers.svm.solver import Solution, Solver
 from wekalike.core.arrays import Floats, Ints, SparseRows, starts_of
 from wekalike.core.limits import require_memory
@@ -64,7 +64,7 @@ class Machines(Record):
         coefficients[places[rows], slots] = np.concatenate([np.zeros(0), *(each.coefficients for each in solutions)])
         return Machines(
             solver.kernel,
-            _weights(solver.rows, solutions) if solver.kernel.is_linear else take(solver.rows, support),
+            _weights(solver, solutions) if solver.kernel.is_linear else take(solver.rows, support),
             starts_of(np.bincount(groups[support], minlength=group_count)),
             coefficients,
             row_numbers[support],
@@ -192,7 +192,7 @@ class _Expansion:
         return outputs - self._machines.rho
 
 
-def _weights(rows: Rows, solutions: Sequence[Solution]) -> Floats:
-    shape = len(solutions), width_of(rows)
+def _weights(solver: Solver, solutions: Sequence[Solution]) -> Floats:
+    shape = len(solutions), width_of(solver.rows)
     require_memory(16 * shape[0] * shape[1], f"The weights of {shape[0]} pairs of classes on {shape[1]} columns")
-    return np.array([weighted_sum(take(rows, each.rows), each.coefficients) for each in solutions]).reshape(shape)
+    return np.array([solver.weights(each) for each in solutions]).reshape(shape)

@@ -7,17 +7,15 @@ from typing import Any, ClassVar
 from wekalike.classifiers.svm import dual
 from wekalike.classifiers.svm.kernel_scheme import KernelScheme, ScalingName, scaled_name, signed_term
 from wekalike.classifiers.svm.machines import Machines
-from wekalike.classifiers.svm.preparation import checked_width, input_names, inputs_of, scaled_targets
+from wekalike.classifiers.svm.preparation import input_names, scaled_targets
+from wekalike.classifiers.svm.regression import MachineRegressor
 from wekalike.classifiers.svm.solver import Solver
-from wekalike.core.arrays import Floats
 from wekalike.core.contract import Accepts
 from wekalike.core.dataset import Dataset
 from wekalike.core.header import Header
-from wekalike.core.model import ClassifierModel, require
 from wekalike.core.numbers import full
 from wekalike.core.options import real
 from wekalike.core.scheme import HOUSEKEEPING, Scheme, nested
-from wekalike.filters.chain import Chain
 
 
 class RegSMOImproved(Scheme):
@@ -51,28 +49,15 @@ class SMOreg(KernelScheme):
         solver = Solver(self.kernel.function(), prepared.rows, self.optimizer.tolerance, bounds.max())
         problem = dual.regression(targets, bounds, self.optimizer.epsilon)
         machines, _ = Machines.single(solver, problem, prepared.row_numbers)
-        return SMORegressor(prepared.filters, machines, self.scaling, origin, unit)
+        return SMORegressor(prepared.filters, machines, origin, unit, self.scaling)
 
 
-class SMORegressor(ClassifierModel):
-    """The prediction is origin + unit * output."""
-
-    filters: Chain
-    machines: Machines
+class SMORegressor(MachineRegressor):
     scaling: ScalingName
-    origin: float
-    unit: float
-
-    def check(self, header: Header) -> None:
-        require(header.target.is_numeric, "the class is no number")
-        self.machines.check(checked_width(self.filters, header), 1, 1)
-
-    def predict(self, data: Dataset) -> Floats:
-        return self.machines.apply(inputs_of(self.filters, data), lambda outputs: self.origin + self.unit * outputs)
 
     def facts(self, header: Header) -> dict[str, Any]:
         shared = self.machines.shared_facts(input_names(self.filters, header))
-        machine = {**self.machines.facts(0), "class_origin": self.origin, "class_unit": self.unit}
+        machine = {**self.machines.facts(0), **self.class_scale()}
         return {"type": "epsilon-SVR", **shared, "scaling": self.scaling, "machines": [machine]}
 
     def describe(self, header: Header) -> str:

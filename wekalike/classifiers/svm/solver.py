@@ -7,22 +7,22 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.classifiers.svm.coordinates import coordinate_descent
-from wekalike.classifiers.svm.descent import WORKING_SET, Descent
+from wekalike.classifiers.svm.descent import Descent
 from wekalike.classifiers.svm.dual import Dual
+from wekalike.classifiers.svm.duplicates import Merger
 from wekalike.classifiers.svm.gram import Gram
 from wekalike.classifiers.svm.interior_point import interior_point, low_rank_factor
 from wekalike.classifiers.svm.kernel_space import KernelFunction, KernelSpace
-from wekalike.classifiers.svm.rows import Rows, as_dense, width_of
+from wekalike.classifiers.svm.rows import Rows, as_dense, product, take, weighted_sum, width_of
 from wekalike.core.arrays import Floats, Ints, SparseRows
 from wekalike.core.errors import DataError
 from wekalike.core.monitor import Step, notice
-from wekalike.core.random_loops import JavaRandom
 
 _LEAST_ROWS_FOR_SINGLE = 2000
-_LEAST_ROWS_TO_MERGE = 2 * WORKING_SET
 _MOST_RANK = 400
 _FACTOR_CELLS = 2**24
 _LINEAR_ROUNDS = 20
+_MOST_STRETCHES = 12
 
 
 class Solution(NamedTuple):
@@ -33,6 +33,7 @@ class Solution(NamedTuple):
     objective: float
     iterations: int
     evaluations: int  # of the kernel
+    exact_weights: Floats | None  # for the linear kernel, where a sum over the support vectors would lose them
 
     @property
     def rho(self) -> float:
@@ -43,7 +44,20 @@ class Solution(NamedTuple):
             coefficients=self.coefficients * factor,
             levels=[level * factor for level in self.levels],
             objective=self.objective * factor**2,
+            exact_weights=None if self.exact_weights is None else self.exact_weights * factor,
         )
+
+
+class _Optimum(NamedTuple):
+    beta: Floats
+    levels: list[float]
+    objective: float
+    iterations: int
+    exact_weights: Floats | None = None
+
+    @staticmethod
+    def of(descent: Descent) -> _Optimum:
+        return _Optimum(descent.beta, descent.levels(), descent.objective, descent.steps)
 
 
 class Solver:
@@ -57,95 +71,77 @@ class Solver:
 
     def solve(self, problem: Dual, rows: Ints, step: Step) -> Solution:
         """The problem's row numbers are positions in `rows`. The solution's are the solver's own."""
-        merger = _Merger.of(problem, self._points.rows, rows)
+        merger = Merger.of(problem, self._points.rows, rows)
         posed, posed_rows = (merger.problem, merger.rows) if merger else (problem, rows)
         gram = Gram(self._space, self._points.take(posed_rows))
-        descent = self._descend(posed, gram, step)
-        beta = merger.spread(descent.beta) if merger else descent.beta
+        descent = Descent(posed, gram, posed.start, self._tolerance)
+        found = self._solve_linear(descent, step) if self.kernel.is_linear else self._solve_kernel(descent, step)
+        beta = merger.spread(found.beta) if merger else found.beta
         coefficients = np.bincount(problem.rows, beta).astype(np.float64, copy=False)
         support = np.flatnonzero(coefficients)
         bounded = int(np.count_nonzero(np.abs(coefficients[problem.rows]) >= problem.high - problem.low))
         bounded //= len(problem.rows) // len(rows)
-        figures = descent.levels(), descent.objective, descent.steps, gram.evaluations
+        figures = found.levels, found.objective, found.iterations, gram.evaluations, found.exact_weights
         return Solution(rows[support], coefficients[support], bounded, *figures)
 
+    def weights(self, solution: Solution) -> Floats:
+        """Under the linear kernel, the factor on each column."""
+        if solution.exact_weights is not None:
+            return solution.exact_weights
+        return weighted_sum(take(self.rows, solution.rows), solution.coefficients)
+
     def outputs(self, solution: Solution, rows: Ints) -> Floats:
+        if self.kernel.is_linear:
+            return product(take(self.rows, rows), self.weights(solution)[:, None])[:, 0] - solution.rho
         vectors = self._points.take(solution.rows)
         return self._space.sums(self._points.take(rows), vectors, solution.coefficients) - solution.rho
 
-    def _descend(self, problem: Dual, gram: Gram, step: Step) -> Descent:
-        """Descent first gets about the time that a fresh start would take."""
-        descent, count = Descent(problem, gram, problem.start, self._tolerance), len(problem.rows)
-        if self.kernel.is_linear:
-            solved = descent.run(step, 3000 + 2 * count + min(width_of(self.rows), count) ** 2, _LINEAR_ROUNDS)
+    def _solve_kernel(self, descent: Descent, step: Step) -> _Optimum:
+        """Here and for the linear kernel, descent first gets about the time that a fresh start would take."""
+        solved = descent.run(step, 50_000 + 50 * len(descent.beta))
+        if solved and self.kernel.form != "polynomial":  # the others' values are at most 1, so rounding is no threat
+            return _Optimum.of(descent)
+        if not solved and self.kernel.form != "sigmoid":  # its problem is not convex
+            descent = descent.or_better(self._factored_start(descent, step))
+        return self._finish(descent, step)
+
+    def _solve_linear(self, descent: Descent, step: Step) -> _Optimum:
+        problem, gram, width = descent.problem, descent.gram, width_of(self.rows)
+        count, most_noise = len(problem.rows), self._tolerance / 10
+        solved = descent.run(step, 3000 + 2 * count + min(width, count) ** 2, _LINEAR_ROUNDS)
+        if solved and gram.rounding_error(problem.rows, descent.beta) < most_noise:
+            return _Optimum.of(descent)
+        if width <= (_MOST_RANK // 4 if isinstance(self.rows, SparseRows) else _MOST_RANK):
+            start, weights, levels, is_optimal = interior_point(
+                problem, as_dense(gram.points.rows), self._tolerance, step
+            )
+            if is_optimal and gram.rounding_error(problem.rows, start) >= most_noise:
+                return _Optimum(
+                    start, levels, float(weights @ weights / 2 + problem.linear @ start), descent.steps, weights
+                )
+        elif len(gram.points.norms) > _MOST_RANK:
+            start = coordinate_descent(problem, gram.points, descent.beta, self._tolerance, step)
         else:
-            solved = descent.run(step, 50_000 + 50 * count)
-        if not solved:
-            if self.kernel.form != "sigmoid":  # its problem is not convex
-                descent = descent.or_better(self._fresh_start(descent, step))
-            self._finish(descent, step)
-        return descent
+            start = self._factored_start(descent, step)
+        return self._finish(descent.or_better(start), step)
 
-    def _fresh_start(self, descent: Descent, step: Step) -> Floats:
-        problem, points = descent.problem, descent.gram.points
-        if self.kernel.is_linear:
-            if width_of(points.rows) <= (_MOST_RANK // 4 if isinstance(points.rows, SparseRows) else _MOST_RANK):
-                return interior_point(problem, as_dense(points.rows), self._tolerance, step)
-            if len(points.norms) > _MOST_RANK:
-                return coordinate_descent(problem, points, descent.beta, self._tolerance, step)
-        factor = low_rank_factor(descent.gram, min(_MOST_RANK, _FACTOR_CELLS // len(problem.rows)), step)
-        return interior_point(problem, factor, self._tolerance, step)
+    def _factored_start(self, descent: Descent, step: Step) -> Floats:
+        factor = low_rank_factor(descent.gram, min(_MOST_RANK, _FACTOR_CELLS // len(descent.beta)), step)
+        return interior_point(descent.problem, factor, self._tolerance, step).beta
 
-    def _finish(self, descent: Descent, step: Step) -> None:
+    def _finish(self, descent: Descent, step: Step) -> _Optimum:
         advice = "Scale the columns (-Z for LibSVM, -N 0 for SMO and SMOreg), or lower -C."
-        noise = descent.rounding_error()
-        if noise > 10 * max(np.abs(descent.problem.linear).mean(), 1):
+        noise = descent.gram.rounding_error(descent.problem.rows, descent.beta)
+        scale = max(np.abs(descent.problem.linear).mean(), 1)
+        if noise > scale:
             raise DataError(f"The kernel's values are so large that rounding would decide the model. {advice}")
-        steps = 20_000 if noise > self._tolerance else 3_000_000 + 200 * len(descent.beta)
-        if not descent.run(step, descent.steps + steps):
-            notice(f"The solver stopped short of its tolerance, so the model may be poor. {advice}")
-
-
-class _Merger:
-    """Variables that are alike in all but their bounds, joined into one. Copies would crowd the working sets."""
-
-    def __init__(self, original: Dual, rows: Ints, leaders: Ints, owners: Ints) -> None:
-        self._original, self._owners = original, owners
-        used, places = np.unique(original.rows[leaders], return_inverse=True)
-        self.rows = rows[used]
-        low, high, start = (np.bincount(owners, each).astype(float) for each in original[2:5])
-        split = int(np.searchsorted(leaders, original.split))
-        self.problem = Dual(places, original.linear[leaders], low, high, start, split)
-
-    @staticmethod
-    def of(problem: Dual, cells: Rows, rows: Ints) -> _Merger | None:
-        """None where there is little to gain."""
-        if len(rows) < _LEAST_ROWS_TO_MERGE or isinstance(cells, SparseRows):
-            return None
-        cells, rises = cells.take(rows, axis=0), problem.high > 0
-        keys = (cells @ JavaRandom(1).doubles(cells.shape[1]))[problem.rows] + problem.linear + np.pi * rises
-        order = np.argsort(keys)
-        firsts = np.flatnonzero(np.diff(keys[order], prepend=-np.inf))
-        if len(firsts) > 0.9 * len(keys):
-            return None
-        leader = np.empty_like(order)
-        leader[order] = np.repeat(np.minimum.reduceat(order, firsts), np.diff(firsts, append=len(keys)))
-        alike = (cells.take(problem.rows, axis=0) == cells.take(problem.rows[leader], axis=0)).all(axis=1)
-        alike &= (problem.linear == problem.linear[leader]) & (rises == rises[leader])
-        variables = np.arange(len(keys))
-        leader = np.where(alike, leader, variables)
-        leads = leader == variables
-        return _Merger(problem, rows, variables[leads], (np.cumsum(leads) - 1)[leader])
-
-    def spread(self, merged: Floats) -> Floats:
-        """Each joined value shared among its copies, filling each before the next."""
-        original, beta = self._original, np.zeros(len(self._owners))
-        members = np.flatnonzero(merged[self._owners])
-        members = members[np.argsort(self._owners[members], kind="stable")]
-        owners, capacities = self._owners[members], (original.high - original.low)[members]
-        before = np.cumsum(capacities) - capacities
-        before -= before[np.searchsorted(owners, owners)]
-        is_full = np.abs(merged) == self.problem.high - self.problem.low
-        sizes = np.where(is_full[owners], capacities, np.clip(np.abs(merged[owners]) - before, 0, capacities))
-        beta[members] = np.sign(merged[owners]) * sizes
-        return beta
+        for stretch in range(_MOST_STRETCHES):
+            before = descent.objective
+            steps = 20_000 if noise > self._tolerance else 300_000 + 20 * len(descent.beta)
+            if descent.run(step, descent.steps + steps) and noise < scale / 50:
+                return _Optimum.of(descent)
+            # An objective that still falls this fast is too far from its optimum for the steps that are left.
+            if noise > self._tolerance or (stretch and before - descent.objective > abs(descent.objective) / 5):
+                break
+        notice(f"The solver stopped short of its tolerance, so the model may be poor. {advice}")
+        return _Optimum.of(descent)
