@@ -58,5 +58,7 @@ def run_recall(
         )
     elif not stable.all():
         notice(f"{(~stable).sum()} of the patterns are too like the others to be recalled even when whole. {advice}.")
+    for row in np.flatnonzero(~cells.probes.any(axis=1))[:1]:
+        notice(f"Probe {row + 1} has no known cell, so what it settles on is arbitrary.")
     info = RunInfo.of(f"Hopfield --rule {rule} --seed {seed}", patterns, f"recall {len(probes)} probes")
     return RecallRun(info, rule, network.capacity, stable, cells, network.recall(cells.probes, seed))

@@ -1,6 +1,7 @@
 """Two-valued columns of a pattern file and a probe file, as cells of -1 and 1."""
 
 from collections import Counter
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -58,7 +59,7 @@ def _name_columns(patterns: Dataset) -> list[int]:
     """Text, and labels that differ in each of three or more rows, can only be names."""
     found = []
     for index, attribute in enumerate(patterns.attributes):
-        count = len(attribute.labels)
+        count = len(attribute.labels) and len(_labelled(patterns, index)[0].labels)
         if attribute.carried or (count > 2 and (attribute.is_string or count == len(patterns))):
             found.append(index)
     if found:
@@ -67,7 +68,13 @@ def _name_columns(patterns: Dataset) -> list[int]:
 
 
 def _labelled(data: Dataset, index: int) -> tuple[Attribute, Floats]:
-    return as_labels(data.attributes[index], data.column(index), "nominal")
+    """Of more than two labels, only those that occur."""
+    attribute, codes = as_labels(data.attributes[index], data.column(index), "nominal")
+    if len(attribute.labels) <= 2:
+        return attribute, codes
+    used = np.bincount(codes[~np.isnan(codes)].astype(np.int64), minlength=len(attribute.labels)) > 0
+    labels = tuple(compress(attribute.labels, used))
+    return Attribute(attribute.name, "nominal", labels), recode(codes, np.cumsum(used) - 1)
 
 
 def _signs(pattern: tuple[Attribute, Floats], probe: tuple[Attribute, Floats]) -> tuple[Attribute, Floats, Floats]:
