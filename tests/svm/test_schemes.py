@@ -9,12 +9,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LogisticRegression
 from svm_tables import numeric_table
 from tables import mixed_table
+from test_every_scheme import AWKWARD
 
 from wekalike.classifiers.svm.coupling_loops import couple_by_least_squares, couple_by_likelihood
 from wekalike.classifiers.svm.libsvm import LibSVM
 from wekalike.classifiers.svm.machines import class_pairs
 from wekalike.classifiers.svm.sigmoid import fit_sigmoid
-from wekalike.core.errors import DamagedModel
+from wekalike.core.arrays import SparseRows
+from wekalike.core.errors import DamagedModel, DataError
 from wekalike.core.scheme import parse_scheme
 from wekalike.core.trained import train
 from wekalike.formats.model_file import load_model, save_model
@@ -135,3 +137,28 @@ def test_every_kind_of_model_is_saved_and_checked(scheme, tmp_path):
     for name in ("vectors", "group_starts", "coefficients", "training_rows", "rho", "bounded"):
         with pytest.raises(DamagedModel):
             replace(loaded.model, machines=replace(machines, **{name: getattr(machines, name)[1:]})).check(data.header)
+
+
+@pytest.mark.filterwarnings("ignore::wekalike.core.monitor.WekalikeNotice", "error::RuntimeWarning")
+@pytest.mark.parametrize(
+    "scheme",
+    [
+        *(f"LibSVM {options}" for options in ("-B", "-K 0 -B", "-K 1", "-K 3", "-S 1 -B", "-S 2", "-S 2 -N 1 -K 0")),
+        *(f"LibSVM {options}" for options in ("-S 3 -Z", "-S 3 -K 0", "-S 4 -K 0", "-S 4 -N 1", "-J -Z")),
+        *("SMO -M -V 5", "SMO -N 2", "SMO -N 1 -K Puk", "SMO -K NormalizedPolyKernel", "SMOreg -N 2 -K Puk"),
+    ],
+)
+@pytest.mark.parametrize("sparse", [False, True])
+def test_awkward_data_gets_finite_answers_under_every_option(scheme, sparse):
+    scheme = parse_scheme(scheme)
+    for name, change in AWKWARD.items():
+        data = change(mixed_table(rows=30, nominal_class=scheme.accepts().nominal_class))
+        data = replace(data, cells=SparseRows.of(data.cells)) if sparse else data
+        try:
+            model = scheme.fit(data)
+        except DataError:
+            assert name in ("no rows", "huge")
+            continue
+        model.check(data.header)
+        assert np.isfinite(model.predict(data)).all(), name
+        assert "nan" not in model.describe(data.header).lower(), name

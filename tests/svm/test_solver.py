@@ -120,14 +120,14 @@ def test_coordinate_sweeps_solve_the_problem_with_a_free_bias(kind):
     )
 
 
-@pytest.mark.parametrize("svm_type", ["c-svc", "nu-svc", "epsilon-svr"])
+@pytest.mark.parametrize("svm_type", ["c-svc", "epsilon-svr", "nu-svr"])
 @pytest.mark.parametrize(("unit", "origin"), [(1e4, 2e7), (1e10, 1.7e12)])
 def test_a_column_of_dates_needs_no_scaling_under_the_linear_kernel(svm_type, unit, origin):
     """The weight of a wide column costs next to nothing, so making it wider still cannot change the outputs."""
     inputs, values = sample(600, 4)
     scheme, outputs = LibSVM(kernel="linear", svm_type=svm_type, nu=0.701, tolerance=1e-5), []
     for cells in (inputs * [1000, 1, 1, 1], inputs * [unit, 1, 1, 1] + [origin, 0, 0, 0]):
-        data = numeric_table(cells, values) if svm_type == "epsilon-svr" else numeric_table(cells, values > 0, 2)
+        data = numeric_table(cells, values) if "svr" in svm_type else numeric_table(cells, values > 0, 2)
         outputs.append(scheme.fit(data).machines.apply(cells, lambda each: each))
     assert_allclose(*outputs, atol=0.002)
 

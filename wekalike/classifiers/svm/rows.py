@@ -4,6 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from wekalike.classifiers.linear_loops import sparse_times
 from wekalike.classifiers.svm import rows_loops
 from wekalike.core.arrays import Floats, Ints, SparseRows, starts_of
 
@@ -54,7 +55,7 @@ def product(left: Rows, right: Rows) -> Floats:
     if isinstance(right, SparseRows):
         return rows_loops.sparse_times_sparse(as_sparse(left), right)
     if isinstance(left, SparseRows):
-        return rows_loops.sparse_times_dense(left, np.ascontiguousarray(right))
+        return sparse_times(left, np.ascontiguousarray(right))
     return left @ right
 
 

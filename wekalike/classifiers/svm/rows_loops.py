@@ -50,25 +50,6 @@ def sparse_times_sparse(left: object, right: object) -> np.ndarray:
     return product
 
 
-def sparse_times_dense(left: object, right: cython.const[cython.double][:, ::1]) -> np.ndarray:
-    starts: cython.const[cython.longlong][::1] = left.starts
-    columns: cython.const[cython.int][::1] = left.columns
-    values: cython.const[cython.double][::1] = left.values
-    product = np.empty((len(left), right.shape[1]))
-    out: cython.double[:, ::1] = product
-    row: Size
-    entry: Size
-    column: Size
-    with cython.nogil:
-        for row in range(out.shape[0]):
-            for column in range(out.shape[1]):
-                total: cython.double = 0
-                for entry in range(starts[row], starts[row + 1]):
-                    total += values[entry] * right[columns[entry], column]
-                out[row, column] = total
-    return product
-
-
 def squared_distances(
     rows: cython.const[cython.double][:, ::1], by_column: cython.const[cython.double][:, ::1]
 ) -> np.ndarray:
