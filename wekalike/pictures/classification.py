@@ -12,6 +12,7 @@ from wekalike.classifiers.networks.training import History
 from wekalike.classifiers.trees.listing import list_nodes
 from wekalike.classifiers.trees.model import TreeModel
 from wekalike.core.numbers import fixed, short
+from wekalike.core.summary import SUMMARY_LABELS
 from wekalike.core.trained import Trained
 from wekalike.evaluation.classification import Test
 from wekalike.evaluation.importance import importance
@@ -22,7 +23,7 @@ from wekalike.pictures.gallery import Gallery, Picture
 from wekalike.pictures.scores import score_pictures
 from wekalike.pictures.tree import tree_picture
 from wekalike.reports.classification import ClassifierReport
-from wekalike.reports.statistics_text import PER_CLASS_COLUMNS, SUMMARY_LABELS
+from wekalike.reports.statistics_text import PER_CLASS_COLUMNS
 from wekalike.reports.text_table import Table
 
 if TYPE_CHECKING:

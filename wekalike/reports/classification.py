@@ -7,10 +7,11 @@ from wekalike.core.arrays import Floats
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import UsageError
 from wekalike.core.numbers import field, short
+from wekalike.core.summary import summary_text
 from wekalike.evaluation.classification import ClassifierRun, Test
 from wekalike.evaluation.scoring import Scores
 from wekalike.reports.report import run_information, section
-from wekalike.reports.statistics_text import confusion_text, per_class_text, summary_text
+from wekalike.reports.statistics_text import confusion_text, per_class_text
 
 
 class ClassifierReport(NamedTuple):

@@ -9,26 +9,6 @@ from wekalike.core.arrays import Floats
 from wekalike.core.numbers import digit_count, field, fixed
 from wekalike.evaluation.statistics import Statistics
 
-SUMMARY_LABELS = {
-    "correct": "Correctly Classified Instances",
-    "incorrect": "Incorrectly Classified Instances",
-    "kappa": "Kappa statistic",
-    "total_cost": "Total Cost",
-    "average_cost": "Average Cost",
-    "kb_relative_information": "K&B Relative Info Score",
-    "kb_information": "K&B Information Score",
-    "correlation": "Correlation coefficient",
-    "order_0_complexity": "Class complexity | order 0",
-    "scheme_complexity": "Class complexity | scheme",
-    "complexity_improvement": "Complexity improvement     (Sf)",
-    "mean_absolute_error": "Mean absolute error",
-    "root_mean_squared_error": "Root mean squared error",
-    "relative_absolute_error": "Relative absolute error",
-    "root_relative_squared_error": "Root relative squared error",
-    "unclassified": "UnClassified Instances",
-    "instances": "Total Number of Instances",
-    "ignored_class_unknown": "Ignored Class Unknown Instances",
-}
 PER_CLASS_COLUMNS = {
     "tp_rate": ("TP Rate", 9),
     "fp_rate": ("FP Rate", 9),
@@ -39,25 +19,6 @@ PER_CLASS_COLUMNS = {
     "roc_area": ("ROC Area", 10),
     "prc_area": ("PRC Area", 10),
 }
-
-
-def summary_text(summary: dict[str, float]) -> str:
-    lines = []
-    for key, label in SUMMARY_LABELS.items():
-        is_count_of_exceptions = key in ("unclassified", "ignored_class_unknown")
-        if key not in summary or (is_count_of_exceptions and not summary[key]):
-            continue
-        if not summary["instances"] and key not in ("instances", "ignored_class_unknown"):
-            continue
-        line = label.ljust(43 if key == "ignored_class_unknown" else 35) + field(summary[key], 12, 4)
-        if f"percent_{key}" in summary:
-            line += f"     {field(summary[f'percent_{key}'], 12, 4)} %"
-        elif f"{key}_per_instance" in summary:
-            line += f" bits{field(summary[f'{key}_per_instance'], 12, 4)} bits/instance"
-        elif "relative" in key:
-            line += " %"
-        lines.append(line + "\n")
-    return "".join(lines)
 
 
 def per_class_text(statistics: Statistics, labels: Sequence[str]) -> str:
