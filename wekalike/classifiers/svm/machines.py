@@ -23,6 +23,7 @@ from wekalike.core.threads import blocks, parallel_map
 _BLOCK_ROWS = 2048
 _BLOCK_OUTPUTS = 2**20
 _LEAST_VALUES_FOR_SINGLE = 2**22
+_MOST_MACHINES_FOR_SINGLE = 100  # with more, nearly every row has some output in doubt
 
 
 def class_pairs(count: int) -> Ints:
@@ -159,7 +160,10 @@ class _Expansion:
         self._space = space = KernelSpace(machines.kernel, machines.vectors)
         self._vectors = space.place(machines.vectors)
         self._rough_vectors = None
-        if signs_only and space.single_error < 1e-4 and row_count * len(machines.vectors) > _LEAST_VALUES_FOR_SINGLE:
+        pays = (
+            row_count * len(machines.vectors) > _LEAST_VALUES_FOR_SINGLE and len(machines) <= _MOST_MACHINES_FOR_SINGLE
+        )
+        if signs_only and pays and space.single_error < 1e-4:
             self._rough_vectors = space.place(machines.vectors, single=True)
         starts, pairs = machines.group_starts.tolist(), machines.pairs
         self._groups = [
@@ -186,10 +190,10 @@ class _Expansion:
         return outputs
 
     def _outputs(self, points: Points, vectors: Points) -> Floats:
-        outputs = np.zeros((len(points.norms), len(self._machines)))
+        outputs = np.zeros((len(self._machines), len(points.norms)))
         for span, served in self._groups:
-            outputs[:, served] += self._space.sums(points, vectors.take(span), self._machines.coefficients[span])
-        return outputs - self._machines.rho
+            outputs[served] += self._space.sums(points, vectors.take(span), self._machines.coefficients[span]).T
+        return outputs.T - self._machines.rho
 
 
 def _weights(solver: Solver, solutions: Sequence[Solution]) -> Floats:

@@ -5,7 +5,6 @@ from typing import TypeVar
 
 import numpy as np
 
-from wekalike.classifiers.svm.descent import WORKING_SET
 from wekalike.classifiers.svm.machines import class_pairs
 from wekalike.core.arrays import Bools, Floats, Ints
 from wekalike.core.limits import require_memory
@@ -16,6 +15,7 @@ from wekalike.core.threads import parallel_map
 Result = TypeVar("Result")
 
 _BYTES_PER_MACHINE = 2000
+_LEAST_ROWS_FOR_THREADS = 200
 
 
 class _Share(Step):
@@ -53,7 +53,7 @@ def train_pairs(pair_rows: list[Ints], train: Callable[[int, Step], Result]) -> 
             return result
 
         # Threads would only queue for the interpreter on tiny problems.
-        if max(map(len, pair_rows), default=0) <= WORKING_SET:
+        if max(map(len, pair_rows), default=0) < _LEAST_ROWS_FOR_THREADS:
             return [train_one(pair) for pair in range(len(pair_rows))]
         return parallel_map(train_one, range(len(pair_rows)))
 
