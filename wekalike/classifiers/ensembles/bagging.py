@@ -28,6 +28,7 @@ from wekalike.core.monitor import progress
 from wekalike.core.options import Options, flag, integer, real
 from wekalike.core.random_loops import JavaRandom
 from wekalike.core.scheme import HOUSEKEEPING, base_scheme
+from wekalike.core.summary import Labelled, Summary, summarise_labels, summarise_numbers, summary_text
 from wekalike.core.threads import blocks, parallel_map
 
 IGNORED = {**HOUSEKEEPING, "-store-out-of-bag-predictions": 0}
@@ -103,10 +104,7 @@ def bag(base: Classifier, base_text: str, bags: Bags, options: BagOptions) -> Ba
     return BaggedModel(members, base_text, options.print_members, tuple(summary), np.array(list(summary.values())))
 
 
-def _out_of_bag_summary(members: Sequence[ClassifierModel], bags: Bags, information: bool) -> dict[str, float]:
-    from wekalike.evaluation.scoring import Scores
-    from wekalike.evaluation.statistics import measure
-
+def _out_of_bag_summary(members: Sequence[ClassifierModel], bags: Bags, information: bool) -> Summary:
     data, header = bags.data, bags.data.header
     sums = np.zeros((len(data), header.output_count if header.target.is_nominal else 2))
     with progress("Testing out of bag", bags.count) as step:
@@ -115,10 +113,23 @@ def _out_of_bag_summary(members: Sequence[ClassifierModel], bags: Bags, informat
             if len(left_out):
                 sums[left_out] += votes_of(member, data.take(left_out))
             step.advance()
-    rows = np.flatnonzero(sums.any(axis=1))
-    predicted, priors = average_votes(sums[rows], header), data.class_prior()[None]
-    scores = Scores("training data", data, rows, np.zeros(len(rows), np.int64), predicted, priors)
-    return measure(scores, None, information).summary if len(rows) else {"instances": 0.0}
+    return _summary(data, sums, information)
+
+
+def _summary(data: Dataset, sums: Floats, information: bool) -> Summary:
+    """The summary of the rows that have a class and some votes."""
+    rows = np.flatnonzero(sums.any(axis=1) & ~np.isnan(data.targets()) & (data.weights > 0))
+    if not len(rows):
+        return {"instances": 0.0}
+    actual, weights, prior = data.targets()[rows], data.weights[rows], data.class_prior()
+    predicted, folds = average_votes(sums[rows], data.header), np.zeros(len(rows), np.int64)
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        if data.header.target.is_nominal:
+            labelled = Labelled(actual.astype(np.int64), weights, predicted, folds, prior[None])
+            summary = summarise_labels(labelled, None, information)[0]
+        else:
+            summary = summarise_numbers(actual, weights, predicted[:, 0], prior[folds])[0]
+    return summary | {"instances": float(weights.sum())}
 
 
 class BaggedModel(ClassifierModel):
@@ -129,7 +140,7 @@ class BaggedModel(ClassifierModel):
     out_of_bag_values: Floats
 
     @property
-    def out_of_bag(self) -> dict[str, float]:
+    def out_of_bag(self) -> Summary:
         """The keys are those of a test's summary. Empty unless it was asked for."""
         return dict(zip(self.out_of_bag_keys, self.out_of_bag_values.tolist(), strict=True))
 
@@ -150,8 +161,6 @@ class BaggedModel(ClassifierModel):
             text += "All the base classifiers: \n\n"
             text += "".join(member.describe(header) + "\n\n" for member in unpacked(self.members))
         if self.out_of_bag_keys:
-            from wekalike.reports.statistics_text import summary_text
-
             text += "\n\n*** Out-of-bag estimates ***\n\n" + summary_text(self.out_of_bag)
         return text
 

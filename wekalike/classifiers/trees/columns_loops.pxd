@@ -12,7 +12,9 @@ cdef class Columns:
     cdef double[::1] values, targets, terms
     cdef int row_count, class_count, most_labels
     cdef bint is_sparse
+    cdef readonly bint has_missing
 
+    cdef bint find_missing(self)
     cdef void gather(self, int column, int* rows, int count, int* codes, int* spread) noexcept nogil
     cdef int find_sparse(self, int column, int row) noexcept nogil
     cdef double* values_of(self, int column) noexcept nogil

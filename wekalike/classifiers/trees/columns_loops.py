@@ -26,7 +26,7 @@ def assign_ranks(
             rank: cython.int = -1
             last: cython.double = -INFINITY
             for i in range(block.shape[1]):
-                value: cython.double = block[j, order[j, i]]
+                value: cython.double = block[j, order[j, i]] + 0.0  # -0 becomes 0
                 rank += value != last
                 distinct[size + rank] = last = value
                 codes[columns[j], order[j, i]] = rank
@@ -110,13 +110,13 @@ class Columns:
         self.inputs, self.terms = table.inputs, table.terms
         self.row_count, self.class_count = len(table.targets), table.class_count
         self.most_labels = table.label_counts.max()
-        self.is_sparse = len(table.zero_codes) > 0
+        self.is_sparse, self.has_missing = len(table.zero_codes) > 0, self.find_missing()
         if table.class_count:
             self.classes = np.fmax(table.targets, 0).astype(np.int32)
         else:
             self.targets = table.targets - table.offset
 
-    def has_missing(self) -> bool:
+    def find_missing(self):
         found: cython.int = 0
         j: cython.int
         i: cython.longlong

@@ -20,6 +20,7 @@ cdef struct Node:
     int branch
     int first_child
     int next_sibling
+    int original  # of a copy
     double share  # of the rows that lack the parent's attribute
     Py_ssize_t[2] tally_starts  # among the cells: of the growing rows, and of the held-out rows
     int[2] tally_sizes

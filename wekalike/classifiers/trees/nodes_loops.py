@@ -8,11 +8,20 @@ from cython.cimports.libc.math import NAN
 from cython.cimports.libc.stdlib import free, realloc
 
 from wekalike.core.arrays import SparseRows
+from wekalike.core.limits import require_memory
+
+ADVICE = (
+    "A row with a missing value is copied into every branch. Use --filter ReplaceMissingValues, or leave out "
+    "columns with very many labels with --ignore."
+)
 
 
 def with_room(items, capacity, count, item_size):
     """`items`, moved if need be so that `count` of them fit."""
     if count > capacity[0] or not items:
+        if count * item_size > 1 << 26:
+            with cython.gil:
+                require_memory(count * item_size, "Growing the tree", ADVICE)
         items = realloc(items, (2 * count + 16) * item_size)
         if not items:
             with cython.gil:

@@ -14,8 +14,12 @@ cdef class TreeBuilder(Grower):
 
     cdef double children_cost(self, int node) noexcept nogil
     cdef double charge(self, int node) noexcept nogil
+    cdef double error_limit(self, double weight, double errors) noexcept nogil
     cdef int descend(self, Task* task, bint is_held_out) except -1 nogil
     cdef int settle(self, Task* task, bint raises) except -1 nogil
     cdef int heaviest_child(self, int node) noexcept nogil
+    cdef double charge_with_other_rows(self, Task* task, int child) except? -1 nogil
+    cdef double charge_copy(self, int original, Py_ssize_t start, int count, bint adds) except? -1 nogil
+    cdef double added_charge(self, int copy) noexcept nogil
     cdef int copy_along(self, Py_ssize_t waiting) except -1 nogil
     cdef double held_out_errors(self, int node) noexcept nogil

@@ -29,9 +29,10 @@ class TreeBuilder(Grower):
                 self.make_leaf(node)
 
     def charge(self, node):
-        """The upper confidence limit of the node's errors as a leaf."""
-        weight: cython.double = self.nodes[node].weight
-        errors: cython.double = weight - self.nodes[node].heaviest
+        return self.error_limit(self.nodes[node].weight, self.nodes[node].weight - self.nodes[node].heaviest)
+
+    def error_limit(self, weight, errors):
+        """The upper confidence limit of a leaf's errors."""
         z: cython.double = self.z
         if weight < EPSILON:
             return 0
@@ -101,13 +102,14 @@ class TreeBuilder(Grower):
         heaviest: cython.int = self.heaviest_child(task.node)
         copy: cython.int = self.node_count
         cell_count: cython.Py_ssize_t = self.cell_count
-        node: cython.int
         if raises and self.nodes[heaviest].first_child != NONE:
-            self.push(self.add_node(0, 1), 0, heaviest, task.start, task.count)
-            self.copy_along(self.task_count - 1)
-            self.top, as_branch = task.top, 0
-            for node in range(copy, self.node_count):
-                as_branch += self.charge(node) if self.nodes[node].first_child == NONE else 0
+            # Without missing values the branch's own rows would go where they are, so only the others are sent.
+            if not self.columns.has_missing:
+                as_branch = self.charge_with_other_rows(task, heaviest)
+                self.node_count, self.cell_count = copy, cell_count
+            if self.columns.has_missing or as_branch < as_subtree + 0.1 + EPSILON:
+                as_branch = self.charge_copy(heaviest, task.start, task.count, False)
+            self.top = task.top
         at: cython.pointer(Node) = self.nodes + task.node
         at.subtree_cost = as_subtree
         if as_leaf < min(as_subtree, as_branch) + 0.1 + EPSILON:
@@ -119,6 +121,48 @@ class TreeBuilder(Grower):
         self.node_count, self.cell_count = copy, cell_count
         return 0
 
+    def charge_with_other_rows(self, task, child):
+        """The charge of a child's subtree once its siblings' rows have joined it."""
+        start: cython.Py_ssize_t = self.top
+        own: cython.int = 0
+        i: cython.int
+        self.route(task, task.node)
+        while own < self.branch_count and self.branches[own].number != self.nodes[child].branch:
+            own += 1
+        self.make_room(start + task.count)
+        for i in range(task.count):
+            self.rows[self.top], self.weights[self.top] = self.rows[task.start + i], self.weights[task.start + i]
+            self.top += self.scorer.codes[i] != own
+        added: cython.double = self.charge_copy(child, start, self.top - start, True)
+        self.top = start
+        return self.nodes[child].subtree_cost + added
+
+    def charge_copy(self, original, start, count, adds):
+        """Copy a subtree along some rows and charge its leaves, or if it `adds`, the rise in the original's."""
+        root: cython.int = self.add_node(0, 1)
+        total: cython.double = 0
+        node: cython.int
+        self.push(root, 0, original, start, count)
+        self.copy_along(self.task_count - 1)
+        for node in range(root, self.node_count):
+            if self.nodes[node].first_child == NONE:
+                is_addition: cython.bint = adds and self.nodes[node].original != NONE
+                total += self.added_charge(node) if is_addition else self.charge(node)
+        return total
+
+    def added_charge(self, copy):
+        added: cython.pointer(Node) = self.nodes + copy
+        leaf: cython.pointer(Node) = self.nodes + added.original
+        heaviest: cython.double = max(leaf.heaviest, added.heaviest)
+        i: cython.Py_ssize_t
+        j: cython.Py_ssize_t
+        for i in range(added.tally_starts[0], added.tally_starts[0] + added.tally_sizes[0]):
+            for j in range(leaf.tally_starts[0], leaf.tally_starts[0] + leaf.tally_sizes[0]):
+                if self.cells[i].column == self.cells[j].column:
+                    heaviest = max(heaviest, self.cells[i].value + self.cells[j].value)
+        weight: cython.double = leaf.weight + added.weight
+        return self.error_limit(weight, weight - heaviest) - leaf.subtree_cost
+
     def copy_along(self, waiting):
         """Run all but `waiting` tasks. Each gives its node the test of the node in its note, and its own counts."""
         task = cython.declare(Task)
@@ -127,6 +171,7 @@ class TreeBuilder(Grower):
             self.pop(cython.address(task))
             self.load(cython.address(task))
             self.set_tally(task.node, self.scorer.totals, False)
+            self.nodes[task.node].original = task.note
             if task.note == NONE or self.nodes[task.note].first_child == NONE:
                 continue
             self.route(cython.address(task), task.note)

@@ -37,7 +37,6 @@ class RankedTable:
         self.code_counts = np.where(self.is_numeric, value_counts, self.label_counts).astype(np.int32)
         self.terms = entropy_terms(len(data) + 1 if self.class_count else 1)
         self.columns = Columns(self)
-        self.has_missing = self.columns.has_missing()
 
     def take(self, rows: Ints) -> "RankedTable":
         """Some rows of a dense table, with the ranks that they have here."""
@@ -50,7 +49,8 @@ class RankedTable:
 
     def sums_are_exact(self, weights: Floats) -> bool:
         """Whether every count and sum is a whole number, so that the order of adding cannot matter."""
-        return not (self.has_missing or (weights % 1).any() or (not self.class_count and (self.targets % 1).any()))
+        addends = weights if self.class_count else np.append(weights, np.nan_to_num(self.targets))
+        return not self.columns.has_missing and bool((addends == np.rint(addends)).all())
 
     def _rank_dense(self, cells: Floats) -> tuple[SmallInts, Floats, Ints]:
         codes, counts = np.empty(cells.shape[::-1], np.int32), np.zeros(cells.shape[1], np.int64)

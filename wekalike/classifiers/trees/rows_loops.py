@@ -11,6 +11,8 @@ from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.wekalike.classifiers.trees.columns_loops import sort_codes
 from cython.cimports.wekalike.core.sorting_loops import sort_as_weka
 
+from wekalike.core.limits import require_memory
+
 
 class NodeRows:
     """One thread's working space, for nodes of at most `capacity` rows."""
@@ -35,6 +37,8 @@ class NodeRows:
 
     def allocate(self, count, item_size):
         """Zeroed memory that lasts as long as this object."""
+        if count > 1 << 20:
+            require_memory(count * item_size, "Scoring the splits of a tree")
         buffer: cython.uchar[::1] = np.zeros((count + 1) * item_size, np.uint8)
         self.buffers.append(buffer.base)
         return cython.address(buffer[0])
