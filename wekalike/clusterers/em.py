@@ -64,7 +64,7 @@ class EM(Clusterer):
         fit = self._fit(data, count)
         notice_if_fewer(fit.table.shape[1], count, "k-means, which starts EM, found no more. Try another -S.")
         lines = first_lines(label_counts(data.header))
-        marks = np.logical_or.reduceat(fit.widened.any(axis=1) & ~fit.widened.all(axis=1), lines[:-1])
+        marks = np.logical_or.reduceat((fit.widened & (fit.table > self.min_deviation)).any(axis=1), lines[:-1])
         if names := [name for name, is_marked in zip(data.header.names, marks, strict=True) if is_marked]:
             notice(f"Constant within a cluster, where densities use the whole data's deviation: {listing(names)}.")
         return Mixture(
@@ -151,4 +151,4 @@ def _sums(densities: Densities, pieces: list[Dataset]) -> tuple[float, Floats]:
     if len(pieces) == 1:
         return densities.sums(pieces[0].matrix(), pieces[0].weights)
     likelihoods, sums = zip(*parallel_map(lambda p: densities.sums(p.matrix(), p.weights), pieces), strict=True)
-    return sum(likelihoods), sum(sums)
+    return sum(likelihoods), np.sum(sums, axis=0)

@@ -92,7 +92,7 @@ class MergeTree(ClusterModel):
         require_shape(self.branches, (size - 1, 2), "the branches")
         require_shape(self.heights, (size - 1,), "the heights")
         require_indices(self.children, 2 * size - 2, "a merge")
-        require((self.children.T < size + np.arange(size - 1)).all(), "a merge uses a later one")
+        require((size + np.arange(size - 1) > self.children.T).all(), "a merge uses a later one")
         require(len(np.unique(self.children)) == self.children.size, "a cluster is merged twice")
         require(1 <= self.count <= size and len(self.row_names) in (0, size), "the tree does not fit its rows")
 

@@ -40,6 +40,7 @@ class Forest:
     bounds: cython.double[::1]  # no later cluster is nearer than this
     heap: cython.double[:, ::1]  # a distance, and two clusters and their joint size as one number
     heap_size: Size
+    adds_afresh: cython.bint
     merges: cython.longlong[:, ::1]
     heights: cython.double[::1]
     merged = cython.declare(Size, visibility="readonly")
@@ -61,7 +62,7 @@ class Forest:
         self.bounds = np.full(self.count, -np.inf)
         self.merges, self.heights = np.empty((self.count, 2), np.int64), np.empty(self.count)
 
-    def result(self):
+    def result(self) -> tuple:
         return np.asarray(self.merges)[: self.merged], np.asarray(self.heights)[: self.merged]
 
     @cython.cfunc
@@ -112,6 +113,25 @@ class Forest:
         return total / size * size  # Weka's rounding
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def fresh_mean(self, a: Size, b: Size) -> cython.double:
+        """AVERAGE or MEAN from the rows' own distances, added in Weka's order."""
+        total: cython.double = 0
+        terms: Size = 0
+        self.following[self.last[a]] = b
+        first: Size = a
+        while first != (b if self.link == AVERAGE else -1):
+            second: Size = b if self.link == AVERAGE else self.following[first]
+            while second >= 0:
+                total += self.pair(first, second)[0]
+                terms += 1
+                second = self.following[second]
+            first = self.following[first]
+        self.following[self.last[a]] = -1
+        return total / terms
+
+    @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
@@ -121,6 +141,8 @@ class Forest:
             return self.length(cython.address(self.centroids[a, 0]), cython.address(self.centroids[b, 0]))
         if self.link == WARD:
             return self.joint_spread(a, b) - self.within[a] - self.within[b]
+        if self.adds_afresh:
+            return self.fresh_mean(a, b)
         across: cython.double = self.across[self.pairs[a] + b]
         size: Size = self.sizes[a] + self.sizes[b]
         if self.link == ADJCOMPLETE:
@@ -163,19 +185,20 @@ class Forest:
     def merge(self, a: Size, b: Size, height: cython.double) -> cython.void:
         self.merges[self.merged, 0], self.merges[self.merged, 1], self.heights[self.merged] = a, b, height
         self.merged += 1
-        if self.link < CENTROID:
-            self.join_pairs(a, b)
-        else:
-            if self.link == WARD:
-                self.within[a] = self.joint_spread(a, b)
+        if self.link == WARD:
+            self.within[a] = self.joint_spread(a, b)
+        if self.link >= CENTROID:
             self.joint_centroid(a, b, cython.address(self.totals[a, 0]), cython.address(self.centroids[a, 0]))
+        elif not self.adds_afresh:
+            self.join_pairs(a, b)
         self.following[self.last[a]], self.last[a] = b, self.last[b]
         self.sizes[a], self.sizes[b] = self.sizes[a] + self.sizes[b], 0
+        self.bounds[a], self.bounds[b] = -INFINITY, INFINITY
 
-    def merge_by_bounds(self, goal: Size, scans: Size) -> bool:
+    def merge_by_bounds(self, goal: Size, scans: Size, pardons_zeros: cython.bint) -> bool:
         """Merge the closest pair, the earliest on a tie, up to `goal` merges or for a number of scans.
 
-        Returns whether a tie was met.
+        Returns whether a tie was met. The order in which equal rows merge may be pardoned, unless the goal cuts it.
         """
         tied: cython.bint = False
         i: Size
@@ -198,9 +221,9 @@ class Forest:
                 if best > self.bounds[a]:
                     self.bounds[a] = best
                     continue
-                tied |= rival == best
+                if best != 0 or not pardons_zeros or self.merged + 1 == goal:
+                    tied |= rival - best <= 1e-13 * best or rival == best
                 self.merge(a, b, best)
-                self.bounds[a], self.bounds[b] = -INFINITY, INFINITY
                 for i in range(a):
                     if self.sizes[i]:
                         self.bounds[i] = min(self.bounds[i], self.gap(i, a))
@@ -237,6 +260,8 @@ class Forest:
 
     def fill_heap(self) -> None:
         """Queue every pair. This is for fewer than 2¹⁶ rows."""
+        # The last bit of a mean can decide a tie. Weka's sums cost too much to repeat on many rows.
+        self.adds_afresh = (self.link == AVERAGE or self.link == MEAN) and self.count <= 400
         self.heap = np.empty((self.count * self.count + 2, 2))
         a: Size
         b: Size

@@ -123,5 +123,5 @@ class Mixture(ClusterModel):
 
 def _cell_width(attribute: Attribute, values: Floats) -> int:
     if attribute.is_numeric:
-        return number_width(np.abs(values).max()) or 7
+        return max(number_width(largest) for largest in np.abs(values).max(axis=0))
     return max(len(short(count, 4)) for count in [*values.flat, *values.sum(axis=0)])

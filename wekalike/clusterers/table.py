@@ -66,6 +66,8 @@ class Table(NamedTuple):
 
     def fetch(self, numbers: Sequence[int] | Ints) -> Dataset:
         """A few rows, in full, by their numbers in the whole table."""
+        if len(self.rows.sizes) == 1:
+            return Dataset(self.header, *self.rows.parts.map(_take, np.asarray(numbers, np.int64))[0])
         owners, positions = self.locate(np.asarray(numbers, np.int64))
         wanted = [owners == part for part in range(len(self.rows.sizes))]
         cells, weights = np.empty((len(owners), self.tallier.width)), np.empty(len(owners))

@@ -12,7 +12,7 @@ Size = cython.typedef(cython.Py_ssize_t)
 
 
 class Ruler:
-    def __init__(self, manhattan, scaled, columns, label_counts, low, high):
+    def __init__(self, manhattan, scaled, columns, label_counts, low, high) -> None:
         self.arguments = manhattan, scaled, columns, label_counts, low, high
         self.width, self.manhattan, self.scaled = len(columns), manhattan, scaled
         self.columns, self.label_counts = np.ascontiguousarray(columns), np.ascontiguousarray(label_counts)

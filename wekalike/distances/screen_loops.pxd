@@ -1,2 +1,2 @@
 cdef enum:
-    TILE = 192
+    TILE = 192  # rows that are multiplied together

@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# ruff: noqa: F821
 """The two ends of a single-precision matrix product that gives squared distances."""
 
 import cython

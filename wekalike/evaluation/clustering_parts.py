@@ -29,7 +29,7 @@ def evaluate_parts(
     parts = rows.parts.derive(_prepare_part, scheme, target, ids)
     model = scheme.fit_parts(PartedRows(header.without_text(), rows.sizes, parts.derive(Dataset.without_text)))
     seconds = time.perf_counter() - start
-    counts, by_class = (sum(each) for each in zip(*parts.map(_count_part, model, class_index), strict=True))
+    counts, by_class = (np.sum(each, axis=0) for each in zip(*parts.map(_count_part, model, class_index), strict=True))
     classes = None if class_index is None else match_classes(header.attributes[class_index], by_class)
     info = RunInfo(str(scheme), header.relation, row_count, header.names, test_mode(None, class_index))
     trained = Trained(scheme, header.without_text_values(), model, row_count)

@@ -10,11 +10,13 @@ from wekalike.clusterers.table import Table, in_turn
 from wekalike.core.arrays import Floats
 from wekalike.core.dataset import Dataset, running_sum
 from wekalike.core.limits import require_memory
-from wekalike.core.monitor import progress
+from wekalike.core.monitor import progress, stop_if_abandoned
+from wekalike.core.parts import LocalParts
 from wekalike.distances.metrics import Distance
 from wekalike.distances.nearest import Screen
 
 _SMALL_CELLS = 500_000
+_FEW_TERMS = 200_000
 
 
 class Solution(NamedTuple):
@@ -49,8 +51,14 @@ class Lloyd:
         # That could break a tie between few rows or between weights, or be swamped by a huge unscaled value.
         is_large = table.row_count * table.tallier.width > _SMALL_CELLS
         self._keeps_tally = is_large and distance.scaled and not table.is_weighted
+        self._few_rows = None
+        if isinstance(table.rows.parts, LocalParts) and len(table.rows.sizes) == 1:
+            is_few = table.row_count * table.tallier.width * most_clusters <= _FEW_TERMS
+            self._few_rows = table.rows.parts.gather()[0] if is_few and not distance.manhattan else None
 
     def run(self, starts: Dataset, guests: Guests, most_iterations: int) -> Solution:
+        if self._few_rows is not None:
+            return self._run_on_few(self._few_rows, starts, guests, most_iterations)
         own_guests, centres = guests.by_part(self.table), starts.matrix()
         before, tally, iterations, moved = None, np.empty((0, 0)), 0, True
         with progress("Moving centres", most_iterations) as step:
@@ -58,7 +66,7 @@ class Lloyd:
                 counts, changes = zip(*self._shards.map(Shard.step, before, centres, self._keeps_tally), strict=True)
                 iterations, moved = iterations + 1, any(counts)
                 if self._keeps_tally and moved and iterations < most_iterations:
-                    tally = sum(changes, tally if len(tally) == len(centres) else 0)
+                    tally = np.sum([*changes, tally] if len(tally) == len(centres) else changes, axis=0)
                 else:
                     empty = np.zeros((len(centres), self.table.tallier.size))
                     tally = in_turn(self._shards, Shard.add_tally, empty, centres, each=own_guests)
@@ -69,6 +77,27 @@ class Lloyd:
             self._shards.map(Shard.follow, centres)
         errors = in_turn(self._shards, Shard.add_errors, np.zeros(len(centres)), centres, each=own_guests)
         return Solution(starts, iterations, before, tally, centres, running_sum(errors))
+
+    def _run_on_few(self, data: Dataset, starts: Dataset, guests: Guests, most_iterations: int) -> Solution:
+        """The same steps without bounds, blocks or parts, which would take most of the time of EM's many runs."""
+        tallier, ruler = self.table.tallier, self.distance.ruler
+        cells, weights = data.matrix().copy(), data.weights.copy()
+        cells[guests.positions], weights[guests.positions] = guests.cells, guests.weights
+        placed, centres = ruler.place(cells), starts.matrix()
+        clusters = ruler.nearest(placed, ruler.place(centres))[0]
+        old = np.zeros_like(clusters)
+        iterations, settled = 0, False
+        while not settled and iterations < most_iterations:
+            iterations += 1
+            tally = np.zeros((len(centres), tallier.size))
+            tallier.add(tally, cells, weights, clusters)
+            before, centres = centres, self._centres(tally, centres)
+            settled, old = clusters.tobytes() == old.tobytes(), clusters
+            clusters = ruler.nearest(placed, ruler.place(centres))[0]
+            stop_if_abandoned()
+        gaps = np.sqrt(ruler.paired(placed, ruler.place(centres), clusters))
+        error = running_sum(np.bincount(clusters, gaps * (gaps * weights)).astype(np.float64))
+        return Solution(starts, iterations, before, tally, centres, error)
 
     def deviations(self, previous: Floats, tally: Floats) -> Floats:
         """The sample deviation of each column in each cluster with rows. NaN where the weight is at most 1."""

@@ -118,14 +118,15 @@ class Centroids(ClusterModel):
             {"size": size, "centre": named_values(centre, header)}
             for size, centre in zip([self.sizes.sum(), *self.sizes], [self.overall, *self.centres], strict=True)
         ]
-        for attribute, spread in zip(header.attributes, self.spread.by_column(header) if self.spread else []):  # noqa: B905
+        spreads = self.spread.by_column(header) if self.spread else []
+        for attribute, spread in zip(header.attributes, spreads, strict=False):
             for group, values in zip(groups, spread.T, strict=True):
                 if attribute.is_numeric:
                     group.setdefault("deviation", {})[attribute.name] = values
                 else:
                     group.setdefault("counts", {})[attribute.name] = dict(zip(attribute.labels, values, strict=False))
         starts = [named_values(start, header) for start in self.starts]
-        facts = {"iterations": self.iterations, "error": self.error, "starts": starts}
+        facts: dict[str, Any] = {"iterations": self.iterations, "error": self.error, "starts": starts}
         facts |= {"overall": groups[0], "clusters": groups[1:]}
         if tried := self.comparison:
             rows = zip(tried.counts, tried.errors, tried.silhouettes, strict=True)

@@ -18,9 +18,10 @@ def centroid_table(header: Header, centres: Floats, sizes: Floats, spread: list[
     name_width, width = max(names) + 2, _cell_width(header, centres[1:], sizes, spread) + 1
     totals = [running_sum(sizes), *sizes]
 
-    def line(name: str, cells: Iterable[str]) -> str:
-        first, *others = cells  # Weka lets cells that are too wide run together
-        return name.ljust(name_width) + first.rjust(width) + "".join(" " + cell.rjust(width - 1) for cell in others)
+    def line(name: str, cells: Iterable[str], indent: bool = False) -> str:
+        # Weka lets cells that are too wide run together, which is harmless only for those that end in a bracket.
+        spaced = (f" {cell}" if i and not cell.endswith(")") else cell for i, cell in enumerate(cells))
+        return name.ljust(name_width + indent) + "".join(cell.rjust(width) for cell in spaced)
 
     yield "Cluster#".rjust(name_width + 2 * width)
     yield line("Attribute", ["Full Data", *map(str, range(len(sizes)))])
@@ -31,7 +32,8 @@ def centroid_table(header: Header, centres: Floats, sizes: Floats, spread: list[
         cells = ("missing" if v is None else v if isinstance(v, str) else short(v, 4) for v in values)
         yield line(attribute.name, cells)
         if spread:
-            yield from (line(*found) for found in _spread_lines(attribute, centres[:, index], spread[index]))
+            for name, shown in _spread_lines(attribute, centres[:, index], spread[index]):
+                yield line(name, shown, attribute.is_nominal)
             yield ""
 
 
