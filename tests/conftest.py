@@ -9,6 +9,8 @@ from wekalike.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 os.environ["WEKALIKE_TRACEBACK"] = "1"
+# As on the command line. BLAS's and libsvm's own threads wait by spinning, which is very slow beside other tests.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 
 class Outcome(NamedTuple):

@@ -51,7 +51,8 @@ def gallery(report: ClassifierReport, columns: str | None) -> Gallery:
     if run.data is not None and (boundary := boundary_picture(trained, run.data, columns)):
         pictures.append(boundary)
     title = f"Predicting {trained.header.target.name} in {run.info.relation}"
-    model = trained.describe() if report.show_model else ""
+    training = trained.model.innermost(trained.model_header)[0].training_text()
+    model = f"{training}\n{trained.describe()}" if report.show_model else ""
     return Gallery(title, headline, meaning, facts, pictures + _model_pictures(trained), tables, model)
 
 

@@ -48,9 +48,11 @@ class PredictionList(Scheme, ABC):
         if not target.is_nominal:
             return [(number, actual), (number, chosen), (number._replace(after=""), chosen - actual)]
         names = [f"{index + 1}:{quote(label)}".rjust(width) for index, label in enumerate(target.labels)]
+        # Weka leaves the predicted label bare. In CSV it must equal the actual one as text, and hold no separator.
+        bare = [f"{index + 1}:{label}".rjust(width) for index, label in enumerate(target.labels)]
         cells: Cells = [
             (Field(names, missing="1:?".rjust(width), after=separator), actual),
-            (Field(names, missing="?".rjust(width), after=separator), chosen),
+            (Field(bare if width else names, missing="?".rjust(width), after=separator), chosen),
             (Field(error_marks, after=separator), (np.abs(chosen - actual) > 0).astype(np.float64)),
         ]
         probabilities = np.where(np.isnan(chosen)[:, None], np.nan, scores.predicted)

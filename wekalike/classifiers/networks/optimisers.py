@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wekalike.classifiers.limited_memory import LimitedInverse
 from wekalike.classifiers.networks.objective import Objective
 from wekalike.classifiers.networks.training import Epochs
 from wekalike.core.arrays import Floats
@@ -13,7 +14,6 @@ from wekalike.core.errors import UsageError
 
 MOST_LM_WEIGHTS = 3000
 _MOST_FULL_BFGS_WEIGHTS = 300
-_REMEMBERED_STEPS = 12
 _STALLED_EPOCHS, _STALLED_SHARE = 10, 1e-6
 _NEGLIGIBLE_LOSS = 1e-12
 _MOST_TRIALS = 25
@@ -101,31 +101,9 @@ class _FullInverse:
         return gradient if self._matrix is None else self._matrix @ gradient
 
 
-class _LimitedInverse:
-    """The same estimate from the last few steps alone, without its matrix."""
-
-    def __init__(self) -> None:
-        self._pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=_REMEMBERED_STEPS)
-
-    def learn(self, step: Floats, turn: Floats) -> None:
-        self._pairs.append((step, turn, float(step @ turn)))
-
-    def times(self, gradient: Floats) -> Floats:
-        result, shares = gradient.copy(), []
-        for step, turn, product in reversed(self._pairs):
-            shares.append(step @ result / product)
-            result -= shares[-1] * turn
-        if self._pairs:
-            _, turn, product = self._pairs[-1]
-            result *= product / (turn @ turn)
-        for step, turn, product in self._pairs:
-            result += (shares.pop() - turn @ result / product) * step
-        return result
-
-
 def _bfgs(objective: Objective, point: Point) -> Iterator[Point]:
     while following := _steepest(objective, point):
-        inverse = _FullInverse() if len(point.weights) <= _MOST_FULL_BFGS_WEIGHTS else _LimitedInverse()
+        inverse = _FullInverse() if len(point.weights) <= _MOST_FULL_BFGS_WEIGHTS else LimitedInverse()
         while following:
             yield following
             step, turn = following.weights - point.weights, following.gradient - point.gradient
