@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from tables import from_arff, mixed_table
 
+from wekalike.core.arrays import SparseRows
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import UsageError
 from wekalike.core.header import Attribute
@@ -67,7 +69,9 @@ def test_screening_picks_what_the_exact_distance_picks(rows, no_scaling):
     placed = distance.place(data.cells)
     centres = placed[~np.isnan(placed).any(axis=1)][:25]
     assert Screen.suits(distance, len(data), len(centres))
-    assert_array_equal(nearest_centres(distance, data, centres), distance.ruler.table(placed, centres).argmin(axis=1))
+    expected = distance.ruler.table(placed, centres).argmin(axis=1)
+    assert_array_equal(nearest_centres(distance, data, centres), expected)
+    assert_array_equal(nearest_centres(distance, replace(data, cells=SparseRows.of(data.cells)), centres), expected)
 
 
 def test_a_used_distance_can_travel_to_a_worker():

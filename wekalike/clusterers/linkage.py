@@ -44,8 +44,7 @@ class Linker:
                     return merges
             else:
                 forest = self._forest(link)
-                pardons_zeros = not shows_tree and link not in ("adjcomplete", "ward")
-                if self._merge(forest, cut, step, may_use_heap and link != "minimum-variance", pardons_zeros):
+                if self._merge(forest, cut, step, may_use_heap and link != "minimum-variance", shows_tree):
                     self._merge(forest, self._count - 1, step)
                     return Merges(*forest.result())
             forest = self._forest(link)
@@ -56,10 +55,10 @@ class Linker:
             self._merge(forest, self._count - 1, step)
             return Merges(*forest.result())
 
-    def _merge(self, forest: Forest, goal: int, step: Step, stops_at_tie: bool = False, pardons: bool = False) -> bool:
+    def _merge(self, forest: Forest, goal: int, step: Step, stops_at_tie: bool = False, shown: bool = False) -> bool:
         """Whether the goal was reached."""
         while forest.merged < goal:
-            if forest.merge_by_bounds(goal, 1 + _TERMS_AT_ONCE // 10 // self._cells.size, pardons) and stops_at_tie:
+            if forest.merge_by_bounds(goal, 1 + _TERMS_AT_ONCE // 10 // self._cells.size, shown) and stops_at_tie:
                 return False
             step.advance(forest.merged - step.done)
         return True

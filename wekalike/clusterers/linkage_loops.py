@@ -195,10 +195,27 @@ class Forest:
         self.sizes[a], self.sizes[b] = self.sizes[a] + self.sizes[b], 0
         self.bounds[a], self.bounds[b] = -INFINITY, INFINITY
 
-    def merge_by_bounds(self, goal: Size, scans: Size, pardons_zeros: cython.bint) -> bool:
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def tie_matters(self, a: Size, b: Size, height: cython.double) -> cython.bint:
+        """Equal rows may merge in any order. So may separate pairs, if no merge brings clusters nearer."""
+        if self.link == ADJCOMPLETE or self.link == WARD:
+            return True
+        if height == 0 or self.link > AVERAGE:
+            return height != 0
+        i: Size
+        for i in range(self.count):
+            if self.sizes[i] and i != a and i != b:
+                nearer: cython.double = min(self.gap(min(a, i), max(a, i)), self.gap(min(b, i), max(b, i)))
+                if nearer - height <= 1e-13 * height:
+                    return True
+        return False
+
+    def merge_by_bounds(self, goal: Size, scans: Size, shows_tree: cython.bint) -> bool:
         """Merge the closest pair, the earliest on a tie, up to `goal` merges or for a number of scans.
 
-        Returns whether a tie was met. The order in which equal rows merge may be pardoned, unless the goal cuts it.
+        Returns whether a tie was met that could change the clusters, or the tree if that is shown.
         """
         tied: cython.bint = False
         i: Size
@@ -221,8 +238,8 @@ class Forest:
                 if best > self.bounds[a]:
                     self.bounds[a] = best
                     continue
-                if best != 0 or not pardons_zeros or self.merged + 1 == goal:
-                    tied |= rival - best <= 1e-13 * best or rival == best
+                if rival - best <= 1e-13 * abs(best):
+                    tied = tied or shows_tree or self.merged + 1 == goal or self.tie_matters(a, b, best)
                 self.merge(a, b, best)
                 for i in range(a):
                     if self.sizes[i]:

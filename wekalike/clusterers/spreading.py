@@ -3,7 +3,7 @@
 import numpy as np
 
 from wekalike.clusterers.table import Table, row_blocks
-from wekalike.core.arrays import Floats, Ints, starts_of
+from wekalike.core.arrays import Floats, Ints, SparseRows, starts_of
 from wekalike.core.dataset import Dataset
 from wekalike.core.monitor import progress
 from wekalike.core.random_loops import JavaRandom
@@ -17,13 +17,17 @@ class _Gaps:
     def __init__(self, data: Dataset, distance: Distance) -> None:
         self.data, self.distance = data, distance
         self._seen, self._sums = 0, np.full(len(data), np.inf)
+        self._placed: dict[int, Floats] = {}  # dense blocks, column by column, by their first row
 
     def sums(self, centres: Floats) -> Floats:
         unseen = self.distance.place(centres[self._seen :])
 
         def update(rows: slice) -> None:
-            placed = self.distance.place(self.data.take(rows).matrix())
-            np.minimum(self._sums[rows], self.distance.ruler.table(placed, unseen).min(axis=1), out=self._sums[rows])
+            if (placed := self._placed.get(rows.start)) is None:
+                placed = np.asfortranarray(self.distance.place(self.data.take(rows).matrix()))
+                if not isinstance(self.data.cells, SparseRows):
+                    self._placed[rows.start] = placed
+            np.minimum(self._sums[rows], self.distance.ruler.table(unseen, placed).min(axis=0), out=self._sums[rows])
 
         if len(unseen):
             parallel_map(update, row_blocks(self.data))

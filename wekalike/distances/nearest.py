@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
+from wekalike.core.arrays import Floats, Ints, SparseRows
 from wekalike.core.dataset import Dataset
 from wekalike.core.monitor import progress
 from wekalike.core.threads import blocks, parallel_map
@@ -45,6 +45,7 @@ class Centres:
     def __init__(self, distance: Distance, placed: Floats, screen: Screen | None, divisor: float = 0) -> None:
         self._ruler, self.placed, self._divisor = distance.ruler, placed, divisor
         self._screen = None
+        self._sparse: Any = None
         if screen and np.isfinite(packed := screen.pack(placed)).all():
             self._screen = screen
             self._factors = np.column_stack([-2 * packed[:, :-2], packed[:, -1], packed[:, -2]])
@@ -76,16 +77,33 @@ class Centres:
             chosen[doubtful], leads[doubtful] = self._ruler.nearest(placed(rows[doubtful]), self.placed, self._divisor)
         return chosen, leads
 
+    def search_sparse(self, cells: SparseRows, rows: Ints) -> tuple[Ints, Floats]:
+        """As `search_packed`, for some of a table's sparse rows. Only those in doubt are filled in."""
+        if self._sparse is None:
+            from wekalike.distances.sparse_loops import SparseSearch
+
+            self._sparse = SparseSearch(self._ruler, self.placed, cells.width)
+        chosen, leads = self._sparse.nearest(cells.starts, cells.columns, cells.values, rows)
+        doubtful = np.flatnonzero(~(leads > 0))
+        for block in blocks(len(doubtful), 1 + _CACHED_VALUES // cells.width):
+            some = doubtful[block]
+            placed = self._ruler.place(cells.take(rows[some]).dense())
+            chosen[some], leads[some] = self._ruler.nearest(placed, self.placed, self._divisor)
+        return chosen, leads
+
 
 def nearest_centres(distance: Distance, data: Dataset, placed_centres: Floats, divisor: float = 0) -> Ints:
     """The nearest centre of each row, the first on a tie. See `Ruler.nearest` for `divisor`."""
-    suits = Screen.suits(distance, len(data), len(placed_centres))
+    suits = not isinstance(data.cells, SparseRows) and Screen.suits(distance, len(data), len(placed_centres))
     screen = Screen(distance, placed_centres.mean(axis=0)) if suits else None
     centres = Centres(distance, placed_centres, screen, divisor)
     chosen = np.empty(len(data), np.int64)
 
     def search(rows: slice) -> None:
-        chosen[rows] = centres.search(distance.place(data.take(rows).matrix()))
+        if isinstance(data.cells, SparseRows):
+            chosen[rows] = centres.search_sparse(data.cells, np.arange(rows.start, rows.stop))[0]
+        else:
+            chosen[rows] = centres.search(distance.place(data.cells[rows]))
         step.advance(rows.stop - rows.start)
 
     with progress("Assigning rows", len(data)) as step:

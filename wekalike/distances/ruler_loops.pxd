@@ -1,5 +1,8 @@
 cimport cython
 
+cdef enum:
+    STRIP = 72  # rows that are measured together
+
 @cython.final
 cdef class Ruler:
     cdef readonly Py_ssize_t width

@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# ruff: noqa: F821
 """Exact distances. Terms are added in column order, which gives Weka's last digits.
 
 Every result is a sum of terms: the distance itself for Manhattan, and its square for Euclid.
@@ -6,7 +7,7 @@ Every result is a sum of terms: the distance itself for Manhattan, and its squar
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY, fabs, sqrt
+from cython.cimports.libc.math import INFINITY, NAN, fabs, sqrt
 
 Size = cython.typedef(cython.Py_ssize_t)
 
@@ -65,9 +66,16 @@ class Ruler:
             if self.label_counts[column]:
                 for i in range(count):
                     sums[i] += 1.0 if value != others[i] else 0.0
-            elif gaps or value != value:
+            elif value != value:
                 for i in range(count):
                     sums[i] += self.term(column, value, others[i])
+            elif gaps:
+                farthest: cython.double = self.term(column, value, NAN)
+                manhattan: cython.bint = self.manhattan
+                for i in range(count):
+                    gap: cython.double = fabs(value - others[i])
+                    gap = gap if manhattan else gap * gap
+                    sums[i] += gap if gap == gap else farthest
             elif self.manhattan:
                 for i in range(count):
                     sums[i] += fabs(value - others[i])
@@ -121,25 +129,39 @@ class Ruler:
         result = np.empty(rows.shape[0], np.int64), np.empty(rows.shape[0])
         chosen: cython.longlong[::1] = result[0]
         leads: cython.double[::1] = result[1]
-        by_column: cython.const[cython.double][::1] = centres.T.ravel()
-        gaps: cython.bint = np.isnan(centres).any()
-        count: Size = len(centres)
-        sums: cython.double[::1] = np.empty(count)
-        row: Size
+        points: cython.const[cython.double][:, ::1] = np.ascontiguousarray(centres)
+        tile: cython.double[:, ::1] = np.empty((self.width, STRIP))  # some rows, column by column
+        sums = cython.declare(cython.double[STRIP])
+        best = cython.declare(cython.double[STRIP])
+        second = cython.declare(cython.double[STRIP])
+        winner = cython.declare(cython.double[STRIP])
+        strip: Size
+        column: Size
+        centre: Size
         i: Size
         with cython.nogil:
-            for row in range(rows.shape[0]):
-                out: cython.p_double = cython.address(sums[0])
-                self.to_many(cython.address(rows[row, 0]), cython.address(by_column[0]), count, count, gaps, out)
-                best: cython.double = INFINITY
-                second: cython.double = INFINITY
-                winner: Size = 0
+            for strip in range((rows.shape[0] + STRIP - 1) // STRIP):
+                start: Size = strip * STRIP
+                count: Size = min(STRIP, rows.shape[0] - start)
+                gaps: cython.bint = False
                 for i in range(count):
-                    value: cython.double = sqrt(out[i] / divisor) if divisor else out[i]
-                    winner = i if value < best else winner
-                    second = min(second, max(best, value))
-                    best = min(best, value)
-                if not (self.manhattan or divisor):
-                    best, second = sqrt(best), sqrt(second)
-                chosen[row], leads[row] = winner, second * (1 - 1e-9) - best
+                    best[i], second[i], winner[i] = INFINITY, INFINITY, 0
+                    for column in range(self.width):
+                        value: cython.double = rows[start + i, column]
+                        tile[column, i] = value
+                        gaps |= value != value
+                for centre in range(points.shape[0]):
+                    self.to_many(
+                        cython.address(points[centre, 0]), cython.address(tile[0, 0]), STRIP, count, gaps, sums
+                    )
+                    for i in range(count if divisor else 0):
+                        sums[i] = sqrt(sums[i] / divisor)
+                    for i in range(count):
+                        winner[i] = max(winner[i], centre * (1.0 if sums[i] < best[i] else 0.0))
+                        second[i] = min(second[i], max(best[i], sums[i]))
+                        best[i] = min(best[i], sums[i])
+                for i in range(0 if self.manhattan or divisor else count):
+                    best[i], second[i] = sqrt(best[i]), sqrt(second[i])
+                for i in range(count):
+                    chosen[start + i], leads[start + i] = cython.cast(Size, winner[i]), second[i] * (1 - 1e-9) - best[i]
         return result

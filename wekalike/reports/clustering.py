@@ -33,8 +33,6 @@ class ClustererReport(NamedTuple):
             yield section("Clustering model (full training set)", model + "\n")
         if run.build_seconds is None:
             yield section("Clustering stats for training data")
-        elif not model_within:
-            yield f"\nTime taken to build model: {short(run.build_seconds, 2)} seconds\n"
         for assignment in run.assignments:
             yield section(f"Clustering stats for {assignment.tested}", f"{model}\n\n" if model and model_within else "")
             yield from _counts_text(assignment)

@@ -44,7 +44,7 @@ class Lloyd:
             "Ask for fewer clusters, or name the columns of many labels with --id.",
         )
         screen = None
-        if Screen.suits(distance, table.row_count, most_clusters):
+        if not table.is_sparse and Screen.suits(distance, table.row_count, most_clusters):
             screen = Screen(distance, distance.place(table.tallier.centres(table.tally))[0])
         self._shards = table.rows.parts.derive(Shard, distance, screen, table.tallier)
         # Adding and taking away only the rows that moved is quick, but rounds differently from Weka's fresh sums.

@@ -32,7 +32,7 @@ class Shard:
         self._clusters = np.zeros(len(data), np.int64)
         self._leads = np.zeros(len(data))  # the nearest centre is nearer than any other by at least this much
         self._packed = None
-        if screen and not isinstance(data.cells, SparseRows):
+        if screen:
             self._packed = packed = np.empty((len(data), screen.width), np.float32)
             parallel_map(lambda rows: screen.pack(self._placed(rows), packed[rows]), row_blocks(data))
 
@@ -90,7 +90,7 @@ class Shard:
     def medians(self, centres: Floats) -> Floats:
         """For each cluster that has rows, the median of the known values of each column."""
         self.follow(centres)
-        order = np.argsort(self._clusters, kind="stable")
+        order = np.argsort(self._clusters.astype(np.min_scalar_type(len(centres))), kind="stable")
         groups = np.split(order, np.flatnonzero(np.diff(self._clusters[order])) + 1)
         return np.array(parallel_map(lambda rows: column_medians(self._data.take(rows)), groups))
 
@@ -146,7 +146,11 @@ class Shard:
 
     def _search(self, search: Centres, rows: Ints) -> Ints:
         stop_if_abandoned()
-        return record(rows, *search.search_packed(self._packed, self._placed, rows), self._clusters, self._leads)
+        if isinstance(self._data.cells, SparseRows):
+            found = search.search_sparse(self._data.cells, rows)
+        else:
+            found = search.search_packed(self._packed, self._placed, rows)
+        return record(rows, *found, self._clusters, self._leads)
 
     def _change(self, count: int, moved: Ints, old: Ints | None) -> Floats:
         change = np.zeros((count, self._tallier.size))

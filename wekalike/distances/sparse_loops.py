@@ -1,0 +1,68 @@
+# mypy: ignore-errors
+"""The nearest centre of sparse rows: the sum from a row of zeros, corrected for each stored cell."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import INFINITY, sqrt
+from cython.cimports.wekalike.distances.ruler_loops import Ruler
+
+Size = cython.typedef(cython.Py_ssize_t)
+
+
+@cython.final
+@cython.cclass
+class SparseSearch:
+    ruler: Ruler
+    places: cython.const[cython.longlong][::1]  # each column's place among the measured ones, or -1
+    zeros: cython.const[cython.double][::1]  # a placed row of zeros
+    by_column: cython.const[cython.double][:, ::1]
+    from_zeros: cython.const[cython.double][::1]
+
+    def __init__(self, ruler: Ruler, centres: np.ndarray, width: int) -> None:
+        zeros, places = ruler.place(np.zeros((1, width))), np.full(width, -1)
+        places[np.asarray(ruler.columns)] = np.arange(ruler.width)
+        self.ruler, self.places, self.zeros, self.by_column = ruler, places, zeros[0], centres.T.copy()
+        self.from_zeros = ruler.table(zeros, centres)[0]
+
+    def nearest(
+        self,
+        starts: cython.const[cython.longlong][::1],
+        columns: cython.const[cython.int][::1],
+        values: cython.const[cython.double][::1],
+        rows: cython.const[cython.longlong][::1],
+    ) -> tuple:
+        """The nearest centre of some rows, and a lower bound on its lead. Unless that is positive, it is in doubt."""
+        result = np.zeros(rows.shape[0], np.int64), np.empty(rows.shape[0])
+        chosen: cython.longlong[::1] = result[0]
+        leads: cython.double[::1] = result[1]
+        count: Size = self.from_zeros.shape[0]
+        sums: cython.double[::1] = np.empty(count)
+        ruler: Ruler = self.ruler
+        error: cython.double = (ruler.width + 8) * 1e-15
+        row: Size
+        entry: Size
+        i: Size
+        with cython.nogil:
+            for row in range(rows.shape[0]):
+                for i in range(count):
+                    sums[i] = self.from_zeros[i]
+                for entry in range(starts[rows[row]], starts[rows[row] + 1]):
+                    place: Size = self.places[columns[entry]]
+                    if place >= 0:
+                        value: cython.double = values[entry]
+                        if ruler.scaled:
+                            value = (value - ruler.origin[place]) / ruler.span[place]
+                        for i in range(count):
+                            centre: cython.double = self.by_column[place, i]
+                            sums[i] += ruler.term(place, value, centre) - ruler.term(place, self.zeros[place], centre)
+                best: cython.double = INFINITY
+                second: cython.double = INFINITY
+                slack: cython.double = 0
+                for i in range(count):
+                    slack = max(slack, error * (self.from_zeros[i] + sums[i]))
+                    chosen[row] = i if sums[i] < best else chosen[row]
+                    second = min(second, max(best, sums[i]))
+                    best = min(best, sums[i])
+                best, second = best + slack, second - slack
+                leads[row] = second - best if ruler.manhattan else sqrt(second) - sqrt(best)
+        return result
