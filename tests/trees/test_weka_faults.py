@@ -73,3 +73,12 @@ def test_boosting_says_when_it_can_do_nothing(cli):
 @pytest.mark.parametrize("options", ["-U -S", "-U -R", "-U -C 0.1", "-R -C 0.1", "-N 4", "-Q 2"])
 def test_j48_refuses_options_that_would_do_nothing(cli, options):
     assert "emove" in cli(f"classify J48 datasets/iris.arff {options}", code=2).err
+
+
+def test_a_label_seen_only_in_held_out_rows_gets_its_parents_answer():
+    header = "@relation r\n@attribute x {p,q,r}\n@attribute y {a,b}\n@data\n"
+    data = from_arff(header + "p,a\np,a\nr,a\n" + "p,a\n" * 9 + "q,b\n" * 6).with_class(1)
+    model = parse_scheme("J48 -R").fit(data)
+    model.check(data.header)
+    assert "x = r: a (0.0)" in model.describe(data.header)
+    assert_allclose(model.predict(data)[2], [2 / 3, 1 / 3])

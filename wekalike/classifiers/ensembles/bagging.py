@@ -118,9 +118,14 @@ def _out_of_bag_summary(members: Sequence[ClassifierModel], bags: Bags, informat
 
 def _summary(data: Dataset, sums: Floats, information: bool) -> Summary:
     """The summary of the rows that have a class and some votes."""
-    rows = np.flatnonzero(sums.any(axis=1) & ~np.isnan(data.targets()) & (data.weights > 0))
+    has_votes, is_unlabelled = sums.any(axis=1), np.isnan(data.targets())
+    rows = np.flatnonzero(has_votes & ~is_unlabelled & (data.weights > 0))
+    counts = {
+        "instances": float(data.weights[rows].sum()),
+        "ignored_class_unknown": float(data.weights[has_votes & is_unlabelled].sum()),
+    }
     if not len(rows):
-        return {"instances": 0.0}
+        return counts
     actual, weights, prior = data.targets()[rows], data.weights[rows], data.class_prior()
     predicted, folds = average_votes(sums[rows], data.header), np.zeros(len(rows), np.int64)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
@@ -129,7 +134,7 @@ def _summary(data: Dataset, sums: Floats, information: bool) -> Summary:
             summary = summarise_labels(labelled, None, information)[0]
         else:
             summary = summarise_numbers(actual, weights, predicted[:, 0], prior[folds])[0]
-    return summary | {"instances": float(weights.sum())}
+    return summary | counts
 
 
 class BaggedModel(ClassifierModel):

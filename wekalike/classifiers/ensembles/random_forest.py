@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ class RandomForest(RandomTreeOptions, BagOptions, Classifier):
 
     def train(self, data: Dataset) -> ForestModel:
         tree = RandomTree(**{option.name: getattr(self, option.name) for option in declared(RandomTreeOptions)})
-        words = tree.words()
+        words = replace(tree, max_depth=self.max_depth or None, backfit_folds=self.backfit_folds or None).words()
         words.insert(len(words) - 2 * (self.decimals is not None), "-do-not-check-capabilities")  # as Weka shows it
         bags = Bags(data, self.bag_percent, self.seed, self.trees, copies_as_weights=True)
         return ForestModel(bag(tree, join_words(words), bags, self), self.attribute_importance)

@@ -3,6 +3,8 @@ cimport cython
 ctypedef unsigned long long Key
 
 cdef void sort_codes(int* codes, int count, Key* keys, Key* spare) noexcept nogil
+cdef void sort_by_counting_smaller(int* codes, int count, int low, Key* keys) noexcept nogil
+cdef void sort_by_radix(int* codes, int count, int low, int bits, Key* keys, Key* spare) noexcept nogil
 
 @cython.final
 cdef class Columns:

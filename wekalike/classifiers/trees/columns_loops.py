@@ -50,54 +50,66 @@ def sort_codes(codes, count, keys, spare):
     low: cython.int = codes[0]
     high: cython.int = codes[0]
     i: cython.int
-    j: cython.int
     for i in range(count):
         low, high = min(low, codes[i]), max(high, codes[i])
     bits: cython.int = 1
     while (high - low) >> bits:
         bits += 1
-    places = cython.declare(cython.int[2048])
-    if count <= 32 and 5 < bits < 26 or count <= 8 and bits < 26:
-        # Counting the smaller keys has no branch to mispredict, and runs on vectors.
+    if bits < 25 and count <= (64 if bits > 8 else 16):
+        sort_by_counting_smaller(codes, count, low, keys)
+    else:
+        sort_by_radix(codes, count, low, bits, keys, spare)
+
+
+def sort_by_counting_smaller(codes, count, low, keys):
+    """For up to 64 codes. It has no branch to mispredict, and runs on vectors."""
+    packed = cython.declare(cython.int[64])
+    places = cython.declare(cython.int[8])
+    start: cython.int
+    i: cython.int
+    j: cython.int
+    for i in range(count):
+        packed[i] = (codes[i] - low) << 6 | i
+    for i in range(count, (count + 7) & ~7):
+        packed[i] = 0
+    for start in range(0, count, 8):
+        for j in range(8):
+            places[j] = 0
         for i in range(count):
-            places[i] = (codes[i] - low) << 5 | i
-        for i in range(count, count + 4):
-            places[i] = 0x7FFFFFFF
-        for i in range(count):
-            place: cython.int = 0
-            for j in range((count + 3) & ~3):
-                place += places[j] < places[i]
-            keys[place] = cython.cast(Key, codes[i]) << 32 | i
-        return
+            for j in range(8):
+                places[j] += packed[i] < packed[start + j]
+        for i in range(start, min(start + 8, count)):
+            keys[places[i - start]] = cython.cast(Key, codes[i]) << 32 | i
+
+
+def sort_by_radix(codes, count, low, bits, keys, spare):
+    """Least digit first. Each pass also counts the digits of the next."""
     passes: cython.int = (bits + 7) // 8 if count < 1024 else (bits + 10) // 11
     digit: cython.int = (bits + passes - 1) // passes
-    mask: cython.int = (1 << digit) - 1
-    shift: cython.int = 0
+    mask: cython.uint = (1 << digit) - 1
+    places = cython.declare(cython.int[2048])
+    counts = cython.declare(cython.int[2048])
+    place: cython.int
+    step: cython.int
+    i: cython.Py_ssize_t
     if not passes & 1:
         keys, spare = spare, keys
-    while shift < bits:
-        size: cython.int = min(mask, (high - low) >> shift) + 1
-        memset(places, 0, size * cython.sizeof(cython.int))
-        for i in range(count):
-            places[(codes[i] - low) >> shift & mask] += 1
+    memset(counts, 0, (mask + 1) * cython.sizeof(cython.int))
+    for i in range(count):
+        counts[(codes[i] - low) & mask] += 1
+    for step in range(passes):
         place = 0
-        for j in range(size):
-            places[j], place = place, place + places[j]
-        if shift == 0:
-            for i in range(count):
-                j = (codes[i] - low) & mask
-                place = places[j]
-                places[j] = place + 1
-                keys[place] = cython.cast(Key, codes[i]) << 32 | i
-        else:
-            for i in range(count):
-                key: Key = spare[i]
-                j = (cython.cast(cython.int, key >> 32) - low) >> shift & mask
-                place = places[j]
-                places[j] = place + 1
-                keys[place] = key
+        for i in range(mask + 1):
+            places[i], place, counts[i] = place, place + counts[i], 0
+        shift: cython.int = step * digit
+        for i in range(count):
+            key: Key = spare[i] if step else cython.cast(Key, codes[i]) << 32 | i
+            rest: cython.uint = cython.cast(cython.uint, (key >> 32) - low) >> shift
+            place = places[rest & mask]
+            places[rest & mask], keys[place] = place + 1, key
+            if step + 1 < passes:
+                counts[rest >> digit & mask] += 1
         keys, spare = spare, keys
-        shift += digit
 
 
 class Columns:

@@ -33,14 +33,14 @@ class J48(TreeLearner):
     no_collapse: bool = flag("-O", "Keep subtrees that get no more training rows right than a leaf.")
     no_raising: bool = flag("-S", "Never replace a subtree by its heaviest branch.")
     reduced_error: bool = flag("-R", "Prune by the errors on held-out rows, and not by confidence.")
-    pruning_folds: int = integer("-N", 3, "With -R, one of this many folds is held out.", low=2)
-    pruning_seed: int = integer("-Q", 1, "With -R, the seed that shuffles the growing rows.")
-    confidence: float = real("-C", 0.25, "The confidence factor, up to 0.5. Lower values prune more.", above=0, below=1)
     binary: bool = flag("-B", "Split a nominal attribute into one label and the rest.")
-    min_leaf: int = integer("-M", 2, "The least weight that two branches of a split must have.", low=0)
     laplace: bool = flag("-A", "Add one row of each class to a leaf's probabilities.")
     no_mdl: bool = flag("-J", "Do not charge a numeric attribute for its number of possible cuts.")
     midpoints: bool = flag("-doNotMakeSplitPointActualValue", "Cut halfway between values, and not at a value.")
+    pruning_folds: int = integer("-N", 3, "With -R, one of this many folds is held out.", low=2)
+    pruning_seed: int = integer("-Q", 1, "With -R, the seed that shuffles the growing rows.")
+    confidence: float = real("-C", 0.25, "The confidence factor, up to 0.5. Lower values prune more.", above=0, below=1)
+    min_leaf: int = integer("-M", 2, "The least weight that two branches of a split must have.", low=0)
 
     def check(self) -> None:
         changed = {"-S": self.no_raising, "-R": self.reduced_error, "-C": self.confidence != 0.25}

@@ -23,3 +23,4 @@ cdef class TreeBuilder(Grower):
     cdef double added_charge(self, int copy) noexcept nogil
     cdef int copy_along(self, Py_ssize_t waiting) except -1 nogil
     cdef double held_out_errors(self, int node) noexcept nogil
+    cdef void drop_held_out_leaves(self, int node) noexcept nogil

@@ -231,3 +231,14 @@ class TreeBuilder(Grower):
                 if at.first_child == NONE or at.subtree_cost >= at.cost - self.class_tolerance:
                     self.make_leaf(node)
                     at.subtree_cost = at.cost
+                elif self.scorer.method == Method.GAIN_RATIO:
+                    self.drop_held_out_leaves(node)
+
+    def drop_held_out_leaves(self, node):
+        """J48's estimates are from its growing rows alone, so a leaf that has none of them has no use."""
+        link: cython.p_int = cython.address(self.nodes[node].first_child)
+        while link[0] != NONE:
+            if self.nodes[link[0]].tally_sizes[0]:
+                link = cython.address(self.nodes[link[0]].next_sibling)
+            else:
+                link[0] = self.nodes[link[0]].next_sibling

@@ -11,6 +11,9 @@ import numpy as np
 from wekalike.core.arrays import Floats, Ints, SmallInts, SparseRows
 from wekalike.core.header import Header
 from wekalike.core.model import Record, require, require_indices, require_shape
+from wekalike.core.threads import parallel_map
+
+_NODES_WORTH_THREADS = 100_000
 
 
 class TreeNodes(Record):
@@ -32,13 +35,16 @@ class TreeNodes(Record):
     @staticmethod
     def join(parts: Sequence[TreeNodes]) -> TreeNodes:
         shifts = np.cumsum([0, *map(len, parts[:-1])]).tolist()
-        joined: dict[str, Any] = {"tallies": SparseRows.stack([part.tallies for part in parts])}
-        for name in (field.name for field in fields(TreeNodes) if field.name != "tallies"):
-            arrays = [getattr(part, name) for part in parts]
+
+        def joined(name: str) -> Any:
+            pieces = [getattr(part, name) for part in parts]
             if name in ("roots", "first_children"):
-                arrays = [array + shift for array, shift in zip(arrays, shifts, strict=True)]
-            joined[name] = np.concatenate(arrays)
-        return TreeNodes(**joined)
+                pieces = [piece + shift for piece, shift in zip(pieces, shifts, strict=True)]
+            return SparseRows.stack(pieces) if name == "tallies" else np.concatenate(pieces)
+
+        names = [field.name for field in fields(TreeNodes)][::-1]  # the tallies take longest
+        arrays = parallel_map(joined, names) if shifts[-1] > _NODES_WORTH_THREADS else map(joined, names)
+        return TreeNodes(**dict(zip(names, arrays, strict=True)))
 
     def span(self, tree: int) -> slice:
         """The nodes of one tree."""
@@ -103,6 +109,7 @@ def check_tallies(tallies: SparseRows, count: int, header: Header) -> None:
     require(np.isfinite(tallies.values).all(), "a tally is not a number")
     if not is_nominal:
         require(np.isin(np.diff(tallies.starts), (0, 3)).all(), "a tally of numbers is incomplete")
+        require((tallies.columns.reshape(-1, 3) == (0, 1, 2)).all(), "a tally of numbers is out of order")
         require((tallies.values[::3] > 0).all(), "a tally has no weight")
 
 
