@@ -89,3 +89,9 @@ def test_many_files_give_the_report_of_the_joined_file(cli, parts, options):
 )
 def test_refusals_name_their_cause(cli, parts, words, code, message):
     assert message in cli(f"cluster {words}", code).err
+
+
+@pytest.mark.parametrize(("scheme", "shown"), [("SimpleKMeans", "03-02"), ("EM", "03-02"), ("FarthestFirst", "03-0")])
+def test_centres_show_dates_as_dates(cli, workdir, scheme, shown):
+    (workdir / "days.csv").write_text("day\n2024-03-01\n2024-03-03\n")
+    assert f"2024-{shown}" in cli(f"cluster {scheme} days.csv -N 1").out

@@ -72,3 +72,14 @@ def test_a_table_of_pairs_that_cannot_fit_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "memory_size", lambda: 2**30)
     with pytest.raises(WekalikeError, match="-L SINGLE"):
         HierarchicalClusterer(link="average").fit(mixed_table(30_000))
+
+
+@pytest.mark.parametrize("link", ["single", "complete", "average", "mean", "centroid", "ward", "adjcomplete"])
+@pytest.mark.filterwarnings("ignore:-L WARD")
+def test_showing_the_tree_changes_no_cluster(link):
+    # With -P every tie goes to Weka's heap. Without it, only those that could matter do.
+    random = np.random.default_rng(2)
+    for _ in range(60):
+        data, count = numbers(random.integers(20, size=(16, 2)) / 1), random.integers(2, 12)
+        hidden, shown = (HierarchicalClusterer(link=link, clusters=count, newick=p).fit(data) for p in (False, True))
+        assert_array_equal(hidden.cut[1], shown.cut[1])

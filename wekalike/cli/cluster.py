@@ -1,5 +1,7 @@
 """wekalike cluster"""
 
+from dataclasses import replace
+
 from wekalike.cli.command import Command, required
 from wekalike.cli.filtering import Filtering
 from wekalike.cli.picturing import Picturing
@@ -19,7 +21,7 @@ from wekalike.evaluation.clustering import (
 )
 from wekalike.evaluation.run_info import RunInfo
 from wekalike.formats.output import write_pieces
-from wekalike.formats.reading import ReadOptions, read
+from wekalike.formats.reading import ReadOptions, read, read_test
 from wekalike.reports.clustering import ClustererReport, listed_columns
 
 
@@ -87,7 +89,7 @@ class Cluster(Command):
         if self.scheduling.spreads(source):
             return self._train_on_parts(named, source)
         scheme = self.filtering.around(named)
-        data, class_index = prepare(read(source, self.reading), scheme, self.target, self.id)
+        data, class_index = prepare(read(source, self.reading.with_ids(self.id)), scheme, self.target, self.id)
         listed_columns(data.header, self.only_predictions or "", class_index)  # a wrong name is found before training
         test_data = self._read_test(self.test, data.header) if self.test else None
         return evaluate_clusterer(scheme, data, class_index, test_data, self.folds, self.fold_seed)
@@ -128,6 +130,4 @@ class Cluster(Command):
         return evaluate_saved_clusterer(trained, self._read_test(source, trained.header), class_index)
 
     def _read_test(self, source: str, header: Header) -> Dataset:
-        from wekalike.core.matching import conform
-
-        return conform(read(source, self.reading, like=header), header)
+        return read_test(source, self.reading if self.load else replace(self.reading, sample=None), header)

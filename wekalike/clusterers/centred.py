@@ -1,6 +1,7 @@
 """Rows kept in a model, such as centres: how they are checked, compared and shown."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from wekalike.core.header import Attribute, Header
 from wekalike.core.model import require
 from wekalike.core.monitor import notice
 from wekalike.distances.metrics import label_counts
+from wekalike.formats.cell_text import date_labels
 
 
 def check_rows(rows: Floats, header: Header, what: str) -> None:
@@ -36,6 +38,14 @@ def _value(attribute: Attribute, value: float) -> str | float | None:
     if value != value:
         return None
     return attribute.labels[int(value)] if attribute.is_nominal else value
+
+
+def value_texts(attribute: Attribute, values: Floats, number: Callable[[float], str], missing: str) -> list[str]:
+    """One column's values for a report: labels and dates spelled out, and numbers as `number` writes them."""
+    if attribute.kind == "numeric":
+        return [missing if value != value else number(value) for value in values.tolist()]
+    labels, codes = date_labels(attribute, values.round()) if attribute.is_numeric else (attribute.labels, values)
+    return [missing if code != code else labels[int(code)] for code in codes.tolist()]
 
 
 def notice_if_fewer(found: int, wanted: int, reason: str) -> None:

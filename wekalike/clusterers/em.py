@@ -91,7 +91,7 @@ class EM(Clusterer):
             training, test = map(data.take, folds[fold])
             score = 0.0
             if training.weights.any() and test.weights.any():
-                densities, _ = apply_mixture(self._fit(training, len(scores) + 1).table, test)
+                densities = apply_mixture(self._fit(training, len(scores) + 1).table, test, lambda logs, _: logs)
                 score = float(np.average(densities, weights=test.weights))
             step.advance()
             return score

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wekalike.clusterers.centred import check_rows, named_values, notice_if_fewer
+from wekalike.clusterers.centred import check_rows, named_values, notice_if_fewer, value_texts
 from wekalike.clusterers.spreading import farthest_rows
 from wekalike.clusterers.table import Table
 from wekalike.core.arrays import Floats, Ints
@@ -59,9 +59,8 @@ class FarthestRows(ClusterModel):
 
     def describe(self, header: Header) -> str:
         lines = ["FarthestFirst", "==============", "", "Cluster centroids:", ""]
-        for number, centre in enumerate(self.centres):
-            values = named_values(centre, header).values()
-            shown = ["?" if value is None else value if isinstance(value, str) else full(value) for value in values]
+        columns = [value_texts(a, self.centres[:, i], full, "?") for i, a in enumerate(header.attributes)]
+        for number, shown in enumerate(zip(*columns, strict=True)):
             lines += [f"Cluster {number}", "\t " + " ".join(shown)]
         return "\n".join(lines) + "\n"
 

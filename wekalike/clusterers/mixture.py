@@ -1,11 +1,12 @@
 """The model that EM fits: clusters within which the columns are independent."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from wekalike.clusterers.centred import number_width
+from wekalike.clusterers.centred import number_width, value_texts
 from wekalike.clusterers.mixture_loops import Densities
 from wekalike.clusterers.table import row_blocks
 from wekalike.core.arrays import Bools, Floats, Ints, starts_of
@@ -23,11 +24,11 @@ def first_lines(counts: Ints) -> Ints:
     return 1 + starts_of(np.where(counts, counts, 2))
 
 
-def apply_mixture(table: Floats, data: Dataset) -> tuple[Floats, Floats]:
-    """Each row's log density and memberships."""
-    densities = Densities(label_counts(data.header), table)
-    pieces = parallel_map(lambda rows: densities.apply(data.take(rows).matrix()), row_blocks(data) or [slice(0)])
-    return np.concatenate([piece[0] for piece in pieces]), np.concatenate([piece[1] for piece in pieces])
+def apply_mixture(table: Floats, data: Dataset, keep: Callable[[Floats, Floats], Any]) -> Any:
+    """What `keep` takes from the log densities and the memberships of each block of rows, joined."""
+    mixture = Densities(label_counts(data.header), table)
+    pieces = row_blocks(data) or [slice(0)]
+    return np.concatenate(parallel_map(lambda rows: keep(*mixture.apply(data.take(rows).matrix())), pieces))
 
 
 class Mixture(ClusterModel):
@@ -55,13 +56,13 @@ class Mixture(ClusterModel):
         return self.table.shape[1]
 
     def assign(self, data: Dataset) -> Ints:
-        return self.memberships(data).argmax(axis=1)
+        return apply_mixture(self.table, self.replacements.apply(data), lambda _, shares: shares.argmax(axis=1))
 
     def memberships(self, data: Dataset) -> Floats:
-        return apply_mixture(self.table, self.replacements.apply(data))[1]
+        return apply_mixture(self.table, self.replacements.apply(data), lambda _, shares: shares)
 
     def log_densities(self, data: Dataset) -> Floats:
-        return apply_mixture(self.table, self.replacements.apply(data))[0]
+        return apply_mixture(self.table, self.replacements.apply(data), lambda densities, _: densities)
 
     def _parameters(self, header: Header) -> list[tuple[Attribute, Floats]]:
         """For each column, its means and deviations or its labels' counts. A widened deviation shows as the least."""
@@ -91,7 +92,8 @@ class Mixture(ClusterModel):
             yield attribute.name
             rows = zip(("mean", "std. dev.") if attribute.is_numeric else attribute.labels, values, strict=False)
             for name, row in [*rows, *([] if attribute.is_numeric else [("[total]", values.sum(axis=0))])]:
-                yield line(f"  {name}", (short(value, 4) for value in row), 1)
+                shown = attribute if name == "mean" and attribute.is_numeric else Attribute(name)
+                yield line(f"  {name}", value_texts(shown, row, partial(short, decimals=4), "?"), 1)
             if attribute.is_numeric:
                 yield ""
 

@@ -78,7 +78,7 @@ class ClustererReport(NamedTuple):
 
         (data, clusters), class_index = self._rows(), self.run.class_index
         ids = data.select(i for i, attribute in enumerate(data.attributes) if attribute.carried and i != class_index)
-        columns = identifying_columns(ids, np.arange(1, len(data) + 1))
+        columns = identifying_columns(ids, data.row_numbers())
         columns += cluster_columns(clusters, self.run.memberships(data))
         if class_index is not None and self.run.assignments[-1].classes:
             columns.append((replace(data.attributes[class_index], name="actual"), data.column(class_index)))

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
-from wekalike.clusterers.centred import named_values, number_width
+from wekalike.clusterers.centred import number_width, value_texts
 from wekalike.core.arrays import Floats
 from wekalike.core.dataset import running_sum
 from wekalike.core.header import Attribute, Header
@@ -27,10 +28,8 @@ def centroid_table(header: Header, centres: Floats, sizes: Floats, spread: list[
     yield line("Attribute", ["Full Data", *map(str, range(len(sizes)))])
     yield line("", (f"({full(total)})" for total in totals))
     yield "=" * (name_width + width * len(centres))
-    columns = zip(*(named_values(centre, header).values() for centre in centres), strict=True)
-    for index, (attribute, values) in enumerate(zip(header.attributes, columns, strict=True)):
-        cells = ("missing" if v is None else v if isinstance(v, str) else short(v, 4) for v in values)
-        yield line(attribute.name, cells)
+    for index, attribute in enumerate(header.attributes):
+        yield line(attribute.name, value_texts(attribute, centres[:, index], partial(short, decimals=4), "missing"))
         if spread:
             for name, shown in _spread_lines(attribute, centres[:, index], spread[index]):
                 yield line(name, shown, attribute.is_nominal)
