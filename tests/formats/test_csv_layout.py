@@ -131,5 +131,5 @@ def test_limits(load, monkeypatch):
     with pytest.raises(DataError, match="line 3.*longer than the limit"):
         load("a,b\n1,x\n2," + "y" * 101 + "\n")
     monkeypatch.setattr("wekalike.formats.csv_layout.MOST_COLUMNS", 2)
-    with pytest.raises(DataError, match="more than 2 columns"):
+    with pytest.raises(DataError, match="columns, which is the limit"):
         load(CLEAN)

@@ -12,8 +12,12 @@ MOST_CLASSES = 5_000
 LONGEST_FIELD = 16 * 2**20
 DEEPEST_NESTING = 16
 LARGEST_MODEL = 16 * 2**30
+LARGEST_MODEL_TEXT = 512 * 2**20
 # Sums of squares of numbers this large stay finite.
 LARGEST_NUMBER = 1e100
+
+TOO_WIDE = f"there are more than {MOST_COLUMNS} columns, which is the limit."
+TOO_LONG = f"a value is longer than the limit of {LONGEST_FIELD >> 20} MB."
 
 _WAYS_OUT = (
     "Learn from fewer rows with --sample, or from fewer columns with --ignore. convert and predict take files of "

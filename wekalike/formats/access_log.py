@@ -12,9 +12,9 @@ from wekalike.core.dataset import Dataset
 from wekalike.core.errors import DataError, excerpt, located
 from wekalike.core.header import Attribute, Kind
 from wekalike.core.labels import recode
-from wekalike.core.limits import LONGEST_FIELD
 from wekalike.core.monitor import stop_if_abandoned
 from wekalike.formats.dates import parse_dates
+from wekalike.formats.source import whole_lines
 
 LOG_COLUMNS: dict[str, Kind] = {
     "host": "nominal",
@@ -48,7 +48,7 @@ def read_access_log(stream: BinaryIO, file: str) -> Dataset:
     known: list[dict[str, int]] = [defaultdict(count().__next__) for _ in LOG_COLUMNS]
     pieces, time_lines = [np.empty((len(LOG_COLUMNS), 0), np.int32)], [np.empty(0, np.int64)]
     lines_before = 0
-    while text := (stream.read(_PIECE_BYTES) + stream.readline(LONGEST_FIELD)).decode(errors="replace"):
+    while text := whole_lines(stream, _PIECE_BYTES, file, "Remove it.").decode(errors="replace"):
         lines = text.removesuffix("\n").split("\n")
         numbers = [number for number, line in enumerate(lines) if line.strip() and line[0] != "#"]
         matches = [_LINE.match(lines[number]) for number in numbers]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from wekalike.core.errors import DataError, excerpt, located, suggestion
 from wekalike.core.header import ISO_DATE, Attribute, Header
-from wekalike.core.limits import MOST_COLUMNS, MOST_LABELS
+from wekalike.core.limits import LONGEST_FIELD, MOST_COLUMNS, MOST_LABELS, TOO_LONG, TOO_WIDE
 from wekalike.formats.arff_loops import line_tokens
 
 _NUMERIC_TYPES = ("numeric", "real", "integer")
@@ -25,6 +25,8 @@ def read_header(lines: Iterable[bytes], file: str) -> tuple[Header, int]:
         try:
             if any(kind == "unclosed" for kind, _ in tokens):
                 raise DataError("a quote is never closed. Close it on the same line.")
+            if len(line) > LONGEST_FIELD and any(len(text) > LONGEST_FIELD for _, text in tokens):
+                raise DataError(f"{TOO_LONG} Shorten it.")
             if keyword == "@data":
                 if not attributes:
                     raise DataError("no @attribute line comes before @data. Declare each column.")
@@ -38,7 +40,7 @@ def read_header(lines: Iterable[bytes], file: str) -> tuple[Header, int]:
                 if attributes.setdefault(attribute.name, attribute) is not attribute:
                     raise DataError(f"a second attribute is named '{excerpt(attribute.name)}'. Rename one.")
                 if len(attributes) > MOST_COLUMNS:
-                    raise DataError(f"there are more than {MOST_COLUMNS} attributes, which is the limit.")
+                    raise DataError(f"{TOO_WIDE} Export fewer.")
             elif keyword not in _KEEL_KEYWORDS:
                 hint = suggestion(keyword, ["@relation", "@attribute", "@data"]) or (
                     " Is the @data line missing?" if attributes else " If this is CSV, add --from csv."

@@ -13,7 +13,7 @@ from wekalike.core.dataset import Dataset
 from wekalike.core.errors import DataError, excerpt, listing, located, suggestion
 from wekalike.core.header import Attribute, Header
 from wekalike.core.labels import recode
-from wekalike.core.limits import LONGEST_FIELD, require_memory
+from wekalike.core.limits import LONGEST_FIELD, TOO_LONG, require_memory
 from wekalike.core.monitor import Step, progress
 from wekalike.core.threads import parallel_map
 from wekalike.formats.arff_header import read_header
@@ -140,7 +140,7 @@ class _Block:
             "index": f"'{value}' is not a column number from 0 to {width - 1}. Write sparse rows as {{0 x, 3 y}}.",
             "order": f"column number {value} comes after {column}. List a sparse row's columns in rising order.",
             "brace": "a brace is missing or out of place. Quote values that hold braces.",
-            "length": f"a value is longer than the limit of {LONGEST_FIELD // 2**20} MB. Shorten it.",
+            "length": f"{TOO_LONG} Shorten it.",
             "weight": "a row's weight must be a number of at least 0 in braces, such as {2.5}.",
         }
         line = self.lines_before + self.text.count(b"\n", 0, offset) + 1

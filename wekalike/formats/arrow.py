@@ -16,6 +16,7 @@ from wekalike.core.arrays import Floats, starts_of
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import DataError, excerpt, located
 from wekalike.core.header import Attribute, Header
+from wekalike.core.limits import LONGEST_FIELD, MOST_COLUMNS, TOO_LONG, TOO_WIDE
 from wekalike.formats.cell_loops import VERBATIM
 from wekalike.formats.cells import Cells, Piece, TextTable
 from wekalike.formats.overrides import wanted_kinds
@@ -38,6 +39,8 @@ def arrow_table(source: ArrowSource, file: str, relation: str, options: ReadOpti
     names = [field.name for field in fields]
     if len(set(names)) < len(names) or not names:
         raise located("each column needs a name of its own. Rename those that share one.", file)
+    if len(names) > MOST_COLUMNS:
+        raise located(f"{TOO_WIDE} Export fewer.", file)
     wanted = wanted_kinds(names, options, like)
     skipped = {i for i, attribute in wanted.items() if attribute is None}
     for index, field in enumerate(fields):
@@ -54,10 +57,17 @@ def arrow_table(source: ArrowSource, file: str, relation: str, options: ReadOpti
         and (wanted.get(index) or Attribute("")).kind == "numeric"
     }
 
+    def cells_of(batch: Any, first_row: int) -> Cells:
+        cells = _cells(batch.select(names), doubles, skipped)
+        if len(cells.text) > LONGEST_FIELD and (lengths := np.diff(cells.starts)).max() > LONGEST_FIELD + len(VERBATIM):
+            column, row = divmod(int(lengths.argmax()), cells.height)
+            raise located(f"{TOO_LONG} Shorten it, or use --ignore.", file, first_row + row, names[column])
+        return cells
+
     def pieces() -> Iterator[Piece]:
         first_row = 1
         for batch in source.batches(max(_FEWEST_PIECE_ROWS, _PIECE_CELLS // len(names))):
-            split = partial(_cells, batch.select(names), doubles, skipped)
+            split = partial(cells_of, batch, first_row)
             yield Piece(8 * batch.num_rows * len(names), split, partial(add, first_row))
             first_row += batch.num_rows
 

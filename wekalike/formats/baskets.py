@@ -11,8 +11,9 @@ from wekalike.core.dataset import Dataset
 from wekalike.core.errors import located
 from wekalike.core.header import Attribute, Header
 from wekalike.core.labels import recode
-from wekalike.core.limits import LONGEST_FIELD, MOST_COLUMNS
+from wekalike.core.limits import MOST_COLUMNS
 from wekalike.core.threads import parallel_map, thread_count
+from wekalike.formats.source import whole_lines
 
 BASKET_LABELS = ("f", "t")
 _PIECE_BYTES = 2**22
@@ -74,10 +75,7 @@ def read_baskets(stream: BinaryIO, file: str, separator: str | None = None, like
 
 def _next_piece(stream: BinaryIO, file: str) -> bytes:
     """Whole lines, each ending in a line feed."""
-    text, rest = stream.read(_PIECE_BYTES), stream.readline(LONGEST_FIELD)
-    if len(rest) == LONGEST_FIELD:
-        raise located(f"a line is longer than {LONGEST_FIELD >> 20} MB. Put each basket on its own line.", file)
-    text += rest
+    text = whole_lines(stream, _PIECE_BYTES, file, "Put each basket on its own line.")
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return text if text.endswith(b"\n") or not text else text + b"\n"

@@ -58,7 +58,7 @@ def trimmed(cell: Cell) -> Cell:
     """Without white space at either end. C2 A0 is a no-break space."""
     if cell.length > 2 and cell.text[0] == 0xEF and cell.text[1] == 0xBB and cell.text[2] == 0xBF:
         cell = Cell(cell.text + 3, cell.length - 3)  # the byte-order mark of a file that was appended
-    while cell.length and (cell.text[0] <= 32 or (cell.text[0] == 0xC2 and cell.text[1] == 0xA0)):
+    while cell.length and (cell.text[0] <= 32 or (cell.text[0] == 0xC2 and cell.length > 1 and cell.text[1] == 0xA0)):
         cell.length -= 1 + (cell.text[0] == 0xC2)
         cell.text += 1 + (cell.text[0] == 0xC2)
     while cell.length:
@@ -211,7 +211,8 @@ class Scanner:
     missing: cython.const[cython.uchar][::1]
 
     def __init__(self, text, starts, height: Size, missing: bytes) -> None:
-        self.text, self.starts, self.height = text, starts, height
+        self.text = text if len(text) else b"\0"  # cells are found from the address of the first byte
+        self.starts, self.height = starts, height
         self.missing = missing
         self.rows = np.arange(height)
 

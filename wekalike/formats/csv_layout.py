@@ -9,7 +9,7 @@ from itertools import compress, islice, pairwise, zip_longest
 from typing import NamedTuple
 
 from wekalike.core.errors import excerpt, located
-from wekalike.core.limits import LONGEST_FIELD, MOST_COLUMNS
+from wekalike.core.limits import LONGEST_FIELD, MOST_COLUMNS, TOO_LONG, TOO_WIDE
 from wekalike.core.monitor import notice
 from wekalike.formats.cell_loops import MISSING_WORDS
 from wekalike.formats.read_options import ReadOptions, separator_in
@@ -68,7 +68,7 @@ def find_layout(head: str, file: str, options: ReadOptions, usual_separator: str
     """`head` is the file's first whole lines."""
     skipped = (options.header_line or 1) - 1
     announced = re.match(r'"?sep=(.)"?\r?\n', head, re.IGNORECASE)
-    skipped = max(skipped, bool(announced))
+    skipped = min(max(skipped, bool(announced)), head.count("\n") + 1)
     head = "\n" * skipped + "".join(head.split("\n", skipped)[skipped:])
     separator = separator_in(options.separator or (announced[1] if announced else ""))
     single_quotes = "'" in options.quotes if options.quotes else _has_single_quotes(head)
@@ -105,9 +105,9 @@ def find_layout(head: str, file: str, options: ReadOptions, usual_separator: str
 
 def _check_limits(row: Row, file: str) -> None:
     if len(row.cells) > MOST_COLUMNS:
-        raise located(f"there are more than {MOST_COLUMNS} columns, which is the limit.", file, row.line)
+        raise located(f"{TOO_WIDE} Check --separator, or export fewer.", file, row.line)
     if max(map(len, row.cells)) > LONGEST_FIELD:
-        raise located(f"a value is longer than the limit of {LONGEST_FIELD // 2**20} MB.", file, row.line)
+        raise located(f"{TOO_LONG} Shorten it, or close the quote that is left open.", file, row.line)
 
 
 def _values_quoted_as_names(top: Row, line: str, data_line: str) -> bool:

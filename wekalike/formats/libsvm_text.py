@@ -10,7 +10,7 @@ from wekalike.core.dataset import Dataset
 from wekalike.core.errors import DataError, excerpt, listing, located
 from wekalike.core.header import Attribute, Header
 from wekalike.core.labels import recode
-from wekalike.core.limits import MOST_COLUMNS
+from wekalike.core.limits import MOST_COLUMNS, TOO_WIDE
 from wekalike.core.monitor import notice, progress
 from wekalike.formats import cells as findings
 from wekalike.formats.arff_loops import Columns, RowParser
@@ -59,7 +59,7 @@ def _index_range(stream: BinaryIO, file: str) -> tuple[int, int]:
         if not in_pairs or b":" in words[0] or not last.isdigit():
             raise _malformed(file, number, line)
         if len(last) > 9 or int(last) >= MOST_COLUMNS:
-            raise located(f"an index is past the limit of {MOST_COLUMNS} columns.", file, number)
+            raise located(f"{TOO_WIDE} Number the features from 1, without gaps.", file, number)
         lowest, highest = lowest and not words[1].startswith(b"0:"), max(highest, int(last))
     if not has_rows:
         raise located("there are no rows. Is it the right file, and complete?", file)

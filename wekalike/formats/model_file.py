@@ -3,10 +3,13 @@
 import dataclasses
 import json
 import math
+import re
+import tokenize
 import types
 import typing
 import zipfile
 import zlib
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,9 +18,9 @@ from wekalike import __version__
 from wekalike.core import registry
 from wekalike.core.arrays import SparseRows
 from wekalike.core.contract import Classifier, Clusterer
-from wekalike.core.errors import DamagedModel, UsageError, located
+from wekalike.core.errors import DamagedModel, UsageError, excerpt, located
 from wekalike.core.header import Attribute, Header
-from wekalike.core.limits import LARGEST_MODEL, require_memory
+from wekalike.core.limits import LARGEST_MODEL, LARGEST_MODEL_TEXT, require_memory
 from wekalike.core.model import ClassifierModel, ClusterModel, Record, require, require_indices
 from wekalike.core.scheme import Scheme, parse_scheme
 from wekalike.core.trained import Trained
@@ -26,8 +29,10 @@ from wekalike.formats.output import open_output
 FORMAT_VERSION = 1
 _DOCUMENT = "model.json"
 _PLAIN_TYPES = {plain.__name__: plain for plain in (Attribute, Header, SparseRows)}
+_MEMORY_PER_JSON_BYTE = 10
 _JAVA_STREAM = b"\xac\xed"
 _DAMAGE = (DamagedModel, UsageError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+_DAMAGE_IN_ARRAY_HEADERS = (SyntaxError, tokenize.TokenError)
 _DAMAGE_IN_VALUES = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
 
 
@@ -53,27 +58,34 @@ def load_model(path: str) -> Trained:
             try:
                 with zipfile.ZipFile(stream) as archive:
                     return _read(archive, path)
-            except (*_DAMAGE, *_DAMAGE_IN_VALUES, OSError) as damage:
-                advice = "Copy it again, or train it again."
-                raise located(f"the model is truncated or damaged ({damage}). {advice}", path) from None
+            except (*_DAMAGE, *_DAMAGE_IN_ARRAY_HEADERS, *_DAMAGE_IN_VALUES, OSError) as damage:
+                cause, advice = excerpt(str(damage), 200), "Copy it again, or train it again."
+                raise located(f"the model is truncated or damaged ({cause}). {advice}", path) from None
     except OSError as error:
         raise located(f"{error.strerror}. Check the path.", path) from None
 
 
 def _read(archive: zipfile.ZipFile, path: str) -> Trained:
-    size = sum(member.file_size for member in archive.infolist())
-    if size > LARGEST_MODEL or archive.getinfo(_DOCUMENT).file_size > LARGEST_MODEL // 32:
-        raise located("the model unpacks to more than the limit allows. Train a smaller one.", path)
+    size, document_size = sum(member.file_size for member in archive.infolist()), archive.getinfo(_DOCUMENT).file_size
+    if size > LARGEST_MODEL or document_size > LARGEST_MODEL_TEXT:
+        limit = f"{LARGEST_MODEL >> 30} GB, or its text to more than {LARGEST_MODEL_TEXT >> 20} MB"
+        raise located(f"the model unpacks to more than the limit of {limit}. Train a smaller one.", path)
+    # Only these methods can be stopped at the size that a member declares.
+    methods = {member.compress_type for member in archive.infolist()}
+    require(methods <= {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}, "it is packed by an unknown method")
+    size += _MEMORY_PER_JSON_BYTE * document_size
     require_memory(size, f"Loading {path}", "Use a machine with more memory, or train a smaller model.")
-    document = json.loads(archive.read(_DOCUMENT))
+    with archive.open(_DOCUMENT) as member:
+        document = json.loads(member.read(document_size))
     if document["format"] > FORMAT_VERSION:
         raise located(
             f"the model has format {document['format']}, from a newer wekalike; this one reads up to "
             f"{FORMAT_VERSION}. Upgrade wekalike.",
             path,
         )
-    trained = _decode(document["trained"], archive)
+    trained = _decode(document["trained"], archive, set())
     require(isinstance(trained, Trained), "it holds no trained model")
+    require(len(set(trained.header.names)) == len(trained.header.names), "two columns have one name")
     if isinstance(trained.scheme, Classifier | Clusterer):
         expected = ClassifierModel if isinstance(trained.scheme, Classifier) else ClusterModel
         require(isinstance(trained.model, expected), "the model does not belong to its scheme")
@@ -98,18 +110,22 @@ def _encode(value: Any, arrays: list[np.ndarray[Any, Any]]) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _decode(value: Any, archive: zipfile.ZipFile) -> Any:
+def _decode(value: Any, archive: zipfile.ZipFile, members_read: set[str]) -> Any:
     if isinstance(value, list):
-        return tuple(_decode(item, archive) for item in value)
+        return tuple(_decode(item, archive, members_read) for item in value)
     if not isinstance(value, dict):
+        require(not isinstance(value, int) or abs(value) < 2**63, "a whole number is too large")
         return value
     if "array" in value:
-        return _read_array(archive, f"{value['array']}.npy")
+        member = f"{value['array']}.npy"
+        require(member not in members_read, f"{member} is used twice")  # which would escape the limit on size
+        members_read.add(member)
+        return _read_array(archive, member)
     if "scheme" in value:
         return parse_scheme(value["scheme"])  # this also imports the scheme's Records
     if "number" in value:
         return float(value["number"])
-    fields = {name: _decode(item, archive) for name, item in value["fields"].items()}
+    fields = {name: _decode(item, archive, members_read) for name, item in value["fields"].items()}
     owner = _type_named(value["type"])
     for name, item in fields.items():
         require(_fits(item, _field_types(owner)[name]), f"{owner.__name__}.{name} has the wrong type")
@@ -123,7 +139,7 @@ def _decode(value: Any, archive: zipfile.ZipFile) -> Any:
 
 def _read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray[Any, Any]:
     with archive.open(name) as member:
-        np.lib.format.read_magic(member)
+        require(np.lib.format.read_magic(member) == (1, 0), f"{name} is not a plain array")
         shape, fortran_order, dtype = np.lib.format.read_array_header_1_0(member)
         fits = math.prod(shape) * dtype.itemsize <= archive.getinfo(name).file_size
         require(fits and not fortran_order and dtype.kind in "biuf", f"{name} is not a plain array")
@@ -157,20 +173,26 @@ def _fits(value: Any, annotation: Any) -> bool:
         return isinstance(value, np.ndarray) and value.dtype == typing.get_args(arguments[1])[0]
     if origin is tuple and isinstance(value, tuple):
         if arguments == (str, ...):
-            return set(map(type, value)) <= {str}
+            return set(map(type, value)) <= {str} and _is_unicode(value)
         members = [arguments[0]] * len(value) if arguments[-1] is ... else arguments
         return len(value) == len(members) and all(map(_fits, value, members))
     return origin is None and isinstance(value, (float, int) if annotation is float else annotation)
 
 
+def _is_unicode(texts: Iterable[str]) -> bool:
+    """JSON can spell half of a surrogate pair, which no output could hold."""
+    return not re.search("[\ud800-\udfff]", "".join(texts))
+
+
 def _check_sparse(rows: SparseRows) -> None:
     require(rows.starts.ndim == 1 and rows.starts[0] == 0, "sparse rows start wrongly")
     require_indices(rows.starts, rows.values.size + 1, "the start of a sparse row")
-    require((np.diff(rows.starts) >= 0).all(), "sparse rows overlap")
+    require_indices(np.diff(rows.starts), rows.width + 1, "the length of a sparse row")
     require(rows.columns.shape == rows.values.shape == (rows.starts[-1],), "sparse rows have the wrong length")
     require_indices(rows.columns, rows.width, "a sparse column")
 
 
 def _check_header(header: Header) -> None:
+    require(_is_unicode(header.names), "the name of a column is not text")
     require(header.class_index is None or 0 <= header.class_index < len(header.attributes), "the class is no column")
     require(header.class_index is None or header.output_count, "the class has no labels")

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from typing import BinaryIO, cast
 
 from wekalike.core.errors import DataError, located, suggestion
+from wekalike.core.limits import LONGEST_FIELD
 from wekalike.formats.output import STANDARD_STREAM
 
 FORMAT_BY_ENDING = {".arff": "arff", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet"}
@@ -34,6 +35,16 @@ def name_parts(path: str) -> tuple[str, str]:
     name = os.path.basename(path)
     stem, ending = os.path.splitext(name[:-3] if name.lower().endswith(".gz") else name)
     return stem.encode(errors="replace").decode(), ending.lower()
+
+
+def whole_lines(stream: BinaryIO, size: int, file: str, advice: str) -> bytes:
+    """`size` bytes and the rest of their last line. `advice` is for a line that is too long."""
+    text = stream.read(size)
+    room = LONGEST_FIELD - (len(text) - text.rfind(b"\n") - 1)
+    rest = stream.readline(room + 1)
+    if len(rest.removesuffix(b"\n")) > room:
+        raise located(f"a line is longer than the limit of {LONGEST_FIELD >> 20} MB. {advice}", file)
+    return text + rest
 
 
 def size_of(stream: BinaryIO) -> int:

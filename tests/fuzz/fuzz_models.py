@@ -1,0 +1,200 @@
+"""The target that damages a saved model, loads it, and uses whatever is accepted."""
+
+import copy
+import io
+import json
+import zipfile
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from fuzz_files import DATASETS, mutated
+from tables import mixed_table
+
+from wekalike.cli.commands import dispatch
+from wekalike.core import registry
+from wekalike.core.arrays import SparseRows
+from wekalike.core.contract import Associator
+from wekalike.core.errors import WekalikeError
+from wekalike.core.scheme import parse_scheme
+from wekalike.core.trained import train
+from wekalike.evaluation.applying import prediction_tables
+from wekalike.formats.csv_writer import csv_report
+from wekalike.formats.model_file import load_model, save_model
+from wekalike.formats.reading import read
+from wekalike.reports.json_text import json_text
+
+VARIANTS = [
+    *("NaiveBayes -K", "NaiveBayes -D", "LibSVM -K 0 -Z", "LibSVM -B", "LibSVM -S 2", "SMO -M -K RBFKernel"),
+    *("J48 -B", "IBk -K 3 -I", "Bagging -I 2 -W NaiveBayes", "RandomForest -I 2 -O -attribute-importance"),
+    *("SimpleKMeans -V -A ManhattanDistance", "FilteredClusterer -F Discretize"),
+    'FilteredClassifier -F "MultiFilter -F Normalize -F NominalToBinary" -W Logistic',
+]
+NUMERIC_CLASS = ["LibSVM -S 3", "SMOreg -K RBFKernel", "IBk", "REPTree", "DecisionStump", "ZeroR", "Bagging -I 2"]
+QUICK_OPTIONS = {
+    "RandomForest": "-I 2",
+    "Bagging": "-I 2",
+    "AdaBoostM1": "-I 3",
+    "MultilayerPerceptron": "-N 5",
+    "EM": "-N 2",
+    "Tuned": "--vary M=2,5 -W J48",
+    "SelfOrganizingMap": "--width 2 --height 2",
+    "NumericToNominal": "-R 1",
+    "StringToNominal": "-R 1",
+    "Remove": "-R 2",
+}
+WHOLE_NUMBERS = [-1, 0, 1, 2, 3, 5, -2, 100, 2**31 - 1, -(2**31)]
+FRACTIONS = [0.5, -1.0, 0.0, 7.0, 1e9, 1e308, -1e308, 1e-320, np.nan, np.inf, -np.inf]
+
+
+@cache
+def recipes():
+    """The option string of each model, and the kind of table that it learns from."""
+    found = [(text, "labels") for text in VARIANTS] + [(text, "numbers") for text in NUMERIC_CLASS]
+    found += [("IBk", "sparse"), ("LibSVM", "sparse"), ("SimpleKMeans", "sparse")]
+    for entry in registry.entries():
+        text = f"{registry.typed_name(entry)} {QUICK_OPTIONS.get(entry.name, '')}".strip()
+        if entry.kind == "filter":
+            table = "text" if entry.name.startswith("String") else "labels"
+            found.append((f'FilteredClassifier -F "{text}" -W NaiveBayes', table))
+        elif entry.kind == "classifier":
+            found.append((text, "labels" if entry.load()().accepts().nominal_class else "numbers"))
+        elif entry.kind in ("clusterer", "associator"):
+            found.append((text, "labels"))
+    return [*found, ("FilteredClassifier -F supervised.NominalToBinary -W LinearRegression", "numbers")]
+
+
+@cache
+def saved(text, table):
+    """The members of the model's file, and rows to apply it to."""
+    scheme = parse_scheme(text)
+    if isinstance(scheme, Associator):
+        data = DATASETS / "receipts.csv"
+        dispatch(["associate", text, str(data), "--transactions", "order,item", "-C", "0.5", "-d", "whole.model"])
+    else:
+        data = mixed_table(30, nominal_class=table != "numbers", missing=0.05)
+        if table == "text":
+            data = read(str(DATASETS / "messages.arff")).with_class(1)
+        if registry.entry_of(type(scheme)).kind == "clusterer":
+            data = data.inputs()
+        if table == "sparse":
+            data = replace(data, cells=SparseRows.of(data.cells))
+        save_model(train(scheme, data), "whole.model")
+    use("whole.model", data)
+    with zipfile.ZipFile("whole.model") as archive:
+        return {name: archive.read(name) for name in archive.namelist()}, data
+
+
+def use(path, data):
+    trained = load_model(path)
+    trained.describe()
+    trained.model.graph(trained.model_header)
+    trained.model.training_text()
+    list(json_text(trained.facts()))
+    if isinstance(data, Path):
+        dispatch(["predict", path, str(data), "--transactions", "order,item"])
+    else:
+        for table in prediction_tables(trained, [data, replace(data, cells=SparseRows.of(data.matrix()))]):
+            list(csv_report(table))
+
+
+def zipped(members):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content)
+    return stream.getvalue()
+
+
+def places(node, path=""):
+    """Each container in a JSON document, with each of its keys and the path to it."""
+    for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
+        yield node, key, f"{path}/{node.get('type', '') if key == 'fields' else key}"
+        yield from places(node[key], f"{path}/{node.get('type', '') if key == 'fields' else key}")
+
+
+def changed_value(value, others, random):
+    if random.random() < 0.15:
+        return random.choice([None, True, 1, 0.5, "", [], {}, [value], random.choice(others)])
+    if isinstance(value, bool):
+        return not value
+    if isinstance(value, int):
+        return random.choice([*WHOLE_NUMBERS, value + 1, value - 1, 2**63, 10**400, None])
+    if isinstance(value, float):
+        return random.choice([*FRACTIONS, 10**400])
+    if isinstance(value, list):
+        return random.choice([[], value[1:], value[:-1], value + value[-1:], value[::-1]])
+    if isinstance(value, str) and random.random() < 0.5:
+        return random.choice(["", "numeric", "nominal", "string", "date", "\ud800", "\0"])
+    alike = [other for other in others if type(other) is type(value)]
+    return random.choice([other for other in alike if not isinstance(value, dict) or other.keys() == value.keys()])
+
+
+def changed_document(content, random):
+    document = json.loads(content)
+    everywhere = list(places(document))
+    beyond_headers = [place for place in everywhere if "/attributes/" not in place[2] and place[1] != "type"]
+    node, key, path = random.choice(everywhere if random.random() < 0.3 else beyond_headers)
+    if random.random() < 0.05:
+        del node[key]
+        return json.dumps(document), f"{path} removed"
+    node[key] = copy.deepcopy(changed_value(node[key], [each[name] for each, name, _ in everywhere], random))
+    return json.dumps(document), f"{path} = {node[key]!a:.80}"
+
+
+def changed_array(content, random):
+    array = np.load(io.BytesIO(content))
+    if array.size and random.random() < 0.6:
+        values = FRACTIONS if array.dtype.kind == "f" else [*WHOLE_NUMBERS, array.max() + 1, np.iinfo(np.int64).max]
+        value = np.array(random.choice([*values, array.flat[random.randrange(array.size)]])).astype(array.dtype)
+        place = random.randrange(array.size) if random.random() < 0.8 else slice(None)
+        array.flat[place] = value
+        change = f"[{place}] = {value}"
+    else:
+        shapes = [array[:0], array[1:], array[..., :-1], array[None], array[..., None], array.T, array.ravel()]
+        others = [np.concatenate([array, array]), array[::-1], np.zeros((), array.dtype)]
+        array = random.choice([*shapes, *others, array.astype(random.choice(["f4", ">f8", "i4", "i8", "?", "U2"]))])
+        change = f"{array.dtype} {array.shape}"
+    return packed(array), change
+
+
+def packed(array):
+    stream = io.BytesIO()
+    np.save(stream, array.copy(order="C"))
+    return stream.getvalue()
+
+
+def resized(members, random):
+    """Arrays that share a length get another together, so that they still agree with each other."""
+    arrays = {name: np.load(io.BytesIO(content)) for name, content in members.items() if name != "model.json"}
+    old = random.choice([length for array in arrays.values() for length in array.shape] or [0])
+    new, share = random.choice([0, 0, 1, max(old - 1, 0), old + 1, 40 * old]), random.choice([1, 1, 0.7])
+    for name, array in arrays.items():
+        if random.random() < share:
+            members[name] = packed(np.resize(array, [new if length == old else length for length in array.shape]))
+    return f"lengths of {old} become {new}"
+
+
+def model(random):
+    recipe = random.choice(recipes())
+    try:
+        whole, data = saved(*recipe)
+    except WekalikeError as refusal:
+        raise AssertionError(f"{recipe} is refused undamaged: {refusal}") from None
+    members, name, draw = dict(whole), random.choice(list(whole)), random.random()
+    if draw < 0.1:
+        change = "bytes"
+        if draw < 0.05:
+            members[name] = mutated(members[name][:128], random) + members[name][128:]
+    elif draw < 0.2:
+        change = resized(members, random)
+    elif draw < 0.55 or name == "model.json":
+        members["model.json"], change = changed_document(members["model.json"], random)
+    else:
+        members[name], change = changed_array(members[name], random)
+        paths = places(json.loads(members["model.json"]))
+        change = next(path for node, key, path in paths if key == "array" and f"{node[key]}.npy" == name) + change
+    Path("input").write_text(f"{recipe}: {change}")
+    Path("damaged.model").write_bytes(mutated(zipped(members), random) if 0.05 <= draw < 0.1 else zipped(members))
+    use("damaged.model", data)
