@@ -21,7 +21,7 @@ def compiler_flags() -> list[str]:
     if sys.platform == "win32":
         return ["/O2", "/fp:precise"]
     # A fused multiply-add rounds once where Java rounds twice, which would change Weka's numbers.
-    flags = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
+    flags = ["-O0" if CHECKED else "-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
     if sys.platform == "linux" and platform.machine() == "x86_64":
         flags.append("-march=x86-64-v2")
     return flags
