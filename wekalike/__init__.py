@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from wekalike.api import Result, evaluate, fit, load, predict, read, save, scheme, transform, write
+    from wekalike.api import Result, evaluate, fit, load, predict, read, read_receipts, save, scheme, transform, write
     from wekalike.core.dataset import Dataset
     from wekalike.core.errors import DataError, UsageError, WekalikeError
     from wekalike.core.monitor import WekalikeNotice
@@ -26,6 +26,7 @@ __all__ = [
     "load",
     "predict",
     "read",
+    "read_receipts",
     "save",
     "scheme",
     "to_arrow",

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from wekalike.associations.grouping import receipts
 from wekalike.associations.scheme import RuleScheme
+from wekalike.associations.spellings import merge_spellings
 from wekalike.core.contract import Classifier, Clusterer, Filter
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import UsageError, suggestion
@@ -34,6 +37,7 @@ from wekalike.reports.json_text import json_text
 
 Path = str | os.PathLike[str]
 Table = Any  # a Dataset, a path, a pandas or Arrow table, a numpy or scipy array, or a liac-arff dictionary
+Columns = str | Sequence[str] | None
 Configured = TypeVar("Configured", bound=Options)
 
 
@@ -86,6 +90,11 @@ def read(source: Table, **options: Any) -> Dataset:
     return _read(source, None, _configured(ReadOptions(), options))
 
 
+def read_receipts(source: Table, order: Columns, item: str, **options: Any) -> Dataset:
+    """A row for each basket, from a table of one item a row. The keywords are those of `read`."""
+    return merge_spellings(receipts(read(source, **options), f"{_range(order)},{item}")[0])
+
+
 def write(data: Table, path: Path, to: str | None = None) -> None:
     """In the format that the ending names, unless `to` gives one."""
     writing.write(_read(data), os.fspath(path), to)
@@ -96,12 +105,13 @@ def scheme(name: str | Scheme, /, **options: Any) -> Scheme:
     return _configured(parse_scheme(name) if isinstance(name, str) else name, options)
 
 
-def fit(learner: str | Scheme, data: Table, target: str | Any = None, *, ids: str | None = None) -> Trained:
+def fit(learner: str | Scheme, data: Table, target: str | Any = None, *, ids: Columns = None) -> Trained:
     """Train a classifier, a clusterer or an associator on all the rows.
 
     `target` is the class: a column's name, or its values. A classifier takes the last column without it.
     """
-    chosen, (table, column) = scheme(learner), _with_target(data, target)
+    ids = _range(ids)
+    chosen, (table, column) = scheme(learner), _with_target(data, target, options=ReadOptions().with_ids(ids))
     with _one_blas_thread():
         if isinstance(chosen, Classifier):
             return train(chosen, assign_roles(table, chosen, column or "", ids))
@@ -115,7 +125,7 @@ def evaluate(
     data: Table,
     target: str | Any = None,
     *,
-    ids: str | None = None,
+    ids: Columns = None,
     test: Table = None,
     **testing: Any,
 ) -> Result:
@@ -128,7 +138,8 @@ def evaluate(
         if testing or ids or test is not None:
             raise UsageError("A trained model is tested on the data as it is. Remove the testing options and ids.")
         return _evaluate_trained(learner, data, target)
-    chosen, (table, column) = scheme(learner), _with_target(data, target)
+    ids = _range(ids)
+    chosen, (table, column) = scheme(learner), _with_target(data, target, options=ReadOptions().with_ids(ids))
     with _one_blas_thread():
         if isinstance(chosen, Classifier):
             table = assign_roles(table, chosen, column or "", ids)
@@ -145,8 +156,9 @@ def evaluate(
         return Result(AssociationReport(_find_rules(chosen, table, column, ids)))
 
 
-def predict(model: Trained, data: Table, *, ids: str | None = None, keep: bool = False) -> Dataset:
+def predict(model: Trained | Path, data: Table, *, ids: Columns = None, keep: bool = False) -> Dataset:
     """The table that `wekalike predict` writes."""
+    model, ids = model if isinstance(model, Trained) else load(model), _range(ids)
     table = _read(data, model.header)
     with _one_blas_thread():
         if isinstance(model.scheme, RuleScheme):
@@ -166,8 +178,8 @@ def transform(chosen: str | Scheme, data: Table, target: str | None = None) -> D
     return step.fit(table).apply_to_training(table).with_class(None)
 
 
-def save(model: Trained, path: Path) -> None:
-    model_file.save_model(model, os.fspath(path))
+def save(model: Trained | Result, path: Path) -> None:
+    model_file.save_model(model.model if isinstance(model, Result) else model, os.fspath(path))
 
 
 def load(path: Path) -> Trained:
@@ -183,19 +195,25 @@ def _read(source: Table, like: Header | None = None, options: ReadOptions | None
     return from_python(source, options, like)
 
 
+def _range(columns: Columns) -> str | None:
+    return columns if columns is None or isinstance(columns, str) else ",".join(map(str, columns))
+
+
 def _conformed(source: Table, header: Header) -> Dataset | None:
     return None if source is None else conform(_read(source, header), header)
 
 
-def _with_target(source: Table, target: Any, like: Header | None = None) -> tuple[Dataset, str | None]:
+def _with_target(
+    source: Table, target: Any, like: Header | None = None, options: ReadOptions | None = None
+) -> tuple[Dataset, str | None]:
     """The table and its class column, which is added when `target` holds its values."""
-    data = _read(source, like)
+    data = _read(source, like, options)
     if target is None or isinstance(target, str | int):
         return data, None if target is None else str(target)
     name = like.target.name if like else str(getattr(target, "name", None) or "class")
     if name in data.header.names:
         raise UsageError(f"The table already has the column '{name}'. Give its name as the target, not its values.")
-    return with_column(data, _read({name: target})), "last"
+    return with_column(data, _read({name: target.ravel() if isinstance(target, np.ndarray) else target})), "last"
 
 
 def _evaluate_trained(model: Trained, source: Table, target: Any) -> Result:

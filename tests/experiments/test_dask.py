@@ -1,6 +1,7 @@
 """A real scheduler and two worker processes, on loopback."""
 
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -112,7 +113,8 @@ def test_k_means_on_parts_survives_a_dead_worker_with_the_same_centres(cli, clus
     write_parts(workdir, "all.csv", 12)
     with cluster.killing_a_worker(after_tasks=120):
         spread = cli(f"cluster 'part*.csv' -N 7 --scheduler {cluster.address}").out
-    centres = [text[text.index("Final cluster centroids") :] for text in (spread, cli("cluster all.csv -N 7").out)]
+    reports = [re.sub("Time taken.*", "", text) for text in (spread, cli("cluster all.csv -N 7").out)]
+    centres = [text[text.index("Final cluster centroids") :] for text in reports]
     assert centres[0] == centres[1]
 
 

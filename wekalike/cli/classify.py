@@ -15,6 +15,7 @@ from wekalike.core.contract import Classifier
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import UsageError, listing
 from wekalike.core.header import Header
+from wekalike.core.monitor import notice
 from wekalike.core.option_types import GRID
 from wekalike.core.options import columns, flag, group, integer, option, path, text
 from wekalike.core.roles import assign_roles
@@ -22,7 +23,7 @@ from wekalike.core.scheme import nested
 from wekalike.evaluation.classification import ClassifierRun, Testing, evaluate_classifier, evaluate_saved
 from wekalike.evaluation.run_info import RunInfo
 from wekalike.formats.output import write_pieces
-from wekalike.formats.reading import ReadOptions, read
+from wekalike.formats.reading import ReadOptions, read, read_test
 from wekalike.reports.classification import ClassifierReport
 from wekalike.reports.report import section
 
@@ -117,6 +118,9 @@ class Classify(Command):
 
             save_model(run.trained, self.save)
         report = ClassifierReport(run, not self.no_model, not self.no_per_class, self.predictions)
+        lists_rows = listing or self.predictions or self.reporting.format == "csv"
+        if run.tests and not run.tests[-1].statistics.summary["instances"] and not lists_rows:
+            notice("The tested rows have no class, so there is nothing to measure. --format csv lists the predictions.")
         if graph or listing:
             self.reporting.draw(report)
         if graph:
@@ -133,7 +137,8 @@ class Classify(Command):
             from wekalike.experiments.tuned import Tuned
 
             scheme = Tuned(vary=self.grid, search_metric=self.metric, classifier=scheme)
-        data = assign_roles(read(required(self.train, "data", self), self.reading), scheme, self.target, self.id)
+        data = read(required(self.train, "data", self), self.reading.with_ids(self.id))
+        data = assign_roles(data, scheme, self.target, self.id)
         if listed:  # a wrong name is found before the training, not after it
             listed.shown_columns(data.header)
         if self.threshold_file:
@@ -161,6 +166,10 @@ class Classify(Command):
         if self.testing.folds or self.testing.split_percentage or self.testing.information:
             raise UsageError("-x, -split-percentage and -k need training data, and -l has none. Remove them.")
         trained = load_for(model_path, named, "classifier")
+        if self.id or (self.target and trained.header.find_column(self.target) != trained.header.class_index):
+            raise UsageError(
+                f"The saved model predicts '{trained.header.target.name}', and has its own ids. Remove -c and --id."
+            )
         source = self.test or self.train
         if self.graph and not source:
             return ClassifierRun(RunInfo.of_saved(trained, ""), trained, None, [], None)
@@ -177,9 +186,7 @@ class Classify(Command):
         return Shuffling(self.shuffles or Shuffling().repeats, self.testing.fold_seed)
 
     def _read_test(self, source: str, header: Header) -> Dataset:
-        from wekalike.core.matching import conform
-
-        return conform(read(source, self.reading, like=header), header)
+        return read_test(source, self.reading if self.load else replace(self.reading, sample=None), header)
 
     def _read_costs(self, header: Header) -> Floats | None:
         if not self.costs:

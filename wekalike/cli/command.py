@@ -17,7 +17,7 @@ from wekalike.core.option_words import split_words
 from wekalike.core.options import READ_FILE, WRITTEN_FILE, Options, declared, flag, groups, integer
 from wekalike.core.scheme import Scheme
 from wekalike.core.threads import using_threads
-from wekalike.formats.output import check_outputs
+from wekalike.formats.output import STANDARD_STREAM, all_or_nothing, check_outputs
 
 command_line: ContextVar[list[str]] = ContextVar("command_line")  # of the run in progress, for a page to show
 HELP_WORDS = ("-h", "--help", "-help")
@@ -58,10 +58,13 @@ def execute(declaration: type[Command], typed: Sequence[str]) -> None:
         return
     command, scheme = parse(declaration, entry, [scheme_words, words])
     files = [found for owner in (command, scheme) if owner for found in _files(owner)]
+    if files.count((STANDARD_STREAM, False)) > 1:
+        raise UsageError("Standard input can be read only once. Give the other table as a file.")
     check_outputs([path for path, writes in files if writes], [path for path, writes in files if not writes])
     with using_threads(command.threads), TerminalMonitor(command.quiet) as monitor, monitored_by(monitor):
         command_line.set([declaration.name(), *typed])
-        command.run(scheme)
+        with all_or_nothing():
+            command.run(scheme)
 
 
 def find_scheme(declaration: type[Command], words: list[str]) -> tuple[registry.Entry | None, list[str], list[str]]:
@@ -106,15 +109,16 @@ def parse(
     subject = f"{declaration.name()} {entry.name}" if entry else declaration.name()
     collectors: list[Collector[Any]] = [command, scheme] if scheme else [command]
     bare = [word for words in word_lists for word in collect(words, collectors, subject)]
+    late = [word for word in bare if registry.lookup(word, declaration.scheme_kind) and not os.path.exists(word)]
+    if declaration.scheme_kind and late:
+        raise UsageError(f"Name one scheme, before its options: wekalike {declaration.name()} {late[0]} ...")
     by_name = {option.name: option for option in declared(declaration)}
     for name in declaration.positionals:
         while bare and (by_name[name].repeats or name not in command.values):
             command.store(by_name[name], bare.pop(0))
     if bare:
         advice = f"Usage: wekalike {declaration.name()} {declaration.usage}"
-        if registry.lookup(bare[0], declaration.scheme_kind) and declaration.scheme_kind:
-            advice = "Name the scheme before its options."
-        elif declaration.scheme_kind in ("clusterer", "associator") and os.path.isfile(bare[0]):
+        if declaration.scheme_kind in ("clusterer", "associator") and os.path.isfile(bare[0]):
             advice = "To read many files as one table, quote a pattern: 'parts/*.csv'"
         raise UsageError(f"There is no place for '{excerpt(bare[0])}'. {advice}")
     if entry and scheme:

@@ -7,11 +7,12 @@ from wekalike.cli.filtering import Filtering
 from wekalike.cli.picturing import Picturing
 from wekalike.cli.scheduling import Scheduling
 from wekalike.core.contract import Classifier
-from wekalike.core.errors import WekalikeError
+from wekalike.core.errors import UsageError, WekalikeError
 from wekalike.core.options import READ_FILE, columns, group, option, path
 from wekalike.core.scheme import SchemeType
 from wekalike.experiments.design import Design
 from wekalike.experiments.experiment import run_experiment
+from wekalike.formats.output import put_in_place
 from wekalike.formats.reading import ReadOptions, read
 from wekalike.reports.experiment import ExperimentReport
 
@@ -40,6 +41,11 @@ class Experiment(Command):
     scheduling: Scheduling = group(Scheduling)
     reporting: Picturing = group(Picturing)
 
+    def check(self) -> None:
+        has_more = self.design.learning_curve or self.design.bias_variance
+        if self.reporting.format == "csv" and not self.reporting.draws and has_more:
+            raise UsageError("CSV holds one row for each fold. Use --format json for curves, bias and variance.")
+
     def run(self, scheme: None) -> None:
         required(next(iter(self.data), None), "data", self)
         tables = {source: read(source, self.reading) for source in self.data}
@@ -54,4 +60,5 @@ class Experiment(Command):
             )
         self.reporting.write(ExperimentReport(run))
         if run.failures:
+            put_in_place()
             raise WekalikeError("\n  ".join(["Some schemes failed, and the report holds the rest.", *run.failures]))

@@ -14,6 +14,7 @@ from wekalike.formats.csv_writer import csv_report
 from wekalike.formats.model_file import load_model
 from wekalike.formats.output import write_pieces
 from wekalike.formats.reading import ReadOptions, read_blocks
+from wekalike.formats.writing import output_format, write_blocks
 
 
 class Predict(Command):
@@ -39,6 +40,9 @@ class Predict(Command):
     def run(self, scheme: None) -> None:
         source = required(self.data, "a model and then data", self)
         tables = self._tables(load_model(required(self.model, "a model", self)), source)
+        if (form := output_format(self.output, None, "csv")) != "csv":
+            write_blocks(tables, self.output, form)
+            return
         pieces = (piece for n, table in enumerate(tables) for piece in csv_report(table, with_header=n == 0))
         write_pieces(self.output, pieces)
 

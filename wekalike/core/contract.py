@@ -42,9 +42,10 @@ class Learner(Scheme, ABC):
             return
         target = header.target
         if target.is_numeric and not accepts.numeric_class:
+            other = " A regression scheme such as LinearRegression predicts numbers." * isinstance(self, Classifier)
             raise DataError(
-                f"{self.name} needs a class of labels, and '{target.name}' is numeric. Name another column "
-                "with -c, read it as labels with --nominal, or use a regression scheme such as LinearRegression."
+                f"{self.name} needs a class of labels, and '{target.name}' is a {target.kind} column. "
+                f"Name another with -c, or read it as labels with --nominal.{other}"
             )
         if target.is_nominal and not accepts.nominal_class:
             raise DataError(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,6 +18,7 @@ class Dataset:
     header: Header
     cells: Floats | SparseRows  # dense cells are one C-ordered matrix
     weights: Floats
+    sampled_rows: Ints | None = None  # where each row stands in its file, when they are only a sample of it
 
     @staticmethod
     def from_columns(relation: str, columns: Sequence[tuple[Attribute, Floats | Ints]]) -> Dataset:
@@ -59,13 +60,14 @@ class Dataset:
 
     def take(self, rows: Ints | Bools | slice) -> Dataset:
         """The given rows, in the given order. A slice of dense rows copies nothing."""
+        sampled = None if self.sampled_rows is None else self.sampled_rows[rows]
         if isinstance(rows, slice) and not isinstance(self.cells, SparseRows):
-            return Dataset(self.header, np.ascontiguousarray(self.cells[rows]), self.weights[rows])
+            return Dataset(self.header, np.ascontiguousarray(self.cells[rows]), self.weights[rows], sampled)
         positions = np.arange(len(self))[rows] if isinstance(rows, slice) or rows.dtype == bool else rows
         positions = positions.astype(np.int64, copy=False)
         if isinstance(self.cells, SparseRows):
-            return Dataset(self.header, self.cells.take(positions), self.weights[positions])
-        return Dataset(self.header, self.cells.take(positions, axis=0), self.weights[positions])
+            return Dataset(self.header, self.cells.take(positions), self.weights[positions], sampled)
+        return Dataset(self.header, self.cells.take(positions, axis=0), self.weights[positions], sampled)
 
     def select(self, columns: Iterable[int]) -> Dataset:
         """The given distinct columns, in the given order."""
@@ -74,8 +76,8 @@ class Dataset:
             return self
         positions = np.array(kept, np.int64)
         if isinstance(self.cells, SparseRows):
-            return Dataset(self.header.select(kept), self.cells.select(positions), self.weights)
-        return Dataset(self.header.select(kept), self.cells.take(positions, axis=1), self.weights)
+            return replace(self, header=self.header.select(kept), cells=self.cells.select(positions))
+        return replace(self, header=self.header.select(kept), cells=self.cells.take(positions, axis=1))
 
     def with_class(self, index: int | None) -> Dataset:
         return replace(self, header=replace(self.header, class_index=index))
@@ -93,7 +95,7 @@ class Dataset:
             matrix = self.cells.copy()
             for index, (_, values) in changes.items():
                 matrix[:, index] = values
-            return Dataset(header, matrix, self.weights)
+            return replace(self, header=header, cells=matrix)
         old = self.cells
         rows, columns = [old.entry_rows()], [old.columns]
         cells = [np.where(np.isin(old.columns, list(changes)), 0, old.values)]
@@ -102,7 +104,7 @@ class Dataset:
             columns.append(np.full(len(rows[-1]), index, np.int32))
             cells.append(values[rows[-1]])
         entries = np.concatenate(rows), np.concatenate(columns), np.concatenate(cells)
-        return Dataset(header, SparseRows.from_entries(*entries, (len(self), old.width)), self.weights)
+        return replace(self, header=header, cells=SparseRows.from_entries(*entries, (len(self), old.width)))
 
     def widened(self, extra: int) -> Dataset:
         """With more columns at the end, nameless and zero, for `with_columns` to fill."""
@@ -110,18 +112,26 @@ class Dataset:
             return self
         header = replace(self.header, attributes=(*self.attributes, *[Attribute("")] * extra))
         if isinstance(self.cells, SparseRows):
-            return Dataset(header, replace(self.cells, width=self.cells.width + extra), self.weights)
-        return Dataset(header, np.pad(self.cells, ((0, 0), (0, extra))), self.weights)
+            return replace(self, header=header, cells=replace(self.cells, width=self.cells.width + extra))
+        return replace(self, header=header, cells=np.pad(self.cells, ((0, 0), (0, extra))))
 
     def labelled(self) -> Dataset:
         """The rows whose class is known."""
         known = ~np.isnan(self.targets())
         return self if known.all() else self.take(known)
 
+    def without(self, columns: Collection[int]) -> Dataset:
+        """The other columns, which keep their numbers."""
+        kept = self.select(i for i in range(len(self.attributes)) if i not in columns)
+        return replace(kept, header=self.header.without(columns))
+
     def without_text(self) -> Dataset:
         """The columns that a learner sees."""
-        kept = self.select(i for i, attribute in enumerate(self.attributes) if not attribute.is_string)
-        return replace(kept, header=self.header.without_text())
+        return self.without({i for i, attribute in enumerate(self.attributes) if attribute.is_string})
+
+    def row_numbers(self, before: int = 0) -> Ints:
+        """Each row's number in its file, from 1. `before` counts the rows of earlier blocks."""
+        return 1 + (before + np.arange(len(self)) if self.sampled_rows is None else self.sampled_rows)
 
     def class_weights(self) -> Floats:
         """The weight of each class label. Rows without a class count for none."""

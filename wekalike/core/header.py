@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from wekalike.core.errors import UsageError, listing, suggestion
@@ -23,6 +23,8 @@ class Attribute:
     date_format: str = ISO_DATE
     inferred: bool = False  # the kind was judged from the values, as in CSV, and not declared
     carried: bool = False  # a string column of ids: shown with predictions, never learned from
+    # How the training file wrote the values, for a new file that leaves it open: a decimal comma, or a date order.
+    spelling: str = field(default="", compare=False)
 
     @property
     def is_numeric(self) -> bool:
@@ -43,8 +45,8 @@ class Header:
     relation: str
     attributes: tuple[Attribute, ...]
     class_index: int | None = None
-    # Position and name of each text column hidden from a learner, so that users' column numbers still hold.
-    hidden: tuple[tuple[int, str], ...] = ()
+    # The place and name in the file of each column that was left out, so that users' column numbers still hold.
+    hidden: tuple[tuple[int, str], ...] = field(default=(), compare=False)
 
     @property
     def names(self) -> list[str]:
@@ -79,11 +81,21 @@ class Header:
     def with_attribute(self, index: int, attribute: Attribute) -> Header:
         return replace(self, attributes=(*self.attributes[:index], attribute, *self.attributes[index + 1 :]))
 
-    def without_text(self) -> Header:
-        hidden = tuple((i, a.name) for i, a in enumerate(self.attributes) if a.is_string)
-        if not hidden:
+    def without(self, columns: Collection[int]) -> Header:
+        """The other columns, which keep their numbers."""
+        if not columns:
             return self
-        return replace(self.select(i for i, a in enumerate(self.attributes) if not a.is_string), hidden=hidden)
+        places = self._places()
+        hidden = sorted([*self.hidden, *((places[i], self.attributes[i].name) for i in columns)])
+        return replace(self.select(i for i in range(len(places)) if i not in columns), hidden=tuple(hidden))
+
+    def without_text(self) -> Header:
+        return self.without({i for i, attribute in enumerate(self.attributes) if attribute.is_string})
+
+    def _places(self) -> list[int]:
+        """Where each column stands in the file."""
+        gaps = dict(self.hidden)
+        return [place for place in range(len(self.attributes) + len(gaps)) if place not in gaps]
 
     def without_text_values(self) -> Header:
         """The header for a model to keep: it must not hold the text of the training rows."""
@@ -94,7 +106,8 @@ class Header:
         """The position of one column, given as a name, a number from 1, `first` or `last`."""
         found = self.find_columns(column)
         if len(found) != 1:
-            raise UsageError(f"'{column}' must be exactly one of the columns {listing(self.names)}.")
+            problem = "must name just one" if found else "is left out of this run, so name another"
+            raise UsageError(f"'{column}' {problem} of the columns {listing(self.names)}.")
         return found[0]
 
     def find_columns(self, columns: str, *, invert: bool = False) -> list[int]:
@@ -102,23 +115,24 @@ class Header:
         names = self.names
         for position, name in self.hidden:
             names.insert(position, name)
-        found = dict.fromkeys(_find_range(columns, names))
+        index_of = {place: index for index, place in enumerate(self._places())}
+        ends = {"first": min(index_of), "last": max(index_of)} if index_of else {}
+        found = dict.fromkeys(_find_range(columns, names, ends))
         if invert:
-            found = dict.fromkeys(i for i in range(len(names)) if i not in found)
-        gaps = [position for position, _ in self.hidden]
-        return [i - sum(gap < i for gap in gaps) for i in found if i not in gaps]
+            found = dict.fromkeys(place for place in index_of if place not in found)
+        return [index_of[place] for place in found if place in index_of]
 
 
-def _find_range(columns: str, names: list[str]) -> list[int]:
-    if (whole := _find_one(columns, names)) is not None:
+def _find_range(columns: str, names: list[str], ends: dict[str, int]) -> list[int]:
+    if (whole := _find_one(columns, names, ends)) is not None:
         return [whole]
     found: list[int] = []
     for part in filter(None, map(str.strip, columns.split(","))):
-        if (single := _find_one(part, names)) is not None:
+        if (single := _find_one(part, names, ends)) is not None:
             found.append(single)
             continue
         for dash in re.finditer("-", part):
-            first, last = _find_one(part[: dash.start()], names), _find_one(part[dash.end() :], names)
+            first, last = _find_one(part[: dash.start()], names, ends), _find_one(part[dash.end() :], names, ends)
             if first is not None and last is not None:
                 found += range(min(first, last), max(first, last) + 1)
                 break
@@ -128,12 +142,12 @@ def _find_range(columns: str, names: list[str]) -> list[int]:
     return found
 
 
-def _find_one(word: str, names: list[str]) -> int | None:
+def _find_one(word: str, names: list[str], ends: dict[str, int]) -> int | None:
     """Weka's spellings come first, so that its command lines keep their meaning."""
     if word.isdecimal() and len(word) < 10 and 1 <= int(word) <= len(names):
         return int(word) - 1
-    if word in ("first", "last") and names:
-        return 0 if word == "first" else len(names) - 1
+    if word in ends:
+        return ends[word]
     if word in names:
         return names.index(word)
     alike = [i for i, name in enumerate(names) if name.casefold() == word.casefold()]

@@ -9,6 +9,7 @@ from wekalike.core.errors import UsageError, excerpt, suggestion
 from wekalike.core.option_words import join_words
 from wekalike.core.options import Option, Options, declared, groups
 
+_OTHER_NAMES = {"--format": "--to", "--to": "--format"}  # data is converted to a format; reports have one
 Built = TypeVar("Built", bound=Options)
 
 
@@ -75,7 +76,9 @@ def collect(words: Sequence[str], collectors: Sequence[Collector[Any]], subject:
         elif name in refused:
             raise UsageError(f"Weka's option {name} is not supported by {subject}. {refused[name]}")
         else:
-            hint = suggestion(name, known) or " Add -h to list the options."
+            hint = suggestion(_OTHER_NAMES.get(name, name), known) or " Add -h to list the options."
+            if len(collectors) == 1 and subject[0].isupper() and "Did" not in hint:
+                hint += " The command's own options go before any -- and outside any quotes."
             raise UsageError(f"{subject} has no option {excerpt(name)}.{hint}")
     return bare
 

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from wekalike.core.errors import UsageError, excerpt
 from wekalike.core.numbers import full, plain
 
 
@@ -30,6 +31,10 @@ class Text(ValueType):
         self.metavar, self.allowed, self._accept = metavar, allowed, accept
 
     def convert(self, value: Any) -> str:
+        if self.metavar == "COLUMNS" and isinstance(value, list | tuple):
+            return ",".join(map(str, value))
+        if self.metavar != "FILE" and any("\ud800" <= character <= "\udfff" for character in str(value)):
+            raise UsageError(f"'{excerpt(str(value))}' holds a byte that is not UTF-8. Set the terminal to UTF-8.")
         if self._accept and not self._accept(str(value)):
             raise ValueError
         return str(value)

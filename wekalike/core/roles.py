@@ -53,7 +53,15 @@ def assign_roles(
 def find_class(header: Header, target: str, ids: str | None) -> int:
     if target:
         return header.find_column(target)
-    return max(header.find_columns(ids or "", invert=True), default=0)
+    index = max(header.find_columns(ids or "", invert=True), default=0)
+    last = header.attributes[index]
+    is_stray = last.inferred and last.name == f"att{index + 1}" and not header.attributes[0].name.startswith("att")
+    if last.is_string or is_stray:
+        problem = "is free text or all different" if last.is_string else "has no name in the file"
+        raise DataError(
+            f"The last column, '{last.name}', {problem}, so it is hardly the class. Name the class with -c."
+        )
+    return index
 
 
 def _class_as_labels(data: Dataset, index: int, schemes: Sequence[Learner]) -> tuple[Attribute, Floats] | None:
@@ -61,10 +69,16 @@ def _class_as_labels(data: Dataset, index: int, schemes: Sequence[Learner]) -> t
     if attribute.is_string:
         return as_labels(attribute, data.column(index), "nominal")
     scheme = next((each for each in schemes if not each.accepts().numeric_class), None)
-    if attribute.kind != "numeric" or scheme is None:
+    if attribute.kind != "numeric" or (scheme is None and not attribute.inferred):
         return None
     values = data.column(index)
     distinct = np.unique(values[~np.isnan(values)])
+    if scheme is None:
+        if distinct.tolist() == [0, 1] and all(each.accepts().nominal_class for each in schemes):
+            notice(
+                f"'{attribute.name}' is predicted as a number. For the labels 0 and 1, add --nominal {attribute.name}."
+            )
+        return None
     if not 0 < len(distinct) <= MOST_WHOLE_CLASS_VALUES or (distinct != np.rint(distinct)).any():
         return None
     labelled = as_labels(attribute, values, "nominal")

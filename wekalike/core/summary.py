@@ -53,7 +53,7 @@ def summarise_labels(rows: Labelled, costs: Floats | None, information: bool) ->
         "correct": correct,
         "incorrect": confusion[~np.eye(count, dtype=bool)].sum(),
         "unclassified": unclassified.sum(),
-        "kappa": (correct / classified - chance) / (1 - chance) if chance < 1 else 1.0,
+        "kappa": 1.0 if chance >= 1 else (correct / classified - chance) / (1 - chance),
     }
     summary |= {f"percent_{key}": 100 * summary[key] / total for key in ("correct", "incorrect", "unclassified")}
     if costs is not None:

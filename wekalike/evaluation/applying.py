@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
 from wekalike.core.dataset import Dataset
 from wekalike.core.header import Attribute
 from wekalike.core.matching import Matcher, positions_by_name
@@ -26,7 +24,7 @@ def prediction_tables(
     for block in blocks:
         found = block.header.find_columns(ids) if ids else positions_by_name(id_names, block.header.names)
         id_columns = [index for index in found if index is not None]
-        columns = _columns(block, id_columns) or [(Attribute("row"), rows_before + 1 + np.arange(len(block)))]
+        columns = _columns(block, id_columns) or [(Attribute("row"), block.row_numbers(rows_before))]
         columns += _predictions(trained, matcher.conform(block))
         if keep:
             columns += _columns(block, [i for i in range(len(block.attributes)) if i not in id_columns])

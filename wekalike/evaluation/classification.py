@@ -90,6 +90,7 @@ def evaluate_classifier(
     """`data` has its roles assigned, and `test_data` is conformed to it."""
     if test_data is not None and (testing.no_cv or testing.split_percentage or testing.folds):
         raise UsageError("-T is the test, so -x, -no-cv and -split-percentage do not apply. Keep one way to test.")
+    scheme.require_rows(data)
     scheme.check_data(visible_to(scheme, data))
     require_memory(3 * data.stored_values().nbytes, f"Training and testing {scheme.name} on {len(data)} rows")
     held_out = testing.held_out(data) if test_data is None else None

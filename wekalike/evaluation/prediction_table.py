@@ -44,7 +44,9 @@ def scores_table(scores: Scores) -> Dataset:
     """The tested rows in file order, followed by their actual class and, under cross-validation, their fold."""
     order = np.argsort(scores.rows)
     data, target = scores.data.take(scores.rows[order]), scores.data.header.target
-    columns = identifying_columns(data, scores.rows[order] + 1) + class_columns(target, scores.predicted[order])
+    columns = identifying_columns(data, scores.data.row_numbers()[scores.rows[order]]) + class_columns(
+        target, scores.predicted[order]
+    )
     if not np.isnan(actual := data.targets()).all():
         columns.append((replace(target, name="actual"), actual))
     if scores.tested == "cross-validation":

@@ -51,5 +51,6 @@ def metric_for(target: Attribute, name: str | None) -> Metric:
     metric = METRICS[name or ("accuracy" if target.is_nominal else "rmse")]
     if not metric.suits(target):
         suitable = ", ".join(other.name for other in METRICS.values() if other.suits(target))
-        raise UsageError(f"'{target.name}' is {target.kind}, so {name} does not apply. Choose among {suitable}.")
+        other = " Or read it as labels with --nominal." * target.is_numeric
+        raise UsageError(f"'{target.name}' is {target.kind}, so {name} does not apply. Choose among {suitable}.{other}")
     return metric

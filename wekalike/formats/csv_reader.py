@@ -3,6 +3,7 @@
 Arrow splits large, regular pieces. Python's csv module splits the rest: it starts sooner, and knows line numbers.
 """
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -10,7 +11,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from wekalike.core.errors import DataError, located
+from wekalike.core.errors import DataError, excerpt, located
 from wekalike.core.limits import LONGEST_FIELD
 from wekalike.core.monitor import notice
 from wekalike.formats.arff_loops import count_lines
@@ -26,14 +27,21 @@ SMALL_FILE = 2**17  # up to here, importing Arrow takes longer than it saves
 _HEAD_BYTES = 2**16
 _HEAD_LINES = 12
 _LONGEST_ROW = 2 * LONGEST_FIELD
+_MOST_FOOTER_LINES = 10
+_PLAINLY_QUOTED = re.compile(rb'(?:[^"]|(?<![^,;\t|])"[^"]*"(?![^,;\t|]))*+').fullmatch
+_NOTE = re.compile(r"[^\W\d]{2}.*[ :]|\*+ ?\w").match  # a few words, as in `Source: census`
 _BYTES = "latin-1"  # passes every byte through the csv module unchanged
 
 
 def csv_table(stream: BinaryIO, file: str, relation: str, options: ReadOptions, separator: str = ",") -> TextTable:
     text = _CsvText(stream, file, options, separator)
-    text.leave_out_totals(options.missing)
+    text.leave_out_footer(options.missing)
     layout = text.layout
     return TextTable(file, relation, layout.names, text.size, text.pieces, layout.separator)
+
+
+def _ends_blank(text: bytes) -> bool:
+    return not text.rpartition(b"\n")[2].strip(b"\r\t ,;|")
 
 
 class _CsvText:
@@ -58,15 +66,48 @@ class _CsvText:
         self.quotes = Quotes(layout, windows_lines, file)
         if self.size == 0 and self.quotes.whole_records(head + b"\n", 1).end <= len(head):
             raise unclosed(file, 1)
+        body = head[self.start - origin :].decode(errors="replace")
+        self.first_rows = [row for row in islice(records(body, layout.separator), 10) if row.reach]
+        self.names_line = b""
+        if self._holds_values(slice(None)) and len(named) > 1 and not any(Row(0, 0, layout.names).values):
+            self.names_line = head[: self.start - origin].rstrip(b"\r\n").rpartition(b"\n")[2]
 
-    def leave_out_totals(self, missing: tuple[str, ...]) -> None:
+    def _holds_values(self, columns: slice) -> bool:
+        """Whether most of the first rows have a number or a date in those columns."""
+        return 2 * sum(any(row.values[columns]) for row in self.first_rows) > len(self.first_rows)
+
+    def leave_out_footer(self, missing: tuple[str, ...]) -> None:
+        """Notes below the table, and then a row of totals."""
         self.stream.seek(tail_start := self.start + max(0, self.size - _HEAD_BYTES))
-        above, _, last = self.stream.read().rstrip(b"\r\n\t " + self.separator).rpartition(b"\n")
-        cells = next((row.cells for row in records(last.decode(errors="replace"), self.layout.separator)), [])
-        row = (cells + [""] * len(self.layout.names))[: len(self.layout.names)]
-        if above and may_be_totals(row) and holds_totals(row, self.pieces(), missing):
-            notice(f"{self.file}: the last row holds the totals of the others, and is skipped.")
+        above, width = self.stream.read(), len(self.layout.names)
+        for _ in range(_MOST_FOOTER_LINES):
+            above, _, last = above.rstrip(b"\r\n\t " + self.separator).rpartition(b"\n")
+            cells = next((row.cells for row in records(last.decode(errors="replace"), self.layout.separator)), [])
+            row = (cells + [""] * width)[:width]
+            if not above or not _PLAINLY_QUOTED(last):  # the line may be the end of a longer value
+                return
+            if (
+                width > 1
+                and len(cells) == 1
+                and _NOTE(cells[0])
+                and (self._holds_values(slice(1)) or _ends_blank(above))
+            ):
+                notice(f"{self.file}: the note below the table is skipped: {excerpt(cells[0])}")
+            elif may_be_totals(row) and holds_totals(row, self.pieces(), missing):
+                notice(f"{self.file}: the last row holds the totals of the others, and is skipped.")
+            else:
+                return
             self.size = tail_start + len(above) + 1 - self.start
+
+    def _without_repeated_names(self, text: bytes) -> bytes:
+        """Files that were joined end to end repeat the header. It becomes a comment of the same length."""
+        if not self.names_line or self.names_line not in text:
+            return text
+        repeated = rb"(?m)^(?:\xef\xbb\xbf)?%s(?=\r?\n)" % re.escape(self.names_line)
+        text, count = re.subn(repeated, lambda found: b"# ".ljust(len(found[0]), b"-"), text)
+        if count:
+            notice(f"{self.file}: rows that repeat the header are skipped.")
+        return text
 
     def pieces(self) -> Iterator[Piece]:
         position, line = self.start, self.layout.lines_before + 1
@@ -76,7 +117,7 @@ class _CsvText:
             text = self.stream.read(min(size, left))
             if is_last := len(text) < size or size == left:
                 text = text.removesuffix(b"\x1a") + b"\n"
-            run = self.quotes.whole_records(text, line)
+            run = self.quotes.whole_records(self._without_repeated_names(text), line)
             if is_last and run.end < len(text):
                 raise unclosed(self.file, line + text.count(b"\n", 0, run.end))
             if run.end == 0:

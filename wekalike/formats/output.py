@@ -5,12 +5,39 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from wekalike.core.errors import UsageError, WekalikeError
 from wekalike.core.monitor import yield_screen
 
 STANDARD_STREAM = "-"
+_held_back: list[list[tuple[str, str]]] = []
+
+
+@contextmanager
+def all_or_nothing() -> Iterator[None]:
+    """Files written inside the block appear together when it ends well, so Make never takes a failed run as done."""
+    written: list[tuple[str, str]] = []
+    _held_back.append(written)
+    try:
+        try:
+            yield
+        except BrokenPipeError:
+            put_in_place()
+            raise
+        put_in_place()
+    finally:
+        _held_back.pop()
+        for scratch, _ in written:
+            with suppress(OSError):
+                os.remove(scratch)
+
+
+def put_in_place() -> None:
+    """Keep the files written so far, whatever happens next."""
+    while _held_back and _held_back[-1]:
+        os.replace(*_held_back[-1][0])
+        del _held_back[-1][0]
 
 
 @contextmanager
@@ -33,7 +60,11 @@ def open_output(path: str | None) -> Iterator[BinaryIO]:
             if os.path.exists(target):
                 os.chmod(scratch, stat.S_IMODE(os.stat(target).st_mode))
             yield stream
-        os.replace(scratch, target)
+        if _held_back:
+            _held_back[-1].append((scratch, target))
+            scratch = ""
+        else:
+            os.replace(scratch, target)
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -45,15 +76,29 @@ def open_output(path: str | None) -> Iterator[BinaryIO]:
             os.remove(scratch)
 
 
-def write_pieces(path: str | None, pieces: Iterable[str | bytes]) -> None:
+@contextmanager
+def open_maybe_zipped(path: str | None) -> Iterator[BinaryIO]:
+    """A name that ends in .gz is compressed."""
     with open_output(path) as stream:
+        if not (path or "").lower().endswith(".gz"):
+            yield stream
+            return
+        import gzip
+
+        with gzip.GzipFile("", "wb", compresslevel=2, fileobj=stream, mtime=0) as zipped:
+            yield cast(BinaryIO, zipped)
+
+
+def write_pieces(path: str | None, pieces: Iterable[str | bytes]) -> None:
+    with open_maybe_zipped(path) as stream:
         for piece in pieces:
             stream.write(piece.encode(errors="replace") if isinstance(piece, str) else piece)
 
 
 def check_outputs(outputs: Iterable[str], inputs: Iterable[str]) -> None:
     """Refuse, before any work, a path that cannot be written or whose writing would destroy something."""
-    sources = [path for path in inputs if os.path.isfile(path)]
+    outputs = list(outputs)
+    sources = [path for source in inputs for path in _files_behind(source)] if outputs else []
     taken = set()
     for path in outputs:
         if path == STANDARD_STREAM or _is_device_or_pipe(path):
@@ -71,6 +116,15 @@ def check_outputs(outputs: Iterable[str], inputs: Iterable[str]) -> None:
         if target in taken:
             raise UsageError(f"Two outputs would both go to {path}. Give each its own name.")
         taken.add(target)
+
+
+def _files_behind(source: str) -> list[str]:
+    """A source may be a file, a database file's URL, or a pattern of names."""
+    if os.path.isfile(source):
+        return [source]
+    import glob
+
+    return glob.glob(glob.escape(source.partition(":///")[2].removeprefix("file:").partition("?")[0]) or source)
 
 
 def _is_device_or_pipe(path: str) -> bool:

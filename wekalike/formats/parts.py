@@ -74,4 +74,4 @@ def _joined_header(paths: list[str], summaries: list[Summary]) -> Header:
         kind = found[0].kind if len(kinds) == 1 else "nominal"
         labels = dict.fromkeys(label for version in found for label in version.labels)
         attributes.append(replace(found[0], kind=kind, labels=tuple(labels)))
-    return Header(first.relation, tuple(attributes))
+    return replace(first, attributes=tuple(attributes))

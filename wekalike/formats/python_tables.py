@@ -19,6 +19,8 @@ _NAME = "table"
 
 def from_python(table: Any, options: ReadOptions, like: Header | None) -> Dataset:
     """An array's columns are named x1, x2 and so on, or as the inputs of `like`."""
+    if isinstance(table, list) and all(isinstance(row, list | tuple) and len(row) == len(table[0]) for row in table):
+        table = np.array(table, object)
     if isinstance(table, Dataset):
         data = table
     elif isinstance(table, Mapping) and {"attributes", "data"} <= table.keys():
@@ -70,6 +72,10 @@ def _from_arrow(table: Any, options: ReadOptions, like: Header | None) -> Datase
         table = dict(zip(_array_names(table.shape, like), table.T.tolist(), strict=True))
     try:
         is_frame = type(table).__module__.startswith("pandas")
+        if is_frame:  # categories such as the intervals of pandas.cut are nothing that Arrow can turn into text
+            table = table.copy(deep=False)
+            for name in table.select_dtypes("category"):
+                table[name] = table[name].cat.rename_categories(str)
         table = pyarrow.Table.from_pandas(table, preserve_index=False) if is_frame else pyarrow.table(table)
     except (pyarrow.ArrowException, TypeError, ValueError, AttributeError) as problem:
         raise DataError(

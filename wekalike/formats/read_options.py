@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from dataclasses import replace
 
 from wekalike.core.errors import UsageError
 from wekalike.core.option_types import Text
@@ -84,6 +85,10 @@ class ReadOptions(Options):
         accept=_is_sample_size,
     )
     sample_seed: int = integer("", 1, "The seed for --sample.")
+
+    def with_ids(self, ids: str | None) -> "ReadOptions":
+        """Ids are read as text, so that 1.10 and 1.1 stay two."""
+        return replace(self, string=",".join(filter(None, (self.string, ids)))) if ids else self
 
     def check(self) -> None:
         if self.no_header and self.header_line:

@@ -24,6 +24,13 @@ def read(source: str, options: ReadOptions | None = None, like: Header | None = 
     return data
 
 
+def read_test(source: str, options: ReadOptions, header: Header) -> Dataset:
+    """A table in the shape of a training header."""
+    from wekalike.core.matching import conform
+
+    return conform(read(source, options, header), header)
+
+
 def read_blocks(
     source: str, options: ReadOptions | None = None, like: Header | None = None, block_bytes: int = BLOCK_BYTES
 ) -> Iterator[Dataset]:

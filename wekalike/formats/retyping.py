@@ -29,7 +29,7 @@ def retyped(data: Dataset, file: str, options: ReadOptions, like: Header | None)
                 changes[index] = _converted(found, data.column(index), attribute, options)
             except DataError as problem:
                 raise located(str(problem), file, None, found.name) from None
-    return data.with_columns(changes).select(i for i in range(len(data.attributes)) if wanted.get(i, True))
+    return data.with_columns(changes).without({index for index, attribute in wanted.items() if attribute is None})
 
 
 def _without(data: Dataset, missing: tuple[str, ...]) -> Dataset:

@@ -12,6 +12,7 @@ from wekalike.core.labels import recode
 
 def sampled(blocks: Iterator[Dataset], size: str, seed: int, *, whole: bool) -> Iterator[Dataset]:
     """`size` is a count, or a percentage, which is each row's chance. Rows keep their order."""
+    blocks = _numbered(blocks)
     random = np.random.default_rng(seed % 2**64)
     if size.endswith("%"):
         drawn = (_compact(block.take(random.random(len(block)) < float(size[:-1]) / 100)) for block in blocks)
@@ -28,6 +29,13 @@ def sampled(blocks: Iterator[Dataset], size: str, seed: int, *, whole: bool) -> 
             held, keys = _lowest(held, keys, count)
             threshold = keys.max()
     yield _lowest(held, keys, count)[0][0]
+
+
+def _numbered(blocks: Iterator[Dataset]) -> Iterator[Dataset]:
+    before = 0
+    for block in blocks:
+        yield replace(block, sampled_rows=before + np.arange(len(block)))
+        before += len(block)
 
 
 def _lowest(held: list[Dataset], keys: Floats, count: int) -> tuple[list[Dataset], Floats]:
@@ -67,10 +75,12 @@ def join_blocks(blocks: Sequence[Dataset]) -> Dataset:
         for block in blocks
     ]
     weights = np.concatenate([block.weights for block in blocks])
+    places = [block.sampled_rows for block in blocks if block.sampled_rows is not None]
+    sampled_rows = np.concatenate(places) if places else None
     if isinstance(first.cells, SparseRows):
         parts = [b.cells if isinstance(b.cells, SparseRows) else SparseRows.of(b.cells) for b in blocks]
-        return Dataset(blocks[0].header, SparseRows.stack(parts), weights)
-    return Dataset(blocks[0].header, np.concatenate([block.matrix() for block in blocks]), weights)
+        return Dataset(blocks[0].header, SparseRows.stack(parts), weights, sampled_rows)
+    return Dataset(blocks[0].header, np.concatenate([block.matrix() for block in blocks]), weights, sampled_rows)
 
 
 def _all_labels(blocks: Sequence[Dataset], index: int) -> dict[str, None]:

@@ -19,6 +19,7 @@ from wekalike.formats.read_options import ReadOptions
 from wekalike.formats.text_survey import DateSurvey, LabelSurvey
 
 _POINT, _COMMA = b".,"
+_INDEX_NAMES = ("", "Unnamed: 0", "__index_level_0__")
 
 
 class Ambiguous(DataError):
@@ -50,6 +51,18 @@ class Survey:
         mark = {"point": _POINT, "comma": _COMMA}.get(options.decimal_mark or "", 0)
         self.marks = np.full(width, mark, np.uint8)
         self._start()
+        if 0 not in self.wanted and self._starts_with_index():
+            self.wanted[0], self.as_numbers[0] = Attribute(self.names[0], "string"), False
+
+    def _starts_with_index(self) -> bool:
+        """pandas and R put row numbers first, without a name. In a sorted table they would give the class away."""
+        first, *others = self.table.names
+        if first not in _INDEX_NAMES or not others or not all(others[:-1]) or not others[0]:
+            return False
+        values = next((self.scan(piece) for piece in self.table.pieces()), None)
+        if values is None or 0 in values.labels:
+            return False
+        return len(np.unique(numbers := values.values[0])) == len(numbers) and bool((numbers % 1 == 0).all())
 
     def _start(self) -> None:
         self.piece_sizes: list[int] = []
@@ -145,6 +158,8 @@ class Survey:
                     shown = tuple(labels.codes) if labels else attribute.labels
                     plan.codes[index] = {label: code for code, label in enumerate(shown)}
                 attribute = replace(attribute, labels=shown)
+            if attribute.kind == "date" or (attribute.kind == "numeric" and plan.marks[index] == _COMMA):
+                attribute = replace(attribute, spelling=plan.spellings.get(index, ","))
             plan.attributes[index] = attribute
         if not plan.attributes:
             raise DataError(f"{self.table.file}: no column is left to read. Check --ignore.")
@@ -168,10 +183,11 @@ class Survey:
         marks = np.where(commas, _COMMA, _POINT).astype(np.uint8)
         undecided: Bools = ~points & ~commas
         separator = self.table.separator
-        if commas.any() and not points.any() and separator != ",":
+        had_commas = not points.any() and any(a and a.spelling == "," for a in self.wanted.values())  # in training
+        if (commas.any() and not points.any() and separator != ",") or (had_commas and separator == ";"):
             marks[undecided] = _COMMA
-        elif commas.any() or not (points.any() or separator == ","):
-            plain_points = separator != ";" if points.any() or not commas.any() else False
+        elif commas.any() or had_commas or not (points.any() or separator == ","):
+            plain_points = separator != ";" if points.any() or not (commas.any() or had_commas) else False
             doubts = cells.COMMA_DOUBT | (0 if plain_points else cells.POINT_DOUBT)
             for index in np.flatnonzero(undecided & (findings & doubts != 0)).tolist():
                 raise self._ambiguous(
@@ -186,6 +202,7 @@ class Survey:
         """A column that fits day first and month first follows the file's other columns."""
         fitting = {index: dates.fitting for index, dates in self._dates.items() if dates.fitting}
         settled = {spellings[0] for spellings in fitting.values() if len(spellings) == 1}
+        settled = settled or {a.spelling for a in self.wanted.values() if a}  # as in training
         chosen = {}
         for index, spellings in fitting.items():
             agreeing = [spelling for spelling in spellings if spelling in settled]

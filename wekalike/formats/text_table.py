@@ -149,7 +149,8 @@ def _assemble(table: TextTable, plan: Plan, parts: list[_Part]) -> Dataset:
 
     parallel_map(place, range(len(tables)))
     attributes = (replace(a, labels=tuple(own_codes[i])) if i in own_codes else a for i, a in plan.attributes.items())
-    return Dataset(Header(table.relation, tuple(attributes)), matrix, np.ones(len(matrix)))
+    hidden = tuple((index, name) for index, name in enumerate(table.names) if index not in plan.attributes)
+    return Dataset(Header(table.relation, tuple(attributes), hidden=hidden), matrix, np.ones(len(matrix)))
 
 
 def _tables(plan: Plan, part: _Part, own_codes: dict[int, dict[str, int]]) -> dict[int, Floats | list[int]]:

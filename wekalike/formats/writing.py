@@ -1,15 +1,14 @@
 """The one path by which every command writes a table of data."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING, BinaryIO, cast
+from typing import TYPE_CHECKING
 
 from wekalike.core.arrays import SparseRows
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import DataError, UsageError
-from wekalike.formats.output import open_output
+from wekalike.formats.output import open_maybe_zipped
 from wekalike.formats.source import FORMAT_BY_ENDING, name_parts
 
 if TYPE_CHECKING:
@@ -24,14 +23,14 @@ def write(data: Dataset, path: str | None, to: str | None = None, decimals: int 
     write_blocks([data], path, to, decimals)
 
 
-def output_format(path: str | None, to: str | None) -> str:
+def output_format(path: str | None, to: str | None, otherwise: str = "arff") -> str:
     ending = name_parts(path or "")[1]
     if to is None and ending in _UNWRITTEN_ENDINGS:
         raise UsageError(f"{ending} files cannot be written. Name a file that ends in .csv, .arff or .parquet.")
     if to is not None and to not in OUTPUT_FORMATS:
         raise UsageError(f"The format must be one of {', '.join(OUTPUT_FORMATS)}, not '{to}'.")
     by_ending = FORMAT_BY_ENDING.get(ending, "")
-    return to or (by_ending if by_ending in OUTPUT_FORMATS else "arff")
+    return to or (by_ending if by_ending in OUTPUT_FORMATS else otherwise)
 
 
 def write_blocks(
@@ -47,7 +46,7 @@ def write_blocks(
     waiting = [next(rest)]
     header = waiting[0].header
     every = chain((waiting.pop() for _ in range(1)), rest)  # so that the first block is let go once written
-    with _open(path) as stream:
+    with open_maybe_zipped(path) as stream:
         if form == "parquet":
             from wekalike.formats.parquet import write_parquet
 
@@ -78,15 +77,3 @@ def _unweighted(data: Dataset) -> Dataset:
     if data.is_weighted:
         raise DataError("The rows have weights, which only ARFF can hold. Write ARFF, or use convert --drop-weights.")
     return data
-
-
-@contextmanager
-def _open(path: str | None) -> Iterator[BinaryIO]:
-    with open_output(path) as stream:
-        if not (path or "").lower().endswith(".gz"):
-            yield stream
-            return
-        import gzip
-
-        with gzip.GzipFile("", "wb", compresslevel=2, fileobj=stream, mtime=0) as zipped:
-            yield cast(BinaryIO, zipped)

@@ -23,7 +23,7 @@ _DECIMALS = {"support": 4, "confidence": 3, "lift": 2, "leverage": 4, "convictio
 _MOST_BARS = 20
 
 
-def gallery(report: AssociationReport, columns: str | None) -> Gallery:
+def gallery(report: AssociationReport) -> Gallery:
     info, found = report.run.info, report.run.model.findings
     facts = {"Rows": f"{found.row_count:,}", "Minimum support": short(found.minimum_support, 6)}
     if isinstance(report.run.model, ItemsetModel):

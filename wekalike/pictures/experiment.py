@@ -26,7 +26,7 @@ _VERDICT_STYLES = {
 }
 
 
-def gallery(report: ExperimentReport, columns: str | None) -> Gallery:
+def gallery(report: ExperimentReport) -> Gallery:
     run, design = report.run, report.run.design
     pictures = [
         Picture("scores", "Scores by scheme", partial(_draw_scores, run), "The mean and deviation over all folds.")

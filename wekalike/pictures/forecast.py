@@ -20,7 +20,7 @@ _LEAST_HISTORY = 200
 _HISTORY_PER_STEP = 8
 
 
-def gallery(report: ForecastReport, columns: str | None) -> Gallery:
+def gallery(report: ForecastReport) -> Gallery:
     run, tables = report.run, report.tables()
     facts = {"History": f"{len(run.history):,} steps of {run.step}", "Scheme": parse_scheme(run.info.scheme).brief()}
     if run.holdout:

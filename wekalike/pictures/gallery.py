@@ -62,4 +62,10 @@ def picture_format(path: str) -> str:
 
 def gallery_of(report: Report, columns: str | None = None) -> Gallery:
     """`columns` names the two axes of a picture of points."""
-    return import_module(f"wekalike.pictures.{_MODULES[type(report).__name__]}").gallery(report, columns)
+    name = _MODULES[type(report).__name__]
+    gallery = import_module(f"wekalike.pictures.{name}").gallery
+    if name in ("classification", "clustering", "description"):
+        return gallery(report, columns)
+    if columns:
+        raise UsageError("This run's pictures show no columns to choose from. Remove --plot-columns.")
+    return gallery(report)
