@@ -68,9 +68,10 @@ class _CsvText:
             raise unclosed(file, 1)
         body = head[self.start - origin :].decode(errors="replace")
         self.first_rows = [row for row in islice(records(body, layout.separator), 10) if row.reach]
-        self.names_line = b""
-        if self._holds_values(slice(None)) and len(named) > 1 and not any(Row(0, 0, layout.names).values):
-            self.names_line = head[: self.start - origin].rstrip(b"\r\n").rpartition(b"\n")[2]
+        above = head[: self.start - origin].rstrip(b"\r\n").rpartition(b"\n")[2]
+        names = next(records(above.decode(errors="replace"), layout.separator), Row(0, 0, []))
+        is_whole = len(named) > 1 and [cell.strip() for cell in names.cells] == layout.names
+        self.names_line = above if is_whole and self._holds_values(slice(None)) and not any(names.values) else b""
 
     def _holds_values(self, columns: slice) -> bool:
         """Whether most of the first rows have a number or a date in those columns."""
