@@ -75,6 +75,12 @@ def test_tallies_that_repeat_a_column(tree):
     tree.assert_refused("out of order")
 
 
+def test_tallies_that_overflow(workdir):
+    tree = SavedModel("J48", mixed_table())
+    tree.change_array(["model", "nodes", "tallies", "values"], lambda values: np.full_like(values, 1e308))
+    tree.assert_refused("too large")
+
+
 def test_a_sparse_row_longer_than_its_width(tree):
     tree.change_array(["model", "nodes", "tallies", "starts"], lambda starts: np.where(starts, starts[-1], 0))
     tree.assert_refused("length of a sparse row")

@@ -107,6 +107,7 @@ def check_tallies(tallies: SparseRows, count: int, header: Header) -> None:
     is_nominal = header.target.is_nominal
     require(len(tallies) == count and tallies.width == (header.output_count if is_nominal else 3), "wrong tallies")
     require(np.isfinite(tallies.values).all(), "a tally is not a number")
+    require(not is_nominal or (np.abs(tallies.values) < 1e300).all(), "a tally is too large to add up")
     if not is_nominal:
         require(np.isin(np.diff(tallies.starts), (0, 3)).all(), "a tally of numbers is incomplete")
         require((tallies.columns.reshape(-1, 3) == (0, 1, 2)).all(), "a tally of numbers is out of order")
