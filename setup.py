@@ -44,6 +44,7 @@ setup(
             "language_level": 3,
             "boundscheck": CHECKED,
             "initializedcheck": CHECKED,
+            "show_performance_hints": not CHECKED,
             "wraparound": False,
             "cdivision": True,
         },
