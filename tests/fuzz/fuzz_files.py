@@ -1,10 +1,12 @@
-"""Targets that read a damaged text file, and then describe or write what was read."""
+"""Targets that read a damaged text file, and then describe, write or learn from what was read."""
 
 import re
 from pathlib import Path
 
 from wekalike.cli.commands import dispatch
+from wekalike.core.arrays import SparseRows
 from wekalike.core.header import Attribute
+from wekalike.formats import csv_reader
 from wekalike.formats.cost_matrix import read_costs
 from wekalike.formats.reading import ReadOptions, read_blocks
 
@@ -18,6 +20,12 @@ PIECES = [
     *(text.encode() for text in ("\ufeff", "é", "²", "٣", "\u2028", "\x85", "😀")),
     b"\xff\xfe",
     b"9" * 5000,
+    *(b",{%s}\n" % weight for weight in (b"0", b"1e-320", b"1e308", b"inf")),
+]
+USUAL_SIZES = csv_reader.SMALL_FILE, csv_reader.PIECE_BYTES
+COMMANDS = [
+    *("describe", "convert --to arff", "convert --to csv", "convert --to libsvm", "cluster", "associate"),
+    *("classify REPTree -x 2", "classify NaiveBayes -x 2 -c 2", "classify IBk -x 2", "filter Discretize"),
 ]
 
 HEADER = b"""% note
@@ -63,23 +71,28 @@ def mutated(data, random):
 
 
 def damaged_file(form, random):
-    Path("input").write_bytes(mutated(random.choice(SAMPLES[form]), random))
+    sample = random.choice(SAMPLES[form])
+    kept = sample.find(b"@data") + 6 if form == "arff" and random.random() < 0.6 else 0
+    Path("input").write_bytes(sample[:kept] + mutated(sample[kept:], random))
     return "input"
 
 
 def table(form, random):
     path = damaged_file(form, random)
-    if random.random() < 0.7:
+    # Small pieces, and the reader of large files, at times.
+    csv_reader.SMALL_FILE, csv_reader.PIECE_BYTES = random.choice([USUAL_SIZES, (0, USUAL_SIZES[1]), (0, 32)])
+    if random.random() < 0.6:
         for block in read_blocks(path, ReadOptions(from_format=form), block_bytes=random.choice([-1, -1, 1, 50])):
             require_sound(block)
     else:
-        command = random.choice(["describe", "convert --to arff", "convert --to csv", "convert --to libsvm"])
-        dispatch([*command.split(), path, "--from", form])
+        dispatch([*random.choice(COMMANDS).split(), path, "--from", form])
 
 
 def require_sound(data):
-    """Compiled loops trust that a label's code is a position in its column's labels."""
+    """Compiled loops trust that every sparse column and every label's code is in range."""
     assert len(data.weights) == len(data)
+    if isinstance(data.cells, SparseRows):
+        assert ((data.cells.columns >= 0) & (data.cells.columns < len(data.attributes))).all()
     for index, attribute in enumerate(data.attributes):
         if not attribute.is_numeric:
             codes = data.column(index)

@@ -14,8 +14,9 @@ from wekalike.core.option_words import join_words
 from wekalike.core.options import READ_FILE, WRITTEN_FILE
 from wekalike.core.scheme import SchemeType, parse_scheme
 
-NUMBERS = ["0", "1", "1", "2", "2", "3", "5", "-1", "0.5", "0.1", "0.99", "100", "1e-300", "1e300", "2147483648", "9007199254740992", "nan"]
-TEXTS = [*NUMBERS, *["first", "last", "1-2", "2-1", "first-last", "1,1", "a", ",", "-", "?", "²", "é", "10%", "C=1,2", "M=1,2", "1:a,b", "(", "'", "\\", "play"], "", " "]
+NUMBERS = [*map(str, (0, 1, 1, 2, 2, 3, 5, -1, 0.5, 0.1, 0.99, 100, 1e-300, 1e300, 2**31, 2**53)), "nan"]
+COLUMNS = ["first", "last", "1-2", "2-1", "first-last", "1,1", "play"]
+TEXTS = [*NUMBERS, *COLUMNS, *"a,-?²é('\\ ", "", "10%", "C=1,2", "M=1,2", "1:a,b"]
 TEXTS += ["\udcff", "1:\udcff"]  # a byte that is not UTF-8, as a shell may pass
 TABLES = ["weather.numeric.arff", "weather.nominal.arff", "messages.arff", "sales.csv", "letters.csv", "receipts.csv"]
 OUTPUTS = ["out.csv", "out.arff", "out.json", "out.model", "out.libsvm", "missing/out.txt"]
@@ -49,7 +50,7 @@ def scheme_words(kind, random, depth=0):
 def option_string(random):
     text = join_words(scheme_words(None, random))
     if random.random() < 0.5:
-        text = mutated(text.encode(), random).decode(errors="surrogateescape")
+        text = mutated(text.encode(errors="surrogateescape"), random).decode(errors="surrogateescape")
     Path("input").write_text(ascii(text))
     scheme = parse_scheme(text)
     assert str(parse_scheme(str(scheme))) == str(scheme), "a saved model could not name its scheme"

@@ -26,3 +26,14 @@ def test_a_header_line_far_past_the_end(cli):
 
 def test_an_empty_spelling_of_missing_changes_nothing(cli):
     assert cli("convert datasets/iris.arff --missing ''").out == cli("convert datasets/iris.arff").out
+
+
+def test_a_label_that_is_not_utf8(cli):
+    assert "not UTF-8" in cli("convert datasets/weather.nominal.arff --labels play:yes,no,\udcff", 2).err
+
+
+def test_a_libsvm_index_of_zero_however_it_is_spelled(cli, workdir):
+    (workdir / "padded.libsvm").write_text("1 00:7 2:8\n")
+    assert cli("convert padded.libsvm --to csv").out == "att_0,att_1,att_2,class\n7,0,8,1\n"
+    (workdir / "signed.libsvm").write_text("1 +0:7 2:8\n")
+    assert "line 1" in cli("convert signed.libsvm --to csv", 1).err

@@ -54,13 +54,13 @@ def _index_range(stream: BinaryIO, file: str) -> tuple[int, int]:
         has_rows |= bool(words)
         if len(words) < 2 and b":" not in line:
             continue
-        last = words[-1].partition(b":")[0]
+        first, last = words[:2][-1].partition(b":")[0], words[-1].partition(b":")[0]
         in_pairs = line.count(b":") == len(words) - 1 and b"::" not in line.translate(None, b"0123456789.+-eE")
-        if not in_pairs or b":" in words[0] or not last.isdigit():
+        if not in_pairs or b":" in words[0] or not (first.isdigit() and last.isdigit()):
             raise _malformed(file, number, line)
         if len(last) > 9 or int(last) >= MOST_COLUMNS:
             raise located(f"{TOO_WIDE} Number the features from 1, without gaps.", file, number)
-        lowest, highest = lowest and not words[1].startswith(b"0:"), max(highest, int(last))
+        lowest, highest = lowest and bool(first.strip(b"0")), max(highest, int(last))
     if not has_rows:
         raise located("there are no rows. Is it the right file, and complete?", file)
     return int(lowest), highest
