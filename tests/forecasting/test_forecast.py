@@ -38,11 +38,28 @@ def noise(seed=0):
         (-5 - STEPS / 5 + 8 * WAVE, "MS"),
         (100 + STEPS / 3 + 20 * (STEPS % 7 > 4), "D"),
         (100 + STEPS + 10 * (STEPS % 4 == 3), "QS"),
+        (200 - 100 * np.exp(-STEPS / 18) + 12 * WAVE, "MS"),
+        ((100 + np.minimum(STEPS, 70)) * (1 + WAVE / 8), "MS"),
+        (100 + 40 * (STEPS > 80) + 12 * WAVE, "MS"),
+        (150 + np.repeat([0, 30, -20, 45], [25, 30, 33, 32]) + 12 * WAVE, "MS"),
     ],
-    ids=["additive", "multiplicative", "level", "negative", "weekly", "quarterly"],
+    ids=[
+        "additive",
+        "multiplicative",
+        "level",
+        "negative",
+        "weekly",
+        "quarterly",
+        "slowing",
+        "stopped",
+        "jump",
+        "jumps",
+    ],
 )
 def test_the_defaults_beat_seasonal_naive(run, signal, frequency):
-    errors = [run({"y": signal + 2 * noise(seed)}, "--holdout 12", frequency)["holdout"]["errors"] for seed in range(3)]
+    errors = [
+        run({"y": signal + 2 * noise(seed)}, "--holdout 12", frequency)["holdout"]["errors"] for seed in range(10)
+    ]
     assert sum(each["forecast"]["mae"] for each in errors) < sum(each["seasonal_naive"]["mae"] for each in errors)
 
 
@@ -116,6 +133,11 @@ def test_order_and_the_way_gaps_are_written_change_nothing(run):
     result = run(frame, "LinearRegression")
     assert run(frame.dropna().sample(frac=1, random_state=0), "LinearRegression")["forecast"] == result["forecast"]
     assert_allclose(values(result["forecast"]), signal[108:], atol=0.1)
+
+
+def test_a_jump_is_neither_season_nor_trend(run):
+    signal = 100 + 40 * (STEPS > 100) + 12 * WAVE
+    assert_allclose(values(run({"y": signal[:108]}, "LinearRegression")["forecast"]), signal[108:], atol=0.01)
 
 
 def test_counts_are_not_forecast_below_zero(run):

@@ -1,14 +1,18 @@
 """wekalike forecast"""
 
+import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from wekalike.cli.command import Command, required
 from wekalike.cli.picturing import Picturing
 from wekalike.core.contract import Classifier
+from wekalike.core.errors import DataError
 from wekalike.core.options import group, path
 from wekalike.forecasting.forecast import forecast_series
 from wekalike.forecasting.settings import DEFAULT_SCHEME, Forecasting, scheme_defaults
+from wekalike.forecasting.timeline import StrayCell
 from wekalike.formats.reading import ReadOptions, read
 from wekalike.reports.forecast import ForecastReport
 
@@ -35,5 +39,20 @@ class Forecast(Command):
         return scheme_defaults(scheme, given)
 
     def run(self, scheme: Classifier) -> None:
-        data = read(required(self.train, "data", self), self.reading)
-        self.reporting.write(ForecastReport(forecast_series(scheme, data, self.forecasting)))
+        source = required(self.train, "data", self)
+        try:
+            run = forecast_series(scheme, read(source, self.reading), self.forecasting)
+        except StrayCell as stray:
+            raise self._with_line(stray, source) from None
+        self.reporting.write(ForecastReport(run))
+
+    def _with_line(self, stray: StrayCell, source: str) -> DataError:
+        """Only the reader knows lines, and it names one when it is told to expect that kind of value."""
+        try:
+            if os.path.isfile(source):
+                read(source, replace(self.reading, **{stray.kind: stray.column}))  # type: ignore[arg-type]
+        except DataError as error:
+            place, found, problem = str(error).partition(f", column {stray.column!r}: ")
+            if found and stray.value in problem:
+                return DataError(f"{place}: {stray}")
+        return stray

@@ -6,24 +6,33 @@ import numpy as np
 
 from wekalike.core.arrays import Floats
 from wekalike.core.errors import DataError
+from wekalike.forecasting.levels import later_jumps, latest_course, local_level
 
 _MEMORIES = (1.0, 0.85, 0.7, 0.5)  # the weight of a cycle beside the one after it
+_CLOSE = 0.03  # errors within this share of each other decide nothing
 _KPSS_LEVEL, _KPSS_LINE = 0.463, 0.146  # the test's 5% points
 
 
 class Decomposition(NamedTuple):
     season: str  # none, additive or multiplicative
     indices: Floats  # for each step of the period, from the series' first
-    trend: str  # none, linear, difference or growth
+    trend: str  # none, level, linear, difference or growth
     line: tuple[float, float]  # intercept and slope, for a linear trend
     pace_share: float  # how much of the mean difference carries on
-    adjusted: Floats  # the series without its season, with gaps filled in
+    adjusted: Floats  # the series without its season and its jumps, with gaps filled in
 
     def remainder(self) -> Floats:
         """What the scheme learns. The first difference is unknown."""
+        if self.trend == "level":
+            return self.adjusted - local_level(self.adjusted, len(self.indices))
         if self.trend in ("none", "linear"):
             return self.adjusted - self._line_at(0, len(self.adjusted))
-        return np.diff(self._scaled(), prepend=np.nan) - self._pace()
+        changes = np.diff(self._scaled())
+        # A slowing that the share of the pace allows for must not be learned a second time.
+        usual = (
+            self._pace() if self.pace_share == 1 or self.season == "none" else local_level(changes, len(self.indices))
+        )
+        return np.append(np.nan, changes - usual)
 
     def restore(self, remainder: Floats) -> Floats:
         """The series' next values, from those of the remainder."""
@@ -31,6 +40,8 @@ class Decomposition(NamedTuple):
         if self.trend in ("difference", "growth"):
             scaled = self._scaled()[-1] + np.cumsum(remainder + self.pace_share * self._pace())
             adjusted = np.exp(scaled) if self.trend == "growth" else scaled
+        elif self.trend == "level":
+            adjusted = remainder + local_level(self.adjusted, len(self.indices))[-1]
         else:
             adjusted = remainder + self._line_at(start, len(remainder))
         indices = self.indices[(start + np.arange(len(remainder))) % len(self.indices)]
@@ -46,17 +57,25 @@ class Decomposition(NamedTuple):
         return self.line[0] + self.line[1] * np.arange(start, start + count)
 
 
-def decompose(values: Floats, name: str, period: int, season: str, trend: str) -> Decomposition:
-    """`season` and `trend` may be auto. `values` may have gaps."""
+def decompose(
+    values: Floats, name: str, period: int, season: str, trend: str, *, follow_level: bool = False
+) -> Decomposition:
+    """`season` and `trend` may be auto. `values` may have gaps.
+
+    With `follow_level`, an automatic trend allows for a seasonal series that jumps or settles.
+    """
     positive = bool(np.nanmin(values) > 0)
     if not positive and (season == "multiplicative" or trend == "growth"):
         option = "--season additive" if season == "multiplicative" else "--trend difference"
         raise DataError(f"'{name}' has values of 0 or less, so it has no ratios. Use {option}.")
-    indices = np.zeros(1)
+    indices, course, follow_level = np.zeros(1), "trending", follow_level and trend == "auto"
     if period > 1 and season != "none" and len(values) >= 2 * period:
         if season == "auto":
-            season = "multiplicative" if positive and _varies_with_level(values, period) else "additive"
-        indices = _seasonal_indices(np.log(values) if season == "multiplicative" else values, period)
+            season = "multiplicative" if positive and _is_multiplicative(values, period) else "additive"
+        scaled = np.log(values) if season == "multiplicative" else values
+        jumps = later_jumps(scaled, period) if follow_level else np.zeros(len(values))
+        indices = _seasonal_indices(scaled + jumps, period)
+        values = values * np.exp(jumps) if season == "multiplicative" else values + jumps
     season = season if indices.any() else "none"
     if season == "multiplicative":
         indices = np.exp(indices)
@@ -65,9 +84,13 @@ def decompose(values: Floats, name: str, period: int, season: str, trend: str) -
     line = _fitted_line(adjusted)
     if trend == "auto":
         trend = _choose_trend(adjusted, line, period)
+        if follow_level and season != "none" and trend != "none":
+            course = latest_course(adjusted, period)
+            trend = "level" if course == "settled" else trend
     elif trend == "growth" and adjusted.min() <= 0:
         raise DataError(f"'{name}' falls to 0 once its season is taken out. Use --season multiplicative.")
-    pace_share = _best_pace(adjusted, period, trend == "growth")[1] if trend in ("difference", "growth") else 0.0
+    has_pace = trend in ("difference", "growth") and course == "trending"
+    pace_share = _best_pace(adjusted, period, trend == "growth")[1] if has_pace else 0.0
     return Decomposition(season, indices, trend, line if trend == "linear" else (0.0, 0.0), pace_share, adjusted)
 
 
@@ -75,6 +98,27 @@ def filled(values: Floats) -> Floats:
     """Gaps bridged by straight lines."""
     known = np.flatnonzero(~np.isnan(values))
     return values if len(known) == len(values) else np.interp(np.arange(len(values)), known, values[known])
+
+
+def _is_multiplicative(values: Floats, period: int) -> bool:
+    """Whether earlier periods foretell the pattern better as ratios than as differences."""
+
+    def error(scaled: Floats, units: Floats | float) -> float:
+        scaled = scaled + later_jumps(scaled, period)
+        distances = scaled - _moving_average(filled(scaled), period)
+        return float(np.nansum(np.abs(distances - _earlier_means(distances, period)) * units))
+
+    additive, multiplicative = error(values, 1.0), error(np.log(values), values)
+    if abs(additive - multiplicative) <= _CLOSE * additive:
+        return _varies_with_level(values, period)
+    return multiplicative < additive
+
+
+def _earlier_means(values: Floats, period: int) -> Floats:
+    """For each step, the mean of the same step in the periods before it."""
+    cycles = np.pad(values, (period, -len(values) % period), constant_values=np.nan).reshape(-1, period)
+    counts = np.cumsum(~np.isnan(cycles), axis=0)
+    return np.where(counts, np.nancumsum(cycles, axis=0) / counts.clip(1), np.nan).ravel()[: len(values)]
 
 
 def _varies_with_level(values: Floats, period: int) -> bool:

@@ -13,9 +13,10 @@ from wekalike.core.monitor import notice
 from wekalike.core.roles import require_finite
 from wekalike.core.threads import parallel_map
 from wekalike.evaluation.run_info import RunInfo
+from wekalike.forecasting.columns import find_columns
 from wekalike.forecasting.decomposition import Decomposition, decompose, filled
 from wekalike.forecasting.lagged import Inputs, LaggedRegression, choose_lags
-from wekalike.forecasting.series import FEWEST_VALUES, Series, arrange, find_time
+from wekalike.forecasting.series import FEWEST_VALUES, Series, arrange
 from wekalike.forecasting.settings import Forecasting
 
 _USUAL_HORIZON = 10
@@ -60,10 +61,9 @@ class ForecastRun(NamedTuple):
 def forecast_series(scheme: Classifier, data: Dataset, settings: Forecasting) -> ForecastRun:
     if not scheme.accepts().numeric_class:
         raise UsageError(f"{scheme.name} predicts labels. Use a regression scheme: LinearRegression, LibSVM -S 3.")
-    time_index = find_time(data, settings.time)
-    channels, known = _find_columns(data, settings, time_index)
+    timeline, channels, known = find_columns(data, settings)
     require_finite(data.select(channels + known))
-    series = arrange(data, time_index, channels + known)
+    series = arrange(data, timeline, channels + known)
     job = _Job(scheme, series, len(channels), settings.period or series.calendar.period, settings)
     length, future_rows = series.length, len(series.table) - series.length
     horizon = settings.horizon or future_rows or (job.period if 1 < job.period <= 366 else _USUAL_HORIZON)
@@ -87,25 +87,6 @@ def forecast_series(scheme: Classifier, data: Dataset, settings: Forecasting) ->
     history, forecast = job.table(0, actual=job.target), job.table(length, forecast=values)
     name = series.table.attributes[0].name
     return ForecastRun(RunInfo.of(scheme, data, mode), name, series.calendar.step, method, history, holdout, forecast)
-
-
-def _find_columns(data: Dataset, settings: Forecasting, time_index: int | None) -> tuple[list[int], list[int]]:
-    """The target with the lagged predictors, and the columns known in advance."""
-    header = data.header
-    predictors, known = (header.find_columns(each or "") for each in (settings.predictors, settings.known))
-    numeric = [i for i, a in enumerate(header.attributes) if a.kind == "numeric" and i != time_index]
-    free = [i for i in numeric if i not in (*predictors, *known)]
-    if not free and not settings.target:
-        raise DataError(f"None of {listing(header.names)} is a numeric column to forecast. Name one with --numeric.")
-    target = header.find_column(settings.target) if settings.target else free[-1]
-    if target == time_index or target in known:
-        raise UsageError(f"'{header.names[target]}' is the target, so it cannot be --time or --known. Change one.")
-    predictors = [i for i in predictors if i not in (target, time_index, *known)]
-    for index in [target, *predictors]:
-        if index not in numeric:
-            way = "Name another --target" if index == target else "Give it as --known"
-            raise DataError(f"'{header.names[index]}' is not numeric. {way}, or read it as numbers with --numeric.")
-    return [target, *predictors], known
 
 
 class _Job(NamedTuple):
@@ -170,7 +151,8 @@ class _Job(NamedTuple):
             if season != "auto":
                 raise DataError(f"{short} Give more rows, or use --season none.")
             notice(f"{short} No season is taken out.")
-        return decompose(values, name, self.period, season, self.settings.trend)
+        is_alone = len(self.series.table.attributes) == 1  # other columns may explain the changes of level
+        return decompose(values, name, self.period, season, self.settings.trend, follow_level=is_alone)
 
     def _limits(self, target: Decomposition) -> tuple[float, float] | None:
         """The given range, in the units of what is left once the trend is out."""

@@ -1,6 +1,5 @@
 """A table's rows put in time order, one to a step, with gaps as missing values."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -9,17 +8,13 @@ from wekalike.core.arrays import Floats, Ints
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import DataError, UsageError, listing
 from wekalike.core.header import Attribute
-from wekalike.core.labels import recode
 from wekalike.core.monitor import notice
 from wekalike.core.numbers import plain
 from wekalike.forecasting import calendars
-from wekalike.formats.dates import format_dates, parse_dates
+from wekalike.forecasting.timeline import ROW_ORDER, Timeline
+from wekalike.formats.dates import format_dates
 
 FEWEST_VALUES = 4
-_MONTH_PATTERNS = ["yyyy-MM", "yyyy/MM", "MM/yyyy", "MM-yyyy", "MM.yyyy", "yyyy'M'MM", "MMM yyyy", "MMM-yyyy"]
-_MONTH_PATTERNS += ["yyyy MMM", "yyyy-MMM", "MMM-yy"]
-_QUARTER = re.compile(r"(?i)(?:(\d{4})[-/ ]?)?Q([1-4])(?:[-/ ]?(\d{4}))?")
-_ROW_ORDER = "or take the rows as they come with --time none"
 
 
 class Series(NamedTuple):
@@ -40,47 +35,15 @@ def time_texts(time: Attribute, times: Floats) -> list[str]:
     return format_dates(times, time.date_format) if time.kind == "date" else list(map(plain, times))
 
 
-def find_time(data: Dataset, named: str | None) -> int | None:
-    """The named column, or else the first of dates, or else one that is called year."""
-    if named is not None:
-        return None if named.lower() == "none" else data.header.find_column(named)
-    columns = range(len(data.attributes))
-    if (dated := next((i for i in columns if _dates_of(data, i)), None)) is not None:
-        return dated
-    for index in columns:
-        if data.attributes[index].name.lower() == "year" and len(np.unique(data.column(index))) == len(data):
-            return index if data.attributes[index].is_numeric else None
-    return None
-
-
-def _dates_of(data: Dataset, index: int) -> tuple[Attribute, Floats] | None:
-    """Readers leave months and quarters as labels, since they name no day."""
-    attribute = data.attributes[index]
-    if attribute.kind == "date":
-        return attribute, data.column(index)
-    if not attribute.labels or not re.search(r"\d\d", attribute.labels[0]):
-        return None
-    labels = [
-        f"{found[1] or found[3]}-{3 * int(found[2]) - 2}" if (found := _QUARTER.fullmatch(label)) else label
-        for label in attribute.labels
-    ]
-    for pattern in _MONTH_PATTERNS:
-        if not np.isnan(parse_dates(labels[:1], pattern)[0]):
-            moments = parse_dates(labels, pattern)
-            if (moments > parse_dates(["1000"], "yyyy")).all():
-                return Attribute(attribute.name, "date", date_format=pattern), recode(data.column(index), moments)
-    return None
-
-
-def arrange(data: Dataset, time_index: int | None, columns: list[int]) -> Series:
+def arrange(data: Dataset, timeline: Timeline | None, columns: list[int]) -> Series:
     """`columns` are the ones to keep, the target first."""
     table = data.select(columns)
     cells, name = table.matrix(), table.attributes[0].name
     if (count := np.count_nonzero(~np.isnan(cells[:, 0]))) < FEWEST_VALUES:
         raise DataError(f"'{name}' has {count} known values, and a forecast needs {FEWEST_VALUES}. Give more rows.")
     time, calendar = Attribute("step"), calendars.counting(len(data))
-    if time_index is not None:
-        time, times = _dates_of(data, time_index) or (data.attributes[time_index], data.column(time_index))
+    if timeline is not None:
+        _, time, times = timeline
         rows = _time_order(time, times, cells[:, 0])
         cells, calendar = cells[rows], _calendar(time, times[rows])
     placed = np.full((calendar.places[-1] + 1, len(columns)), np.nan)
@@ -100,16 +63,16 @@ def _time_order(time: Attribute, times: Floats, target: Floats) -> Ints:
     if not time.is_numeric:
         raise UsageError(
             f"'{time.name}' holds {listing(time.labels, 3)}, which are not read as dates. "
-            f"Give their form with --date and --date-format, {_ROW_ORDER}."
+            f"Give their form with --date and --date-format, {ROW_ORDER}."
         )
     for row in np.flatnonzero(np.isnan(times) & ~np.isnan(target))[:1]:
-        raise DataError(f"Row {row + 1} has a value but no '{time.name}'. Fill it in or remove the row, {_ROW_ORDER}.")
+        raise DataError(f"Row {row + 1} has a value but no '{time.name}'. Fill it in or remove the row, {ROW_ORDER}.")
     rows = np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
     for place in np.flatnonzero(np.diff(times[rows]) == 0)[:1]:
         raise DataError(
             f"Rows {rows[place] + 1} and {rows[place + 1] + 1} both have the '{time.name}' "
             f"{time_texts(time, times[rows[place : place + 1]])[0]}. A series has one row for each time: "
-            f"add such rows up or keep one series, {_ROW_ORDER}."
+            f"add such rows up or keep one series, {ROW_ORDER}."
         )
     return rows
 
@@ -121,6 +84,6 @@ def _calendar(time: Attribute, times: Floats) -> calendars.Calendar:
         near, far = (" to ".join(time_texts(time, times[i : i + 2])) for i in (gaps.argmin(), gaps.argmax()))
         raise DataError(
             f"'{time.name}' has no regular step: it goes from {near}, but also from {far}. "
-            f"Give one row for each day, week or month, {_ROW_ORDER}."
+            f"Give one row for each day, week or month, {ROW_ORDER}."
         )
     return calendar

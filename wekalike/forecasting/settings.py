@@ -49,7 +49,7 @@ class Forecasting(Options):
     """Forecasting"""
 
     target: str | None = columns("-c", None, "The column to forecast. The last numeric one unless given.")
-    time: str | None = columns("", None, "The column of dates or steps, or none. The first of dates unless given.")
+    time: str | None = columns("", None, "The dates or steps, or year,month, or none. Found unless given.")
     horizon: int | None = integer(
         "",
         None,

@@ -13,7 +13,13 @@ from wekalike.forecasting.series import time_texts
 from wekalike.reports.report import run_information, section
 from wekalike.reports.text_table import Table
 
-_TRENDS = {"none": "none", "linear": "straight line", "difference": "differences", "growth": "growth rates"}
+_TRENDS = {
+    "none": "none",
+    "level": "latest level",
+    "linear": "straight line",
+    "difference": "differences",
+    "growth": "growth rates",
+}
 
 
 class ForecastReport(NamedTuple):

@@ -1,0 +1,73 @@
+"""The part that each column plays in a forecast."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from wekalike.core.dataset import Dataset
+from wekalike.core.errors import DataError, UsageError, excerpt, listing
+from wekalike.core.labels import recode
+from wekalike.forecasting.settings import Forecasting
+from wekalike.forecasting.timeline import StrayCell, Timeline, find_time
+
+_NUMBER = re.compile(r"[-+]?[$€£]?(?:\d[\d,.]*|\.\d+)(?:[eE][-+]?\d+)?%?")
+
+
+class Columns(NamedTuple):
+    timeline: Timeline | None
+    channels: list[int]  # the target, and then the lagged predictors
+    known: list[int]
+
+
+def find_columns(data: Dataset, settings: Forecasting) -> Columns:
+    header = data.header
+    predictors, known = (header.find_columns(each or "") for each in (settings.predictors, settings.known))
+    named = [header.find_column(settings.target)] if settings.target else []
+    timeline = find_time(data, settings.time, named)
+    times = timeline.columns if timeline else []
+    target = named[0] if named else _default_target(data, times, [*predictors, *known])
+    if target in times or target in known:
+        raise UsageError(f"'{header.names[target]}' is the target, so it cannot be --time or --known. Change one.")
+    channels = [target, *(i for i in predictors if i not in (target, *times, *known))]
+    for index in channels:
+        if header.attributes[index].kind != "numeric":
+            _refuse_stray_text(data, index)
+            way = "Name another --target" if index == target else "Give it as --known"
+            raise DataError(f"'{header.names[index]}' is not numeric. {way}, or read it as numbers with --numeric.")
+    return Columns(timeline, channels, known)
+
+
+def _default_target(data: Dataset, times: list[int], inputs: list[int]) -> int:
+    names = data.header.names
+    others = [i for i in range(len(names)) if i not in times]
+    for index in others:
+        if index not in inputs:
+            _refuse_stray_text(data, index, " To forecast another column, name it with --target.")
+    numeric = [i for i in others if data.attributes[i].kind == "numeric"]
+    if free := [i for i in numeric if i not in inputs]:
+        return free[-1]
+    if numeric:
+        raise UsageError(
+            f"--predictors and --known take every numeric column ({listing(names[i] for i in numeric)}), so none is "
+            "left to forecast. Leave the target out of them: its own earlier values are always inputs."
+        )
+    raise DataError(f"None of {listing(names)} is a numeric column to forecast. Name one with --numeric.")
+
+
+def _refuse_stray_text(data: Dataset, index: int, advice: str = "") -> None:
+    """Stop at a column of numbers that a few other values have turned into text."""
+    attribute, codes = data.attributes[index], data.column(index)
+    if not attribute.labels or not attribute.inferred:
+        return
+    is_text = recode(codes, np.array([not _NUMBER.fullmatch(label) for label in attribute.labels], np.float64))
+    strays = np.flatnonzero(is_text == 1)
+    if 0 < len(strays) < np.count_nonzero(is_text == 0):
+        value = attribute.labels[int(codes[strays[0]])]
+        raise StrayCell(
+            f"Row {strays[0] + 1} has '{excerpt(value)}' in '{attribute.name}', whose other values are numbers. "
+            f"Correct it, or add it with --missing if it means a missing value.{advice}",
+            attribute.name,
+            value,
+            "numeric",
+        )
