@@ -60,3 +60,12 @@ def test_a_last_column_that_changes_without_a_class_is_mentioned(cli):
 )
 def test_bad_usage_says_what_to_do(cli, words, advice):
     assert advice in cli(f"filter {words} datasets/iris.arff", 2).err
+
+
+def test_ids_pass_through_unchanged(cli, workdir):
+    (workdir / "a.csv").write_text("id,x\n1.10,2\n1.1,4\n1001,6\n")
+    (workdir / "b.csv").write_text("x,id\n3,7.50\n")
+    cli("filter Normalize a.csv --id id -o a2.csv -r b.csv -s b2.csv")
+    assert (workdir / "a2.csv").read_text().split() == ["id,x", "1.10,0", "1.1,0.5", "1001,1"]
+    assert (workdir / "b2.csv").read_text().split() == ["id,x", "7.50,0.25"]
+    assert "both the class and an id" in cli("filter Normalize a.csv --id id -c id", 2).err

@@ -56,6 +56,12 @@ class Apriori(RuleScheme):
         if self.class_rules and self.itemsets:
             raise UsageError("-A makes class rules, and --itemsets makes no rules. Keep one.")
 
+    def idle_options(self, class_is_used: bool) -> dict[str, str]:
+        reasons = super().idle_options(class_is_used)
+        if not self.class_rules and not class_is_used:
+            reasons["target"] = "only -A makes rules that predict a class"
+        return reasons
+
     def choose_items(self, survey: Survey) -> Items:
         class_column = self._predicted_column(survey)
 

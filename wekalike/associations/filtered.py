@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from wekalike.associations.items import measured_columns
 from wekalike.associations.model import FilteredRules
@@ -10,6 +11,7 @@ from wekalike.associations.scheme import RuleScheme
 from wekalike.core import registry
 from wekalike.core.contract import Filter
 from wekalike.core.dataset import Dataset
+from wekalike.core.monitor import notice
 from wekalike.core.parts import PartedRows
 from wekalike.filters.chain import Chain, fit_chain
 
@@ -17,7 +19,12 @@ from wekalike.filters.chain import Chain, fit_chain
 def fit_filtered(scheme: RuleScheme, data: Dataset, filters: Sequence[Filter], bins: int | None) -> FilteredRules:
     """`bins` cuts whatever numbers the filters leave, but for columns of 0 and 1."""
     names = [registry.entry_of(type(part)).full_name for each in filters for part in each.parts()]
-    if any(".supervised." in name for name in names):
+    is_supervised = any(".supervised." in name for name in names)
+    scheme.mention_idle_options(class_is_used=is_supervised)
+    # Bins of declared dates keep Weka's labels in milliseconds, which no rule should show.
+    attributes = tuple(replace(a, inferred=True) if a.kind == "date" else a for a in data.attributes)
+    data = replace(data, header=replace(data.header, attributes=attributes))
+    if is_supervised:
         data = data.with_class(scheme.class_column(data.header))
     chain, filtered = fit_chain(filters, data)
     if bins and (measured := measured_columns(PartedRows.of(filtered))):
@@ -30,5 +37,7 @@ def fit_filtered(scheme: RuleScheme, data: Dataset, filters: Sequence[Filter], b
         )
         binned, filtered = fit_chain([binning], filtered)
         filters, chain = [*filters, binning], Chain(chain.steps + binned.steps)
+    elif bins:
+        notice("Without effect here: --bins, since no column of numbers or dates is left to cut.")
     scheme.require_rows(filtered, "filtered rows")
     return FilteredRules(tuple(filters), data.header.without_text_values(), chain, scheme.train(filtered))

@@ -47,6 +47,12 @@ class FPGrowth(RuleScheme):
     mentioning: str | None = text("-rules", None, "Keep only the rules that mention all these.", metavar="ITEMS")
     use_or: bool = flag("-use-or", "One of the items in -transactions or -rules is enough.")
 
+    def idle_options(self, class_is_used: bool) -> dict[str, str]:
+        reasons = dict.fromkeys(["num_rules", "delta"] if self.all_rules else [], "-S lists every rule at support -M")
+        if not self.containing and not self.mentioning:
+            reasons["use_or"] = "neither -transactions nor -rules names items"
+        return reasons | super().idle_options(class_is_used)
+
     def choose_items(self, survey: Survey) -> Items:
         attributes = survey.rows.header.attributes
         many = next((a for a in attributes if a.is_nominal and len(a.labels) > 2 and not a.inferred), None)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
@@ -19,7 +20,7 @@ from wekalike.core.dataset import Dataset
 from wekalike.core.errors import DataError, UsageError, listing
 from wekalike.core.header import Attribute, Header
 from wekalike.core.monitor import notice, stop_if_abandoned
-from wekalike.core.options import choice, flag, integer, real, text
+from wekalike.core.options import choice, declared, flag, integer, real, text
 from wekalike.core.parts import PartedRows
 from wekalike.core.roles import find_class
 from wekalike.formats.baskets import is_basket_column
@@ -58,6 +59,21 @@ class RuleScheme(Associator):
         for name in ("premise", "consequent", "max_consequent", "prune"):
             if self.itemsets and getattr(self, name):
                 raise UsageError(f"--{name.replace('_', '-')} picks rules, and --itemsets makes none. Keep one.")
+
+    def idle_options(self, class_is_used: bool) -> dict[str, str]:
+        """The options that cannot change this search, each with the reason."""
+        names = "num_rules metric min_metric delta max_rules significance show_itemsets verbose delimiters all_rules"
+        return dict.fromkeys(names.split() if self.itemsets else [], "--itemsets lists every set at support -M")
+
+    def mention_idle_options(self, class_is_used: bool = False) -> None:
+        """Weka's Explorer spells out every default, so only other values count."""
+        reasons, given = self.idle_options(class_is_used), defaultdict(list)
+        for option in declared(type(self)):
+            usual = self.default_minimums[self.metric] if option.name == "min_metric" else option.default
+            if option.name in reasons and getattr(self, option.name) != usual:
+                given[reasons[option.name]].append(option.spellings[0])
+        for reason, spellings in given.items():
+            notice(f"Without effect here: {listing(spellings)}, since {reason}.")
 
     @abstractmethod
     def choose_items(self, survey: Survey) -> Items: ...

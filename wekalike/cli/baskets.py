@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from wekalike.core.dataset import Dataset
-from wekalike.core.errors import UsageError
+from wekalike.core.errors import DataError, UsageError
 from wekalike.core.header import Header
+from wekalike.core.monitor import notice
 from wekalike.core.options import Options, flag, real, text
 from wekalike.formats.reading import ReadOptions, read
 from wekalike.formats.source import FORMAT_BY_ENDING, name_parts
@@ -38,7 +40,9 @@ class BasketOptions(Options):
         if is_log or self.transactions:
             data, ids = self._gather(source, reading)
         else:
-            data, ids = read(source, reading, like), None
+            data, ids = _read_table(source, reading, like), None
+        if self.exact_items and not (self.transactions or form in ("baskets", "access-log")):
+            notice("Without effect here: --exact-items, since only receipts and baskets have their names merged.")
         if self.exact_items or form == "access-log" or not (self.transactions or form == "baskets"):
             return data, ids
         from wekalike.associations.spellings import merge_spellings
@@ -57,6 +61,15 @@ class BasketOptions(Options):
     def check_ids(self, ids: str | None, gathered: Dataset | None) -> None:
         if ids and gathered is not None:
             raise UsageError("These baskets are known by their order or their visitor. Remove --id.")
+
+
+def _read_table(source: str, reading: ReadOptions, like: Header | None) -> Dataset:
+    try:
+        return read(source, reading, like)
+    except DataError as error:
+        if re.search(r"the row has \d+ values?, and the table", str(error)):
+            raise DataError(f"{error} If each line lists the items of a basket, add --from baskets.") from None
+        raise
 
 
 def suggestion_table(

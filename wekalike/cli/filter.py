@@ -40,6 +40,7 @@ class Filter(Command):
     input: str | None = path("-i", "The data that the filter is fitted on and applied to. The same as DATA.")
     output: str | None = path("-o", "Write to this file, in the format that its ending names.", writes=True)
     target: str | None = columns("-c", None, "The class column. There is none unless given.", long="--class")
+    id: str | None = columns("", None, "Columns that name a row: they pass through as text, unchanged.")
     decimal: int | None = integer(
         "-decimal", None, "Round numbers to this many decimals. Every digit is kept unless given.", low=0, high=20
     )
@@ -64,7 +65,8 @@ class Filter(Command):
             raise UsageError(f"filter needs the name of a filter, before its options. For example: {self.example}")
         if self.input is None and sys.stdin.isatty():
             raise UsageError(f"filter needs data: name a file, or pipe rows in. For example: {self.example}")
-        data = self._with_class(read(self.input or STANDARD_STREAM, self.reading), scheme)
+        reading = self.reading.with_ids(self.id)
+        data = self._with_ids(self._with_class(read(self.input or STANDARD_STREAM, reading), scheme))
         if any(type(part).__name__ not in _MOVERS for part in scheme.parts()):
             require_finite(data)
         second = None
@@ -87,6 +89,14 @@ class Filter(Command):
                 self.to,
                 self.decimal,
             )
+
+    def _with_ids(self, data: Dataset) -> Dataset:
+        header = data.header
+        for index in header.find_columns(self.id or ""):
+            if index == header.class_index:
+                raise UsageError(f"'{header.names[index]}' cannot be both the class and an id. Change -c or --id.")
+            header = header.with_attribute(index, replace(header.attributes[index], carried=True))
+        return replace(data, header=header)
 
     def _with_class(self, data: Dataset, scheme: contract.Filter) -> Dataset:
         if self.target is None:

@@ -61,6 +61,7 @@ def find_rules(
 
         model = fit_filtered(scheme, data, filters, bins)
     else:
+        scheme.mention_idle_options()
         model = scheme.fit(data)
     trained = Trained(scheme, data.header.without_text_values(), model, len(data))
     return AssociationRun.of(trained, time.perf_counter() - started)
@@ -68,6 +69,7 @@ def find_rules(
 
 def find_rules_in_parts(scheme: RuleScheme, rows: PartedRows, ids: str | None = None) -> AssociationRun:
     started = time.perf_counter()
+    scheme.mention_idle_options()
     empty = Dataset(rows.header, np.empty((0, len(rows.header.attributes))), np.empty(0))
     header = assign_roles(empty, scheme, None, ids).header.without_text_values()
     # A column of text has no slots, so its cells can stay as they are.

@@ -9,13 +9,14 @@ import numpy as np
 from wekalike.core.arrays import Bools, Floats, Ints, SmallInts, SparseRows, starts_of
 from wekalike.core.contract import Filter
 from wekalike.core.dataset import Dataset
-from wekalike.core.header import Attribute, Header
+from wekalike.core.header import ISO_DATE, Attribute, Header
 from wekalike.core.model import FittedFilter, require, require_shape
 from wekalike.core.numbers import plain, short
 from wekalike.core.options import columns, flag, integer
 from wekalike.filters.binning_loops import place
 from wekalike.filters.cells import map_cells, repeat_columns
 from wekalike.filters.names import distinct_names
+from wekalike.formats.dates import format_dates
 
 USUAL_DECIMALS = 6
 MOST_DECIMALS = 20
@@ -84,7 +85,7 @@ class Bins(ColumnPoints):
 
     def output(self, header: Header) -> Header:
         attributes = []
-        for attribute, label_lists in zip(header.attributes, self._labels, strict=True):
+        for attribute, label_lists in zip(header.attributes, self._labels_under(header), strict=True):
             if not label_lists:
                 attributes.append(attribute)
             for number, labels in enumerate(label_lists, 1):
@@ -107,15 +108,25 @@ class Bins(ColumnPoints):
     def _copies(self) -> Ints:
         return np.diff(self.starts).clip(1)
 
+    def _labels_under(self, header: Header) -> list[list[tuple[str, ...]]]:
+        """Cuts of dates are shown as dates, but for those that ARFF declares, which keep Weka's milliseconds."""
+        found = list(self._labels)
+        for column, attribute in enumerate(header.attributes):
+            is_dated = attribute.kind == "date" and attribute.inferred
+            if is_dated and (cuts := _date_texts(self.points_of(column), attribute.date_format)):
+                found[column] = self._label_lists(cuts)
+        return found
+
     @cached_property
     def _labels(self) -> list[list[tuple[str, ...]]]:
         """For each column, the labels of each column that it gives. None is given for one that stays."""
-        found: list[list[tuple[str, ...]]] = []
-        for column, chosen in enumerate(self.chosen.tolist()):
-            cuts = distinct_texts(self.points_of(column).tolist(), self.precision) if chosen else []
-            groups = [[cut] for cut in cuts] if self.binary and cuts else [cuts] * chosen
-            found.append([self._bin_labels(group) for group in groups])
-        return found
+        return [
+            self._label_lists(distinct_texts(self.points_of(column).tolist(), self.precision)) if chosen else []
+            for column, chosen in enumerate(self.chosen.tolist())
+        ]
+
+    def _label_lists(self, cuts: list[str]) -> list[tuple[str, ...]]:
+        return [self._bin_labels(group) for group in ([[cut] for cut in cuts] if self.binary and cuts else [cuts])]
 
     def _bin_labels(self, cuts: list[str]) -> tuple[str, ...]:
         if not cuts:
@@ -123,6 +134,14 @@ class Bins(ColumnPoints):
         if self.numbered:
             return tuple(f"'B{number}of{len(cuts) + 1}'" for number in range(1, len(cuts) + 2))
         return (*(f"'({low}-{high}]'" for low, high in pairwise(["-inf", *cuts])), f"'({cuts[-1]}-inf)'")
+
+
+def _date_texts(cuts: Floats, pattern: str) -> list[str]:
+    """In the column's own form, or a finer one where cuts would look alike. Empty when none tells them apart."""
+    for form in (pattern, ISO_DATE, ISO_DATE + ".SSS") if (np.abs(cuts) < 1e15).all() else ():
+        if len(set(texts := format_dates(cuts, form))) == len(cuts):
+            return texts
+    return []
 
 
 def packed(width: int, positions: list[int], points: list[Floats]) -> tuple[Bools, Ints, Floats]:
