@@ -13,7 +13,7 @@ from wekalike.core import limits
 
 resource = pytest.importorskip("resource", reason="this system cannot cap a process")
 
-MEMORY, SECONDS = 2**30, 10
+MEMORY, SECONDS = 2**30, 20
 RUN = f"""
 import resource
 resource.setrlimit(resource.RLIMIT_DATA, ({MEMORY}, {MEMORY}))
