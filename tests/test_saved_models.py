@@ -59,6 +59,12 @@ def test_a_whole_number_too_large_for_a_float(tree):
     tree.assert_refused("too large")
 
 
+def test_a_truth_value_in_place_of_a_column(workdir):
+    rule = SavedModel("OneR", mixed_table())
+    rule.fields("model")["column"] = True
+    rule.assert_refused("wrong type")
+
+
 def test_half_a_surrogate_pair_in_a_label(tree):
     tree.fields("header", "attributes", 3)["labels"][0] = "\ud800"
     tree.assert_refused("labels")

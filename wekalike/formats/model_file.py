@@ -176,6 +176,8 @@ def _fits(value: Any, annotation: Any) -> bool:
             return set(map(type, value)) <= {str} and _is_unicode(value)
         members = [arguments[0]] * len(value) if arguments[-1] is ... else arguments
         return len(value) == len(members) and all(map(_fits, value, members))
+    if annotation is int:
+        return type(value) is int  # True would index an array as a mask
     return origin is None and isinstance(value, (float, int) if annotation is float else annotation)
 
 
