@@ -40,8 +40,12 @@ def commands_page():
         command = load_command(name)
         lines += [f"## {name}", "", f"    wekalike {name} {command.usage}", f"    {command.example}", ""]
         lines += [inspect.getdoc(command), ""]
-        links = [f"[{title}](#{title.lower().replace(' ', '-')})" for title in own if (title, tuple(own[title])) in shared]
-        lines += option_table([o for title, options in own.items() if (title, tuple(options)) not in shared for o in options])
+        links = [
+            f"[{title}](#{title.lower().replace(' ', '-')})" for title in own if (title, tuple(own[title])) in shared
+        ]
+        lines += option_table(
+            [o for title, options in own.items() if (title, tuple(options)) not in shared for o in options]
+        )
         lines += [f"Shared options: {', '.join(links)}.", "", *refusals(command)]
     for title, options in shared:
         lines += [f"## {title}", "", *option_table(options)]

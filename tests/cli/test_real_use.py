@@ -84,6 +84,14 @@ def test_repeated_headers_and_footnotes_are_no_rows(cli, workdir, rows):
     assert "skipped" in outcome.err
 
 
+def test_words_above_numbers_are_skipped_only_when_they_are_units(cli, workdir):
+    write(workdir, "t.csv", "x,y / kg,km/h / 1,2 / 3,4")
+    assert cli("convert t.csv --to csv").out == "x,y\n1,2\n3,4\n"
+    write(workdir, "t.csv", "x,y / unknown,unknown / 1,2 / 3,4")
+    assert "line 2" in cli("convert t.csv", 1).err
+    assert cli("convert t.csv --to csv --header-line 1 --missing unknown").out.count("\n") == 4
+
+
 def test_rows_that_only_look_like_those_are_kept(cli, workdir):
     write(workdir, "t.csv", "a,b / b,a / a,b / New York,")
     assert first_column(cli("convert t.csv --to csv").out) == ["a", "b", "a", "New York"]

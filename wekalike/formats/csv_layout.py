@@ -20,6 +20,9 @@ _NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)*|\d*[.,]\d+)([eE][-+]?\d+)?")
 _NEEDS_NO_QUOTES = re.compile(r"[^\W\d]([\w .()/-]*[\w.)])?").fullmatch
 _DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?"
 _VALUE = re.compile(rf"{_NUMBER.pattern}|{_DATE}")
+_UNIT = re.compile(
+    r"(?i)[(\[].*|in \S+|.*[/%°²³$€£].*|.{1,3}|(year|month|week|day|hour|minute|second|unit|count|euro|dollar)s?|percent"
+).fullmatch
 _TIME = re.compile(rf"(18|19|20)\d\d|{_DATE}")
 
 
@@ -95,6 +98,13 @@ def find_layout(head: str, file: str, options: ReadOptions, usual_separator: str
             notice(f"{file}: the numbers on line {top.line} are taken as names. If they are data, add --no-header.")
         if len(below) > 2 and _gives_units(below[0], below[1:]):
             last = below[0]
+            if not all(_UNIT(cell.strip()) for cell in last.cells[:200] if cell.strip()):
+                raise located(
+                    f"the row holds words above numbers. If they name the columns, add --header-line {last.line}. "
+                    f"If they are data, add --header-line {top.line}, and --missing for a word that means missing.",
+                    file,
+                    last.line,
+                )
             notice(f"{file}: line {last.line} gives the columns' units, and is skipped.")
     names = _names(top, line, file)
     width, _ = _usual_width(below)
