@@ -115,4 +115,4 @@ def test_a_small_run_imports_nothing_that_it_does_not_use(workdir):
     command = [sys.executable, "-X", "importtime", *WEKALIKE[1:], "classify", "ZeroR", "datasets/iris.arff"]
     imported = set(re.findall(r"\| +(\w+)", subprocess.run(command, capture_output=True, text=True, check=True).stderr))
     assert "numpy" in imported
-    assert not imported & {"rich", "scipy", "pyarrow", "matplotlib", "distributed", "pandas", "sqlalchemy"}
+    assert not imported & {"click", "rich", "scipy", "pyarrow", "matplotlib", "distributed", "pandas", "sqlalchemy"}

@@ -3,9 +3,7 @@
 import re
 import sys
 
-import click
-
-from wekalike.cli.terminal import wants_colour
+from wekalike.cli.terminal import styled, wants_colour
 from wekalike.core.options import Options, choice, path
 from wekalike.formats.output import STANDARD_STREAM, write_pieces
 from wekalike.reports.report import Report
@@ -37,4 +35,4 @@ class Reporting(Options):
 def _with_bold_titles(piece: str | bytes) -> str | bytes:
     if isinstance(piece, bytes):
         return piece
-    return re.sub(r"(?m)^=== .* ===$", lambda title: click.style(title[0], bold=True), piece)
+    return re.sub(r"(?m)^=== .* ===$", lambda title: styled(title[0], bold=True), piece)

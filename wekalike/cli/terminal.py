@@ -8,8 +8,6 @@ import threading
 import time
 from typing import TYPE_CHECKING, Any, TextIO
 
-import click
-
 from wekalike.core.monitor import Monitor, Step
 
 if TYPE_CHECKING:
@@ -23,9 +21,15 @@ def wants_colour(stream: TextIO) -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
+def styled(text: str, **style: Any) -> str:
+    import click
+
+    return click.style(text, **style)
+
+
 def tell(kind: str, text: str, **style: Any) -> None:
     """A line on standard error, such as `Note: ...`."""
-    print(click.style(f"{kind}:", **style) if wants_colour(sys.stderr) else f"{kind}:", text, file=sys.stderr)
+    print(styled(f"{kind}:", **style) if wants_colour(sys.stderr) else f"{kind}:", text, file=sys.stderr)
 
 
 class TerminalMonitor(Monitor):

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import inspect
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from typing import Any, ClassVar, dataclass_transform
 
 import numpy as np
@@ -12,11 +10,12 @@ import numpy as np
 from wekalike.core.arrays import Floats, Ints
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import DamagedModel
+from wekalike.core.frozen import Frozen
 from wekalike.core.header import Header
 
 
 @dataclass_transform(frozen_default=True, eq_default=False)
-class Record:
+class Record(Frozen):
     """Every subclass is a frozen dataclass that can be saved.
 
     Fields hold numbers, text, arrays, SparseRows, Headers, schemes, other Records, and tuples of those.
@@ -26,8 +25,7 @@ class Record:
     types: ClassVar[dict[str, type[Record]]] = {}
 
     def __init_subclass__(cls) -> None:
-        if inspect.get_annotations(cls):  # each dataclass costs start-up time
-            dataclass(frozen=True, eq=False, repr=False)(cls)
+        super().__init_subclass__()
         if Record.types.setdefault(cls.__name__, cls).__module__ != cls.__module__:
             raise TypeError(f"two Records are named {cls.__name__}")
 

@@ -7,10 +7,11 @@ Its long name is the field's name with dashes. A default of None means "not give
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import field, fields
 from typing import Any, ClassVar, NamedTuple, TypeVar, dataclass_transform
 
 from wekalike.core.errors import UsageError, excerpt, suggestion
+from wekalike.core.frozen import Frozen
 from wekalike.core.option_types import Choice, Flag, Number, Text, ValueType
 
 Default = TypeVar("Default")
@@ -50,8 +51,7 @@ class Option(NamedTuple):
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
-@dataclass(frozen=True, kw_only=True)
-class Options:
+class Options(Frozen):
     """Every subclass is a frozen dataclass of declared options, checked when the object is made."""
 
     # Weka options that would change the result and that we lack, each with what to use instead.
@@ -59,14 +59,19 @@ class Options:
     # Weka options that cannot change the result, each with the number of values that follow it.
     ignored: ClassVar[Mapping[str, int]] = {}
 
-    def __init_subclass__(cls) -> None:
-        if any(isinstance(value, Field) for value in vars(cls).values()):  # each dataclass costs start-up time
-            dataclass(frozen=True, kw_only=True)(cls)
-
     def __post_init__(self) -> None:
         for option in declared(type(self)):
             object.__setattr__(self, option.name, option.convert(getattr(self, option.name)))
         self.check()
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash((type(self), *vars(self).values()))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
 
     def check(self) -> None:
         """Raise UsageError for options that do not go together."""

@@ -21,7 +21,8 @@ _NEEDS_NO_QUOTES = re.compile(r"[^\W\d]([\w .()/-]*[\w.)])?").fullmatch
 _DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?"
 _VALUE = re.compile(rf"{_NUMBER.pattern}|{_DATE}")
 _UNIT = re.compile(
-    r"(?i)[(\[].*|in \S+|.*[/%°²³$€£].*|.{1,3}|(year|month|week|day|hour|minute|second|unit|count|euro|dollar)s?|percent"
+    r"(?i)[(\[].*|in \S+|.*[/%°²³$€£].*|.{1,3}"
+    r"|(year|month|week|day|hour|minute|second|unit|count|euro|dollar)s?|percent"
 ).fullmatch
 _TIME = re.compile(rf"(18|19|20)\d\d|{_DATE}")
 

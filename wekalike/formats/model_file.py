@@ -100,8 +100,8 @@ def _encode(value: Any, arrays: list[np.ndarray[Any, Any]]) -> Any:
         return {"array": len(arrays) - 1}
     if isinstance(value, Scheme):
         return {"scheme": str(value)}
-    if dataclasses.is_dataclass(value) or isinstance(value, Record):
-        names = [field.name for field in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
+    if dataclasses.is_dataclass(value):
+        names = [field.name for field in dataclasses.fields(value)]
         return {"type": type(value).__name__, "fields": {n: _encode(getattr(value, n), arrays) for n in names}}
     if isinstance(value, tuple):
         return [_encode(item, arrays) for item in value]
