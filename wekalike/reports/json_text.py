@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
+from json.encoder import encode_basestring
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,8 @@ def _pieces(value: Any, indent: str) -> Iterator[str | bytes]:
 
 def _rows(table: Dataset, indent: str) -> Iterator[str | bytes]:
     cells = table.matrix()
-    fields, cells = column_fields(table.attributes, np.where(np.isinf(cells), np.nan, cells), _dumps, missing="null")
+    cells = np.where(np.isinf(cells), np.nan, cells)
+    fields, cells = column_fields(table.attributes, cells, encode_basestring, missing="null")
     keys = [f"{_dumps(name)}: " for name in table.header.names]
     followers = [f", {key}" for key in keys[1:]] + ["}"]
     opening = Field([f"{indent}  {{{keys[0]}", f",{indent}  {{{keys[0]}"])
