@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from tables import from_arff
 
+from wekalike.core import matching
 from wekalike.core.errors import DataError
 from wekalike.core.matching import conform
 from wekalike.core.monitor import WekalikeNotice
@@ -42,3 +43,14 @@ def test_unseen_labels_count_as_missing_in_one_notice():
 def test_an_unusable_column_is_named(text, message):
     with pytest.raises(DataError, match=message):
         conform(from_arff(text), HEADER)
+
+
+@pytest.mark.parametrize(("room", "rest"), [(9, "4 more"), (4, "many more")])
+def test_unseen_labels_are_told_apart_across_blocks_while_there_is_room(monkeypatch, room, rest):
+    monkeypatch.setattr(matching, "_MOST_TOLD_APART", room)
+    matcher = matching.Matcher(HEADER)
+    for plans in ("aab", "bacdefg", "ghi"):
+        rows = "".join(f"1,{plan}\n" for plan in plans)
+        matcher.conform(from_arff("@attribute size numeric\n@attribute plan string\n@data\n" + rows))
+    with pytest.warns(WekalikeNotice, match=f"has 13 values .*: a, b, c, d, e and {rest}.$"):
+        matcher.report_unseen()

@@ -28,6 +28,8 @@ def column(values, separator=";"):
         (["$1,200.50", "-$3", "($4)", "$ -"], [1200.5, -3, -4, None]),
         (["12,5 %", "3%"], [12.5, 3]),
         (["01", "02.5"], [1, 2.5]),
+        (["+12345678", "-4912345678", "+1 000", "+1e9"], [12345678, -4912345678, 1000, 1e9]),
+        (["+4912345678", "2.5"], [4912345678, 2.5]),
     ],
 )
 def test_numbers(load, texts, numbers):
@@ -149,3 +151,9 @@ def test_new_data_is_read_with_the_training_kinds(load):
     assert rows_of(data) == [[7, "01/02/2024", "20455", "2024-02-01"], [None, "03/04/2024", "1.50", None]]
     with pytest.raises(DataError, match="line 3, column 'n': 'many' is not a number"):
         load("n,zip\n1,a\nmany,b\n", like=like)
+
+
+@pytest.mark.parametrize("phone", ["+4912345678", "+123456789", "+49 123 456 789"])
+def test_a_phone_number_keeps_its_plus(load, phone):
+    texts = ["112", "5551234", "110", phone]
+    assert [row[0] for row in rows_of(load(column(texts)))] == texts

@@ -1,6 +1,7 @@
 """New rows brought into a training header's shape, by the names of columns and labels."""
 
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,13 +15,38 @@ from wekalike.core.labels import as_labels, recode
 from wekalike.core.monitor import notice
 from wekalike.core.roles import require_finite
 
+_IS_WORD = re.compile(r"[a-hj-zA-HJ-Z]").match  # spares most words a failed parse; i may start `inf`
+_LABELS_SHOWN = 5
+_MOST_TOLD_APART = 100_000
+
+
+class _Unseen:
+    """A column's values that training never saw, in bounded memory."""
+
+    def __init__(self) -> None:
+        self.total = 0
+        self._firsts: list[str] = []
+        self._hashes: set[int] = set()
+
+    def add(self, labels: list[str], count: int) -> None:
+        self.total += count
+        self._firsts = list(dict.fromkeys(self._firsts + labels[:_LABELS_SHOWN]))[:_LABELS_SHOWN]
+        if len(self._hashes) <= _MOST_TOLD_APART:
+            self._hashes.update(map(hash, labels))
+
+    def __str__(self) -> str:
+        if len(self._hashes) > _MOST_TOLD_APART:
+            return f"{listing(self._firsts)} and many more"
+        others = len(self._hashes) - len(self._firsts)
+        return listing(self._firsts) + (f" and {others} more" if others else "")
+
 
 class Matcher:
     """Conforms any number of blocks of rows, and then reports their unseen labels once."""
 
     def __init__(self, header: Header) -> None:
         self._header = header
-        self._unseen: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._unseen: defaultdict[str, _Unseen] = defaultdict(_Unseen)
 
     def conform(self, data: Dataset) -> Dataset:
         """An absent class or id column comes back as all missing."""
@@ -44,11 +70,11 @@ class Matcher:
         return conformed
 
     def report_unseen(self) -> None:
-        for name, counts in self._unseen.items():
-            total = counts.total()
+        for name, unseen in self._unseen.items():
+            total = unseen.total
             notice(
                 f"Column '{name}' has {total} {'value' if total == 1 else 'values'} not seen in training, "
-                f"counted as missing: {listing(counts, 5)}."
+                f"counted as missing: {unseen}."
             )
 
     def _find_sources(self, found: Header) -> list[int | None]:
@@ -74,12 +100,12 @@ class Matcher:
             table = [_number_in(label) if wanted.kind == "numeric" else None for label in found.labels]
         else:
             table = list(positions_by_name(found.labels, wanted.labels))
-        for label, count, value in zip(found.labels, counts.tolist(), table, strict=True):
-            if count and value is None:
-                if wanted.is_numeric:
-                    raise _wrong_kind(wanted, f"holds '{excerpt(label)}'")
-                self._unseen[wanted.name][label] += count
-        return recode(codes, [np.nan if value is None else value for value in table])
+        meanings = np.array(table, np.float64)  # None becomes NaN
+        if strange := [i for i in np.flatnonzero(np.isnan(meanings) & (counts > 0)).tolist() if table[i] is None]:
+            if wanted.is_numeric:
+                raise _wrong_kind(wanted, f"holds '{excerpt(found.labels[strange[0]])}'")
+            self._unseen[wanted.name].add([found.labels[i] for i in strange], int(counts[strange].sum()))
+        return recode(codes, meanings)
 
 
 def conform(data: Dataset, header: Header) -> Dataset:
@@ -102,7 +128,7 @@ def positions_by_name(wanted: Sequence[str], known: Sequence[str]) -> list[int |
 
 def _likeness(name: str) -> str | float:
     """Long ids are not compared as numbers, which would drop their last digits."""
-    number = _number_in(name) if len(name) <= 15 else None
+    number = _number_in(name) if len(name) <= 15 and not _IS_WORD(name) else None
     return name.strip().casefold() if number is None or number != number else number
 
 

@@ -1,8 +1,6 @@
 """Web server logs in Apache's Common and Combined formats, as a table with a row for each request."""
 
 import re
-from collections import defaultdict
-from itertools import count
 from typing import BinaryIO
 
 import numpy as np
@@ -13,7 +11,8 @@ from wekalike.core.errors import DataError, excerpt, located
 from wekalike.core.header import Attribute, Kind
 from wekalike.core.labels import recode
 from wekalike.core.monitor import stop_if_abandoned
-from wekalike.formats.dates import parse_dates
+from wekalike.formats.dates import parse_matching
+from wekalike.formats.label_loops import code_groups
 from wekalike.formats.source import whole_lines
 
 LOG_COLUMNS: dict[str, Kind] = {
@@ -40,25 +39,26 @@ _LINE = re.compile(
     rf' ++(\d{{3}}|-) ++(\d++|-)(?: ++"({_IN_QUOTES})" ++"({_IN_QUOTES})")?(?:\s.*+)??$',
     re.MULTILINE | re.ASCII,
 )
-_TIME = re.compile(r"(\d\d/\w{3}/\d{4}:\d\d):([0-5]\d):([0-5]\d|60)( [-+]\d{4})")
+_TIME = re.compile(
+    r"(?P<day>\d\d)/(?P<month>[A-Za-z]{3})/(?P<year>\d{4}):(?P<hour>\d\d):(?P<minute>\d\d):(?P<second>\d\d)"
+    r" (?P<zone>[-+]\d{4})",
+    re.ASCII,
+)
 
 
 def read_access_log(stream: BinaryIO, file: str) -> Dataset:
     """Times become UTC, and `-` is missing. Fields that a server adds after the agent are left out."""
-    known: list[dict[str, int]] = [defaultdict(count().__next__) for _ in LOG_COLUMNS]
+    known: list[dict[str, int]] = [{} for _ in LOG_COLUMNS]
     pieces, time_lines = [np.empty((len(LOG_COLUMNS), 0), np.int32)], [np.empty(0, np.int64)]
     lines_before = 0
     while text := whole_lines(stream, _PIECE_BYTES, file, "Remove it.").decode(errors="replace"):
         lines = text.removesuffix("\n").split("\n")
         numbers = [number for number, line in enumerate(lines) if line.strip() and line[0] != "#"]
-        matches = [_LINE.match(lines[number]) for number in numbers]
-        if None in matches:
-            number = numbers[matches.index(None)]
-            raise _misfit(lines[number], file, lines_before + number + 1)
-        if fields := [match.groups("") for match in matches if match]:
-            columns = zip(known, zip(*fields, strict=True), strict=True)
-            pieces.append(np.array([list(map(codes.__getitem__, texts)) for codes, texts in columns], np.int32))
-            time_lines.append(np.array(numbers) + lines_before + 1)
+        pieces.append(np.empty((len(LOG_COLUMNS), len(numbers)), np.int32))
+        matched = code_groups([lines[number] for number in numbers], _LINE.match, known, pieces[-1])
+        if matched < len(numbers):
+            raise _misfit(lines[numbers[matched]], file, lines_before + numbers[matched] + 1)
+        time_lines.append(np.array(numbers, np.int64) + lines_before + 1)
         lines_before += len(lines)
         stop_if_abandoned()
     cells = np.concatenate(pieces, axis=1)
@@ -85,11 +85,11 @@ def _column(name: str, kind: Kind, texts: list[str], codes: Floats) -> tuple[Att
 
 
 def _moments(texts: list[str]) -> Floats:
-    """A log has many times and few hours, so only the hours go through the parser of dates."""
-    hours: dict[str, int] = defaultdict(count().__next__)
-    matches = map(_TIME.fullmatch, texts)
-    parts = np.array([(hours[m[1] + m[4]], 60 * int(m[2]) + int(m[3])) if m else (np.nan, 0) for m in matches])
-    return recode(parts[:, 0], parse_dates(list(hours), "dd/MMM/yyyy:HH Z")) + 1000 * parts[:, 1]
+    """A leap second counts as the first of the next minute."""
+    moments = parse_matching(texts, _TIME)
+    unread = np.flatnonzero(np.isnan(moments))
+    moments[unread] = parse_matching([texts[i].replace(":60 ", ":59 ") for i in unread.tolist()], _TIME) + 1000
+    return moments
 
 
 def _misfit(line: str, file: str, number: int) -> DataError:

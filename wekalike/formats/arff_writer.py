@@ -1,7 +1,6 @@
 """Datasets to ARFF."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -11,20 +10,10 @@ from wekalike.core.header import Attribute, Header
 from wekalike.core.numbers import plain
 from wekalike.core.threads import blocks
 from wekalike.formats.cell_text import column_fields, date_labels, dense_parts, joined
+from wekalike.formats.label_loops import arff_quote
 from wekalike.formats.row_text import Field, RowFormat
 
-_PLAIN = re.compile(r"[\w.:/+-]+").fullmatch
-
-
-def quote(text: str) -> str:
-    """A name or label as ARFF must write it."""
-    if _PLAIN(text):
-        return text
-    import arff
-
-    encoded: str = arff.encode_string(text)
-    needs_quotes = text in ("", "?") or "{" in text or "}" in text or min(text) < " "
-    return f"'{text}'" if encoded == text and needs_quotes else encoded
+quote: Callable[[str], str] = arff_quote
 
 
 def arff_text(data: Dataset, decimals: int | None = None, *, dense: bool = False) -> Iterator[bytes]:

@@ -5,7 +5,7 @@ cdef enum:
     COMMA = 4
     POINT_DOUBT = 8
     COMMA_DOUBT = 16
-    LEADING_ZERO = 32
+    CODE = 32  # a whole number with a leading zero, or with a plus and nine or more digits
     LONG = 64
     MISSING_WORD = 128
     TEXT = 256

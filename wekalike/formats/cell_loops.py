@@ -12,7 +12,7 @@ Text = cython.typedef(cython.pointer[cython.const[cython.uchar]])
 Size = cython.typedef(cython.Py_ssize_t)
 Cell = cython.struct(text=Text, length=Size)
 
-FINDINGS = (NUMBER, POINT, COMMA, POINT_DOUBT, COMMA_DOUBT, LEADING_ZERO, LONG, MISSING_WORD, TEXT)
+FINDINGS = (NUMBER, POINT, COMMA, POINT_DOUBT, COMMA_DOUBT, CODE, LONG, MISSING_WORD, TEXT)
 DRESS_FINDINGS = (BARE, ACCOUNTING, FIRST_UNIT)
 VERBATIM = b"\xff"  # never part of UTF-8. A cell that starts with it keeps its padding, and is never missing as text
 MISSING_WORDS = ("na", "n/a", "nan", "null", "none", "nil", "missing", "n.a.", "<na>", "nat", "\\n")
@@ -128,7 +128,8 @@ def judge(cell: Cell, mark: cython.uchar, value: cython.p_double) -> cython.int:
     while sign + digits < cell.length and 48 <= cell.text[sign + digits] <= 57:
         digits += 1
     if digits and sign + digits == cell.length and parse_number(cell.text, cell.length, value):
-        return NUMBER | (LEADING_ZERO if digits > 1 and cell.text[sign] == 48 else LONG if digits > 15 else 0)
+        is_code: cython.bint = (digits > 1 and cell.text[sign] == 48) or (digits >= 9 and cell.text[0] == 43)
+        return NUMBER | (CODE if is_code else LONG if digits > 15 else 0)
     value[0] = NAN
     if is_among(cell, MISSING_TABLE, True):
         return MISSING_WORD
@@ -141,7 +142,8 @@ def judge(cell: Cell, mark: cython.uchar, value: cython.p_double) -> cython.int:
     has_comma: cython.bint = memchr(cell.text, 44, cell.length) != cython.NULL
     if as_point and as_comma:
         if value[0] == with_comma or with_comma != with_comma:
-            return NUMBER
+            is_phone: cython.bint = cell.text[0] == 43 and value[0] >= 1e8  # as in +49 123 456 789
+            return NUMBER | (CODE if is_phone and memchr(cell.text, 32, cell.length) != cython.NULL else 0)
         if mark == 44 or (has_comma and not mark):
             value[0] = with_comma
         return NUMBER | (COMMA_DOUBT if has_comma else POINT_DOUBT)

@@ -55,8 +55,8 @@ def dense_parts(data: Dataset) -> Iterator[Dataset]:
 def date_labels(attribute: Attribute, values: Floats) -> tuple[list[str], Floats]:
     from wekalike.formats.dates import format_dates
 
-    distinct = np.unique(values[~np.isnan(values)])
-    codes = np.where(np.isnan(values), np.nan, np.searchsorted(distinct, values))
+    known, codes = ~np.isnan(values), np.full(len(values), np.nan)
+    distinct, codes[known] = np.unique(values[known], return_inverse=True)
     return format_dates(distinct, attribute.date_format), codes
 
 

@@ -13,7 +13,7 @@ from wekalike.core.errors import DataError, located
 from wekalike.core.header import Attribute
 from wekalike.formats.cell_loops import DRESS_FINDINGS, FINDINGS, Scanner, word_table
 
-NUMBER, POINT, COMMA, POINT_DOUBT, COMMA_DOUBT, LEADING_ZERO, LONG, MISSING_WORD, TEXT = FINDINGS
+NUMBER, POINT, COMMA, POINT_DOUBT, COMMA_DOUBT, CODE, LONG, MISSING_WORD, TEXT = FINDINGS
 BARE, ACCOUNTING, FIRST_UNIT = DRESS_FINDINGS
 Marks = np.ndarray[Any, np.dtype[np.uint8]]  # each column's decimal mark, or 0 when it is not known
 
@@ -93,9 +93,9 @@ def scan(
 
 
 def holds_text(findings: Ints) -> Bools:
-    """Leading zeros and more digits than a double holds mark codes, unless the column has fractions too."""
+    """Codes, and numbers with more digits than a double holds, are text unless the column has fractions too."""
     fractions = findings & (POINT | COMMA)
-    codes = (findings & (LEADING_ZERO | LONG) != 0) & (fractions == 0)
+    codes = (findings & (CODE | LONG) != 0) & (fractions == 0)
     units = findings // FIRST_UNIT
     mixed_units = (units & (units - 1) != 0) | ((units == 1) & (findings & BARE != 0))  # 45% beside 0.45
     only_brackets = (findings & (ACCOUNTING | BARE) == ACCOUNTING) & (units == 0)

@@ -9,25 +9,13 @@ import numpy as np
 
 from wekalike.core.dataset import Dataset
 from wekalike.core.header import ISO_DATE, Attribute, Header
+from wekalike.formats import label_loops
 from wekalike.formats.cell_text import column_fields, dense_parts, joined
 from wekalike.formats.row_text import Field, RowFormat
 
-_NEEDS_QUOTES = re.compile(r"""[,;|"'%\0-\x1f]|^\s|\s$|^\??$|^\ufeff""")
-_FORMULA = re.compile(r"[=+\-@\t\r](?!(?:\d*+\.)?\d++(?:[eE][-+]?\d+)?\Z)|[=@]")
-
-
-def quote(text: str) -> str:
-    """Weka would take a bare apostrophe for a quote, and a bare % for a comment."""
-    return _enclosed(text) if _NEEDS_QUOTES.search(text) else text
-
-
-def _enclosed(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"'
-
-
-def defuse(text: str) -> str:
-    """Text that a spreadsheet would run as a formula gains a leading apostrophe. Signed numbers are safe."""
-    return "'" + text if _FORMULA.match(text) else text
+quote: Callable[[str], str] = label_loops.csv_quote
+defuse: Callable[[str], str] = label_loops.defuse
+_enclosed: Callable[[str], str] = label_loops.csv_enclose
 
 
 def csv_report(table: Dataset, *, with_header: bool = True) -> Iterator[bytes]:

@@ -2,14 +2,16 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from wekalike.core.arrays import Floats, Ints
 from wekalike.core.errors import DataError
+from wekalike.formats.label_loops import digits_within, shapes_of
 
 DAY = 86_400_000
 MONTHS = ["January", "February", "March", "April", "May", "June"]
@@ -32,7 +34,7 @@ def parse_dates(texts: Sequence[str], pattern: str) -> Floats:
         moments = parse_iso(texts)
         if moments is not None:
             return moments
-    return parse_matching(texts, _expression(pattern))
+    return parse_matching(texts, _expression(pattern), any(map(str.isdigit, pattern)))
 
 
 def parse_iso(texts: Sequence[str]) -> Floats | None:
@@ -46,23 +48,39 @@ def parse_iso(texts: Sequence[str]) -> Floats | None:
         return None
 
 
-def parse_matching(texts: Sequence[str], expression: re.Pattern[str]) -> Floats:
-    """The expression's named groups are the parts of a date."""
-    matches = list(map(expression.fullmatch, texts))
+def parse_matching(texts: Sequence[str], expression: re.Pattern[str], digits_matter: bool = False) -> Floats:
+    """The expression's named groups are the parts of a date.
+
+    Texts that differ only in their digits share one match, unless the expression tells digits apart.
+    """
+    texts = list(texts)
+    shapes, codes = (texts, np.arange(len(texts))) if digits_matter else shapes_of(texts)
+    matches = list(map(expression.fullmatch, shapes))
+    fits = np.fromiter(map(bool, matches), np.bool_, len(shapes))
     moments = np.full(len(texts), np.nan)
-    if groups := [match.groups("") for match in matches if match]:
-        parts = list(zip(*groups, strict=True))
-        fitting = np.fromiter(map(bool, matches), np.bool_, len(texts))
-        moments[fitting] = _moments({name: parts[i - 1] for name, i in expression.groupindex.items()}, len(groups))
+    if fits.any():
+        spans = {name: np.array([m.span(name) for m in matches if m], np.int64) for name in expression.groupindex}
+        fitting = fits[codes]
+        texts = texts if fits.all() else list(compress(texts, fitting.tolist()))
+        moments[fitting] = _moments(texts, (np.cumsum(fits) - 1)[codes[fitting]], spans)
     return moments
 
 
-def _moments(parts: dict[str, tuple[str, ...]], count: int) -> Floats:
-    def numbers(name: str, default: int = 0, read: Any = int) -> Any:
+def _moments(texts: list[str], shapes: Ints, parts: dict[str, Ints]) -> Floats:
+    """`parts` holds where each part starts and ends, for each shape."""
+
+    def numbers(name: str, default: int = 0, read: Callable[[str], float] | None = None) -> Any:
         if name not in parts:
-            return np.full(count, default)
-        meanings = {text: read(text) if text else default for text in set(parts[name])}
-        return np.array(list(map(meanings.__getitem__, parts[name])))
+            return np.full(len(texts), default)
+        spans = parts[name]
+        if read is None:
+            return np.where((spans[:, 0] < spans[:, 1])[shapes], digits_within(texts, shapes, spans, 18), default)
+        keys = shapes * 10**9 + digits_within(texts, shapes, spans, 9)
+        _, firsts, positions = np.unique(keys, return_index=True, return_inverse=True)
+        samples = zip(firsts.tolist(), spans[shapes[firsts]].tolist(), strict=True)
+        return np.array([read(texts[i][start:end]) if start < end else default for i, (start, end) in samples])[
+            positions
+        ]
 
     year = numbers("year", 1970) if "year" in parts else numbers("short_year", 1970, _full_year)
     month = numbers("month", 1, lambda text: int(text) if text.isdecimal() else _MONTH_NUMBERS.get(text.lower(), 0))
@@ -167,4 +185,6 @@ def _part_texts(moments: Any, letter: str, count: int) -> list[str]:
     else:
         units = {"M": "M Y", "L": "M Y", "d": "D M", "D": "D Y", "m": "m h", "s": "s m", "S": "ms s"}
         numbers = within(*units[letter].split()) + (letter in "MLdD")
-    return [str(number).zfill(count) for number in numbers.tolist()]
+    distinct, positions = np.unique(numbers, return_inverse=True)
+    texts: list[str] = np.array([str(number).zfill(count) for number in distinct.tolist()], object)[positions].tolist()
+    return texts

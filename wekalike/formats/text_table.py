@@ -17,6 +17,7 @@ from wekalike.core.threads import parallel_map
 from wekalike.formats import cells
 from wekalike.formats.cell_loops import UNITS, place_rows
 from wekalike.formats.cells import Piece, Scan, TextTable
+from wekalike.formats.label_loops import code_labels
 from wekalike.formats.read_options import ReadOptions
 from wekalike.formats.survey import Ambiguous, Plan, Survey
 
@@ -160,8 +161,7 @@ def _tables(plan: Plan, part: _Part, own_codes: dict[int, dict[str, int]]) -> di
         if index in plan.codes:
             tables[index] = list(map(plan.codes[index].__getitem__, labels))
         elif index in own_codes:
-            codes = own_codes[index]
-            tables[index] = [codes.setdefault(label, len(codes)) for label in labels]
+            tables[index] = code_labels(labels, own_codes[index])
         elif index not in plan.spellings:
             tables[index] = np.full(len(labels), np.nan)
         elif (known := part.dates.get(index, {}).get(plan.spellings[index])) is not None:
