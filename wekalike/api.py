@@ -5,24 +5,22 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from wekalike.associations.grouping import receipts
 from wekalike.associations.scheme import RuleScheme
 from wekalike.associations.spellings import merge_spellings
+from wekalike.core.blas import one_blas_thread
 from wekalike.core.contract import Classifier, Clusterer, Filter
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import UsageError, suggestion
 from wekalike.core.header import Header
 from wekalike.core.matching import conform
 from wekalike.core.options import Options, declared
-from wekalike.core.roles import assign_roles
+from wekalike.core.roles import assign_filter_roles, assign_roles
 from wekalike.core.scheme import Scheme, parse_scheme
 from wekalike.core.trained import Trained, train
 from wekalike.evaluation import association, classification, clustering
@@ -112,7 +110,7 @@ def fit(learner: str | Scheme, data: Table, target: str | Any = None, *, ids: Co
     """
     ids = _range(ids)
     chosen, (table, column) = scheme(learner), _with_target(data, target, options=ReadOptions().with_ids(ids))
-    with _one_blas_thread():
+    with one_blas_thread():
         if isinstance(chosen, Classifier):
             return train(chosen, assign_roles(table, chosen, column or "", ids))
         if isinstance(chosen, Clusterer):
@@ -140,7 +138,7 @@ def evaluate(
         return _evaluate_trained(learner, data, target)
     ids = _range(ids)
     chosen, (table, column) = scheme(learner), _with_target(data, target, options=ReadOptions().with_ids(ids))
-    with _one_blas_thread():
+    with one_blas_thread():
         if isinstance(chosen, Classifier):
             table = assign_roles(table, chosen, column or "", ids)
             run = classification.evaluate_classifier(chosen, table, plan, _conformed(test, table.header))
@@ -160,8 +158,10 @@ def predict(model: Trained | Path, data: Table, *, ids: Columns = None, keep: bo
     """The table that `wekalike predict` writes."""
     model, ids = model if isinstance(model, Trained) else load(model), _range(ids)
     table = _read(data, model.header)
-    with _one_blas_thread():
+    with one_blas_thread():
         if isinstance(model.scheme, RuleScheme):
+            if keep:
+                raise UsageError("keep adds a table's columns, and rules are applied to baskets. Remove it.")
             return association.suggest_items(
                 model, table, table.select(table.header.find_columns(ids)) if ids else None
             )
@@ -169,12 +169,12 @@ def predict(model: Trained | Path, data: Table, *, ids: Columns = None, keep: bo
         return predictions
 
 
-def transform(chosen: str | Scheme, data: Table, target: str | None = None) -> Dataset:
+def transform(chosen: str | Scheme, data: Table, target: str | int | None = None) -> Dataset:
     """The table as `wekalike filter` writes it. To filter a learner's rows, use FilteredClassifier."""
     step, table = parse_scheme(chosen, "filter") if isinstance(chosen, str) else chosen, _read(data)
     if not isinstance(step, Filter):
         raise UsageError(f"{step.name} is no filter. Use fit or evaluate.")
-    table = table.with_class(table.header.find_column(target) if target else None)
+    table = assign_filter_roles(table, step, None if target is None else str(target))
     return step.fit(table).apply_to_training(table).with_class(None)
 
 
@@ -219,11 +219,15 @@ def _with_target(
 def _evaluate_trained(model: Trained, source: Table, target: Any) -> Result:
     if isinstance(model.scheme, RuleScheme):
         raise UsageError("Rules are not tested on other rows. Apply them with predict.")
+    named = None if target is None or not isinstance(target, str | int) else str(target)
+    if target is not None and not named and not isinstance(model.scheme, Classifier):
+        raise UsageError("A trained clusterer is compared with the class column that it was given. Name that column.")
     data = conform(_with_target(source, target, model.header)[0], model.header)
-    with _one_blas_thread():
+    with one_blas_thread():
         if isinstance(model.scheme, Classifier):
+            model.require_class(named)
             return Result(ClassifierReport(classification.evaluate_saved(model, data)))
-        return Result(ClustererReport(clustering.evaluate_saved_clusterer(model, data)))
+        return Result(ClustererReport(clustering.evaluate_saved_clusterer(model, data, named)))
 
 
 def _find_rules(chosen: Scheme, data: Dataset, target: str | None, ids: str | None) -> association.AssociationRun:
@@ -243,18 +247,6 @@ def _configured(start: Configured, changes: dict[str, Any]) -> Configured:
         hint = suggestion(keyword, fields) or f" There are: {', '.join(option.name for option in options)}."
         raise UsageError(f"{type(start).__name__} has no option {keyword}.{hint}")
     return replace(start, **{fields[keyword]: value for keyword, value in changes.items()})
-
-
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()
-
-
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """As on the command line: our own threads split the work, and sums keep their order."""
-    with _thread_pools().limit(limits=1, user_api="blas"):
-        yield
 
 
 def _joined(pieces: Iterator[str | bytes]) -> str:

@@ -186,3 +186,12 @@ def test_spellings_of_an_item_are_one_item(cli, workdir):
     assert "tea 3 ==> jam 3" in outcome.out
     assert "TEA. = Tea = tea" in outcome.err
     assert "tea 2 ==> jam 2" in cli("associate b.txt --from baskets --exact-items").out
+
+
+def test_rules_that_rounding_lets_under_the_minimum_get_a_notice(cli):
+    assert "1 of 14 rows" in cli("associate datasets/weather.nominal.arff -N 400 -C 0.5").err
+    assert cli("associate datasets/weather.nominal.arff").err == ""
+
+
+def test_leverage_has_a_default_minimum_that_can_be_reached(cli):
+    assert "<lev:(0.21)>" in cli("associate FPGrowth datasets/vote.arff -T 2").out

@@ -1,12 +1,14 @@
 """Plausible commands that could give a wrong answer or a lost file."""
 
 import os
+import shlex
 import sqlite3
 from contextlib import closing
 
 import pytest
 
 import wekalike
+from wekalike.cli.main import main
 
 
 def write(workdir, name, rows):
@@ -117,6 +119,39 @@ def test_a_saved_model_cannot_be_given_another_class(cli):
     cli("classify J48 datasets/iris.arff -no-cv -d m.model")
     assert "147" in cli("classify -l m.model -T datasets/iris.arff -c last").out
     assert "predicts 'class'" in cli("classify -l m.model -T datasets/iris.arff -c 1", 2).err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "experiment 'sqlite:///t.db?timeout=73519' 'sqlite:///t.db?timeout=735190' --query 'select x from t' -x 2",
+        "describe t.db sqlite://u:73519@/t.db",
+        f"describe t.db sqlite://user:73519{'0' * 99}@/t.db",
+        "classify -t sqlite://u:73519@/a -t 'sqlite:///b?password=73519'",
+        "predict 'sqlite://u:pass 73519@/t.db' t.db",
+    ],
+)
+def test_no_report_or_error_shows_a_urls_secrets(workdir, capfd, command):
+    with closing(sqlite3.connect("t.db")) as database:
+        database.executescript("create table t (x); insert into t values (1.5), (2), (4), (3);")
+    main(shlex.split(command))
+    shown = "".join(capfd.readouterr())
+    assert "sqlite://" in shown
+    assert "73519" not in shown
+
+
+def test_the_second_file_of_a_filter_stays_whole(cli, workdir):
+    cli("filter Normalize datasets/vehicles.csv --sample 5 -r datasets/vehicles.csv -o a.csv -s b.csv")
+    assert [(workdir / name).read_text().count("\n") for name in ("a.csv", "b.csv")] == [6, 1001]
+
+
+def test_python_checks_what_the_commands_check(workdir):
+    with pytest.raises(wekalike.DataError, match="inf in column 'a'"):
+        wekalike.transform("Normalize", {"a": [1, float("inf"), 3]})
+    with pytest.raises(wekalike.UsageError, match="predicts 'class'"):
+        wekalike.evaluate(wekalike.fit("J48", "datasets/iris.arff"), "datasets/iris.arff", "petalwidth")
+    model = wekalike.fit("SimpleKMeans -N 3", "datasets/iris.arff", "class")
+    assert "17.0" in str(wekalike.evaluate(model, "datasets/iris.arff", "class"))
 
 
 def test_python_takes_lists_and_intervals(workdir):

@@ -85,9 +85,9 @@ def test_changed_data_or_options_are_noticed(cli, workdir):
     (workdir / "d.arff").write_text((workdir / "datasets/iris.arff").read_text())
     command = "experiment d.arff --repeats 1 --results r.jsonl --scheme ZeroR --scheme"
     cli(f"{command} J48")
-    assert "changed: 10 folds" in cli(f"{command} 'J48 -M 30'").err
+    assert "10 folds in r.jsonl were not used" in cli(f"{command} 'J48 -M 30'").err
     (workdir / "d.arff").write_text((workdir / "d.arff").read_text().replace("5.1,3.5", "5.2,3.5"))
-    assert "changed: 30 folds" in cli(f"{command} J48").err
+    assert "30 folds in r.jsonl were not used" in cli(f"{command} J48").err
 
 
 def test_another_file_is_not_taken_for_results(cli, workdir):

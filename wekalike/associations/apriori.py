@@ -124,7 +124,12 @@ class Apriori(RuleScheme):
             )
 
     def model_of(self, items: Items, ranking: Ranking, cycle: Cycle) -> AprioriModel:
-        lattice = cycle.lattice
+        lattice, fewest = cycle.lattice, int(cycle.rules.counts[:, 2].min(initial=items.row_count))
+        if fewest < Support.at_least(self.min_support, items.row_count).rows:
+            notice(
+                f"The minimum support is rounded to whole rows, as in Weka, so some rules hold in {fewest} of "
+                f"{items.row_count} rows, just under -M. FPGrowth rounds up."
+            )
         chosen = [np.ones(len(level.counts), bool) for level in lattice.levels]
         if self.class_rules:
             chosen = [holds for holds in lattice.holding(self._class_items(items))[1:] if holds.any()]

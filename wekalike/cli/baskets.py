@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 from wekalike.core.dataset import Dataset
-from wekalike.core.errors import DataError, UsageError
+from wekalike.core.errors import DataError, RaggedRow, UsageError
 from wekalike.core.header import Header
 from wekalike.core.monitor import notice
 from wekalike.core.options import Options, flag, real, text
@@ -66,10 +65,8 @@ class BasketOptions(Options):
 def _read_table(source: str, reading: ReadOptions, like: Header | None) -> Dataset:
     try:
         return read(source, reading, like)
-    except DataError as error:
-        if re.search(r"the row has \d+ values?, and the table", str(error)):
-            raise DataError(f"{error} If each line lists the items of a basket, add --from baskets.") from None
-        raise
+    except RaggedRow as error:
+        raise DataError(f"{error} If each line lists the items of a basket, add --from baskets.") from None
 
 
 def suggestion_table(

@@ -12,7 +12,6 @@ from wekalike.cli.picturing import Picturing
 from wekalike.cli.scheduling import Scheduling
 from wekalike.core.arrays import Floats
 from wekalike.core.contract import Classifier
-from wekalike.core.dataset import Dataset
 from wekalike.core.errors import UsageError, listing
 from wekalike.core.header import Header
 from wekalike.core.monitor import notice
@@ -91,6 +90,7 @@ class Classify(Command):
             "-classifications": self.classifications,
             "-g": self.graph,
             f"--format {self.reporting.format}": self.reporting.format != "text",
+            "--html -": self.reporting.html == "-",
         }
         if len(given := [name for name, is_given in whole_outputs.items() if is_given]) > 1:
             raise UsageError(f"{given[0]} and {given[1]} each replace the text report. Keep one.")
@@ -143,7 +143,7 @@ class Classify(Command):
             listed.shown_columns(data.header)
         if self.threshold_file:
             self._threshold_class(data.header)
-        test_data = self._read_test(self.test, data.header) if self.test else None
+        test_data = read_test(self.test, self.reading, data.header) if self.test else None
         testing = self.testing
         no_statistics = listed is not None or self.reporting.format == "csv"
         if self.graph and not (self.threshold_file or self.reporting.draws):
@@ -163,19 +163,18 @@ class Classify(Command):
 
         if self.train and self.test:
             raise UsageError("-l loads a model, so nothing is trained. Remove -t, or -l.")
-        if self.testing.folds or self.testing.split_percentage or self.testing.information:
-            raise UsageError("-x, -split-percentage and -k need training data, and -l has none. Remove them.")
+        if self.testing.folds or self.testing.split_percentage or self.testing.information or self.id:
+            raise UsageError("-x, -split-percentage, -k and --id need training data, and -l has none. Remove them.")
         trained = load_for(model_path, named, "classifier")
-        if self.id or (self.target and trained.header.find_column(self.target) != trained.header.class_index):
-            raise UsageError(
-                f"The saved model predicts '{trained.header.target.name}', and has its own ids. Remove -c and --id."
-            )
+        trained.require_class(self.target)
         source = self.test or self.train
         if self.graph and not source:
             return ClassifierRun(RunInfo.of_saved(trained, ""), trained, None, [], None)
         if listed:
             listed.shown_columns(trained.header)
-        test_data = self._read_test(required(source, "data to test the model on (-T)", self), trained.header)
+        test_data = read_test(
+            required(source, "data to test the model on (-T)", self), self.reading, trained.header, may_sample=True
+        )
         return evaluate_saved(trained, test_data, self._read_costs(trained.header), self._shuffling())
 
     def _shuffling(self) -> Shuffling | None:
@@ -184,9 +183,6 @@ class Classify(Command):
         from wekalike.evaluation.importance import Shuffling
 
         return Shuffling(self.shuffles or Shuffling().repeats, self.testing.fold_seed)
-
-    def _read_test(self, source: str, header: Header) -> Dataset:
-        return read_test(source, self.reading if self.load else replace(self.reading, sample=None), header)
 
     def _read_costs(self, header: Header) -> Floats | None:
         if not self.costs:

@@ -1,15 +1,12 @@
 """wekalike cluster"""
 
-from dataclasses import replace
 
 from wekalike.cli.command import Command, required
 from wekalike.cli.filtering import Filtering
 from wekalike.cli.picturing import Picturing
 from wekalike.cli.scheduling import Scheduling
 from wekalike.core.contract import Clusterer
-from wekalike.core.dataset import Dataset
 from wekalike.core.errors import UsageError
-from wekalike.core.header import Header
 from wekalike.core.options import columns, flag, group, integer, path
 from wekalike.evaluation.clustering import (
     ClustererRun,
@@ -58,6 +55,8 @@ class Cluster(Command):
     def check(self) -> None:
         if self.only_predictions is not None and self.reporting.format != "text":
             raise UsageError(f"-p and --format {self.reporting.format} each replace the text report. Keep one.")
+        if self.only_predictions is not None and self.reporting.html == "-":
+            raise UsageError("-p and --html - would both print. Give --html a file.")
         if self.load and (self.filtering.filters or self.id):
             raise UsageError("A saved model brings its own filters and ids. Remove --filter and --id.")
         if self.load and self.folds:
@@ -91,7 +90,7 @@ class Cluster(Command):
         scheme = self.filtering.around(named)
         data, class_index = prepare(read(source, self.reading.with_ids(self.id)), scheme, self.target, self.id)
         listed_columns(data.header, self.only_predictions or "", class_index)  # a wrong name is found before training
-        test_data = self._read_test(self.test, data.header) if self.test else None
+        test_data = read_test(self.test, self.reading, data.header) if self.test else None
         return evaluate_clusterer(scheme, data, class_index, test_data, self.folds, self.fold_seed)
 
     def _train_on_parts(self, scheme: Clusterer, source: str) -> ClustererRun:
@@ -111,7 +110,7 @@ class Cluster(Command):
             run = evaluate_parts(scheme, rows, self.target, self.id)
         if not self.test:
             return run
-        test_data = self._read_test(self.test, run.trained.header)
+        test_data = read_test(self.test, self.reading, run.trained.header)
         tested = assign("testing data", run.trained, test_data, run.class_index)
         info = run.info._replace(test_mode=test_mode(test_data, run.class_index))
         return run._replace(info=info, assignments=[*run.assignments, tested])
@@ -124,10 +123,6 @@ class Cluster(Command):
             if self.only_predictions is not None or self.predictions or self.reporting.format == "csv":
                 raise UsageError("There are no rows to list. Name a file with -T.")
             return ClustererRun(RunInfo.of_saved(trained, ""), trained, None, [])
-        class_index = None if self.target is None else trained.header.find_column(self.target)
-        if class_index is not None and not (target := trained.header.attributes[class_index]).carried:
-            raise UsageError(f"This model learned from '{target.name}', so -c cannot test it. Train with -c too.")
-        return evaluate_saved_clusterer(trained, self._read_test(source, trained.header), class_index)
-
-    def _read_test(self, source: str, header: Header) -> Dataset:
-        return read_test(source, self.reading if self.load else replace(self.reading, sample=None), header)
+        return evaluate_saved_clusterer(
+            trained, read_test(source, self.reading, trained.header, may_sample=True), self.target
+        )

@@ -14,6 +14,7 @@ from wekalike.experiments.design import Design
 from wekalike.experiments.experiment import run_experiment
 from wekalike.formats.output import put_in_place
 from wekalike.formats.reading import ReadOptions, read
+from wekalike.formats.source import shown_name
 from wekalike.reports.experiment import ExperimentReport
 
 
@@ -48,12 +49,8 @@ class Experiment(Command):
 
     def run(self, scheme: None) -> None:
         required(next(iter(self.data), None), "data", self)
-        tables = {source: read(source, self.reading) for source in self.data}
-        names = [
-            os.path.basename(source) if os.path.isfile(source) else t.header.relation for source, t in tables.items()
-        ]
-        if len(set(names)) == len(names):
-            tables = dict(zip(names, tables.values(), strict=True))
+        sources = list(dict.fromkeys(self.data))
+        tables = dict(zip(_names(sources), (read(source, self.reading) for source in sources), strict=True))
         with self.scheduling.connected():
             run = run_experiment(
                 tables, self.schemes, self.design, self.target, self.id, self.results, self.filtering.around
@@ -62,3 +59,12 @@ class Experiment(Command):
         if run.failures:
             put_in_place()
             raise WekalikeError("\n  ".join(["Some schemes failed, and the report holds the rest.", *run.failures]))
+
+
+def _names(sources: list[str]) -> list[str]:
+    """The shortest names that tell the sources apart."""
+    shown = list(map(shown_name, sources))
+    for names in ([os.path.basename(name) for name in shown], shown):
+        if len(set(names)) == len(names):
+            return names
+    return [f"{name} ({number})" for number, name in enumerate(shown, 1)]

@@ -13,15 +13,11 @@ from wekalike.core.errors import DataError, UsageError, listing
 from wekalike.core.model import FittedFilter
 from wekalike.core.monitor import notice
 from wekalike.core.options import choice, columns, flag, group, integer, path
-from wekalike.core.roles import assign_roles, require_finite
+from wekalike.core.roles import assign_filter_roles
 from wekalike.filters.names import filtered_relation
 from wekalike.formats.output import STANDARD_STREAM
 from wekalike.formats.reading import ReadOptions, read
 from wekalike.formats.writing import OUTPUT_FORMATS, output_format, write
-
-# These do no arithmetic, so they take numbers of any size.
-_MOVERS = {"Remove", "Randomize", "RemovePercentage", "Resample", "SupervisedResample", "MultiFilter", "AllFilter"}
-_SPARE_THE_CLASS = {"Discretize", "NominalToBinary", "Normalize", "Outliers", "ReplaceMissingValues", "Standardize"}
 
 
 class Filter(Command):
@@ -66,17 +62,17 @@ class Filter(Command):
         if self.input is None and sys.stdin.isatty():
             raise UsageError(f"filter needs data: name a file, or pipe rows in. For example: {self.example}")
         reading = self.reading.with_ids(self.id)
-        data = self._with_ids(self._with_class(read(self.input or STANDARD_STREAM, reading), scheme))
-        if any(type(part).__name__ not in _MOVERS for part in scheme.parts()):
-            require_finite(data)
+        data = assign_filter_roles(read(self.input or STANDARD_STREAM, reading), scheme, self.target, self.id)
         second = None
         if self.second_input:
-            data, second = _aligned(data, read(self.second_input, self.reading, like=data.header))
+            data, second = _aligned(data, read(self.second_input, replace(self.reading, sample=None), like=data.header))
         fitted = scheme.fit(data)
         results = [(fitted.apply_to_training(data), self.output)]
         if second is not None:
             results.append((fitted.apply(second), self.second_output))
-        if self.target is None and any(type(part).__name__ in _SPARE_THE_CLASS for part in scheme.parts()):
+        if self.target is None and any(
+            isinstance(part, contract.Filter) and part.spares_class for part in scheme.parts()
+        ):
             _mention_changed_last_column(fitted, data)
         relation = filtered_relation(data.header.relation, scheme)
         for table, destination in results:
@@ -89,23 +85,6 @@ class Filter(Command):
                 self.to,
                 self.decimal,
             )
-
-    def _with_ids(self, data: Dataset) -> Dataset:
-        header = data.header
-        for index in header.find_columns(self.id or ""):
-            if index == header.class_index:
-                raise UsageError(f"'{header.names[index]}' cannot be both the class and an id. Change -c or --id.")
-            header = header.with_attribute(index, replace(header.attributes[index], carried=True))
-        return replace(data, header=header)
-
-    def _with_class(self, data: Dataset, scheme: contract.Filter) -> Dataset:
-        if self.target is None:
-            return data
-        index = data.header.find_column(self.target)
-        if not scheme.accepts().numeric_class and not data.attributes[index].is_nominal:
-            labelled = assign_roles(data.select([index]), scheme, "first")
-            data = data.with_columns({index: (labelled.attributes[0], labelled.column(0))})
-        return data.with_class(index)
 
 
 def _aligned(first: Dataset, second: Dataset) -> tuple[Dataset, Dataset]:

@@ -8,7 +8,7 @@ from typing import Any
 from wekalike.cli.command import Command, required
 from wekalike.cli.picturing import Picturing
 from wekalike.core.contract import Classifier
-from wekalike.core.errors import DataError
+from wekalike.core.errors import DataError, LocatedError
 from wekalike.core.options import group, path
 from wekalike.forecasting.forecast import forecast_series
 from wekalike.forecasting.settings import DEFAULT_SCHEME, Forecasting, scheme_defaults
@@ -51,8 +51,9 @@ class Forecast(Command):
         try:
             if os.path.isfile(source):
                 read(source, replace(self.reading, **{stray.kind: stray.column}))  # type: ignore[arg-type]
-        except DataError as error:
-            place, found, problem = str(error).partition(f", column {stray.column!r}: ")
-            if found and stray.value in problem:
-                return DataError(f"{place}: {stray}")
+        except LocatedError as error:
+            if error.column == stray.column and stray.value in error.problem:
+                return LocatedError(str(stray), error.file, error.line)
+        except DataError:
+            pass
         return stray

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from types import FrameType
 
-from wekalike.core.errors import WekalikeError
+from wekalike.core.errors import WekalikeError, without_secrets
 
 INTERRUPTED = 130
 
@@ -58,7 +58,7 @@ def main(words: Sequence[str]) -> int:
 def _fail(message: str, code: int = 1) -> int:
     from wekalike.cli.terminal import tell
 
-    tell("Error", message, fg="red", bold=True)
+    tell("Error", without_secrets(message), fg="red", bold=True)
     return code
 
 

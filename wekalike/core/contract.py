@@ -105,6 +105,9 @@ class Associator(Learner):
 class Filter(Learner):
     """String columns pass through a filter unchanged, unless it `reads_text`."""
 
+    computes: ClassVar[bool] = True  # False when values are only moved, and so may be of any size
+    spares_class: ClassVar[bool] = False  # it changes the values of every column but the class
+
     def fit(self, data: Dataset) -> FittedFilter:
         self.check_data(data)
         return self.train(data)

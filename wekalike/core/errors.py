@@ -1,5 +1,6 @@
 """Failures that users can act on. Each message says what is wrong, and then what to do."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -7,6 +8,9 @@ class WekalikeError(Exception):
     """A failed run."""
 
     exit_code = 1
+
+    def __str__(self) -> str:
+        return without_secrets(super().__str__())
 
 
 class UsageError(WekalikeError):
@@ -19,18 +23,25 @@ class DataError(WekalikeError):
     """Data that cannot be read, or that a scheme cannot use."""
 
 
+class LocatedError(DataError):
+    """An error at a place in a file. The column is a position or an attribute's name."""
+
+    def __init__(self, problem: str, file: str, line: int | None = None, column: int | str | None = None) -> None:
+        super().__init__(problem, file, line, column)
+        self.problem, self.file, self.line, self.column = problem, file, line, column
+
+    def __str__(self) -> str:
+        line = "" if self.line is None else f", line {self.line}"
+        column = "" if self.column is None else f", column {self.column!r}"
+        return without_secrets(f"{self.file}{line}{column}: {self.problem}")
+
+
+class RaggedRow(LocatedError):
+    """A row with more or fewer values than the table has columns."""
+
+
 class DamagedModel(WekalikeError):
     """A saved model whose parts do not fit together."""
-
-
-def located(problem: str, file: str, line: int | None = None, column: int | str | None = None) -> DataError:
-    """An error at a place in a file. The column is a position or an attribute's name."""
-    place = file
-    if line is not None:
-        place += f", line {line}"
-    if column is not None:
-        place += f", column {column!r}"
-    return DataError(f"{place}: {problem}")
 
 
 def missing_extra(purpose: str, extra: str) -> WekalikeError:
@@ -50,6 +61,13 @@ def suggestion(typed: str, known: Iterable[str]) -> str:
     return f" Did you mean {by_folded[nearest[0]]}?" if nearest else ""
 
 
+def without_secrets(text: str) -> str:
+    """Any URL in the text loses its user, password and settings."""
+    if "://" not in text:
+        return text
+    return re.sub(r"(://[^\s?]*)\?[^\s']*", r"\1", re.sub(r"://(?:\S*|[^\s/:]*:[^@\n]*)@", "://", text))
+
+
 def listing(names: Iterable[str], most: int = 8) -> str:
     """Names for a message, cut short when there are many."""
     shown = [excerpt(name) for name in names]
@@ -58,5 +76,6 @@ def listing(names: Iterable[str], most: int = 8) -> str:
 
 def excerpt(text: str, most: int = 60) -> str:
     """Users' text made fit for a one-line message."""
+    text = without_secrets(text[: 100 * most])
     short = text if len(text) <= most else text[:most] + "..."
     return short if short.isprintable() else repr(short)[1:-1]

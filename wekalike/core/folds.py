@@ -49,8 +49,8 @@ class Folds:
 def cross_validation_folds(data: Dataset, count: int, random: JavaRandom) -> Folds:
     """Shuffled folds, stratified when the data has a nominal class."""
     if count > len(data):
-        advice = f"Use -x {len(data)} or fewer, or" if len(data) > 1 else "Give more rows, or"
-        raise DataError(f"{count} folds need at least {count} rows, and there are {len(data)}. {advice} use -no-cv.")
+        advice = f"Use -x {len(data)} or fewer." if len(data) > 1 else "Give more rows."
+        raise DataError(f"{count} folds need at least {count} rows, and there are {len(data)}. {advice}")
     rows = random.permutation(len(data))
     if data.header.class_index is not None and data.header.target.is_nominal:
         rows = stratify(rows, data.targets(), count)

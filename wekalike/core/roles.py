@@ -26,11 +26,9 @@ def assign_roles(
     An empty `target` means the last column that is no id; None means no class.
     """
     header = data.header
-    id_columns = header.find_columns(ids or "")
     class_index = None if target is None else find_class(header, target, ids)
     schemes = [scheme] if isinstance(scheme, Learner) else scheme
-    if class_index in id_columns:
-        raise UsageError(f"'{header.names[class_index]}' cannot be both the class and an id. Change -c or --id.")
+    id_columns = _find_ids(header, ids, class_index)
     if not any(part.reads_text for each in schemes for part in each.parts()):
         text = [i for i, a in enumerate(header.attributes) if a.is_string and i not in (*id_columns, class_index)]
         if names := [header.attributes[i].name for i in text if not header.attributes[i].carried]:
@@ -48,6 +46,30 @@ def assign_roles(
     prepared = data.with_columns(changes).with_class(class_index)
     require_finite(prepared)
     return prepared
+
+
+def assign_filter_roles(data: Dataset, scheme: Filter, target: str | None, ids: str | None = None) -> Dataset:
+    """For a filter whose output is the result: only what the user names becomes the class or an id."""
+    index = data.header.find_column(target) if target else None
+    if (
+        index is not None
+        and not scheme.accepts().numeric_class
+        and (labelled := _class_as_labels(data, index, [scheme]))
+    ):
+        data = data.with_columns({index: labelled})
+    header = replace(data.header, class_index=index)
+    for column in _find_ids(header, ids, index):
+        header = header.with_attribute(column, replace(header.attributes[column], carried=True))
+    if any(isinstance(part, Filter) and part.computes for part in scheme.parts()):
+        require_finite(data)
+    return replace(data, header=header)
+
+
+def _find_ids(header: Header, ids: str | None, class_index: int | None) -> list[int]:
+    columns = header.find_columns(ids or "")
+    if class_index in columns:
+        raise UsageError(f"'{header.names[class_index]}' cannot be both the class and an id. Change -c or --id.")
+    return columns
 
 
 def find_class(header: Header, target: str, ids: str | None) -> int:

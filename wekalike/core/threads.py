@@ -16,9 +16,14 @@ class _Cores:
     """One budget for all calls, so that folds within an experiment or trees within a fold share the cores."""
 
     def __init__(self) -> None:
-        self.count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.limits: dict[object, int] = {}  # by block, since those on several threads may end in any order
         self._busy = 1
         self._lock = threading.Lock()
+
+    @property
+    def count(self) -> int:
+        return [self.available, *self.limits.values()][-1]
 
     def claim(self, *, always: bool = False) -> bool:
         with self._lock:
@@ -41,12 +46,11 @@ def thread_count() -> int:
 @contextmanager
 def using_threads(count: int | None) -> Iterator[None]:
     """Use at most `count` threads inside the block. None changes nothing."""
-    before = _cores.count
-    _cores.count = count or before
+    _cores.limits[block := object()] = count or _cores.count
     try:
         yield
     finally:
-        _cores.count = before
+        del _cores.limits[block]
 
 
 def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

@@ -34,6 +34,10 @@ class Trained(Record):
             raise UsageError(f"This model is from {self.scheme.name}, which is no clusterer. Use: wekalike predict")
         return self.model
 
+    def require_class(self, target: str | None) -> None:
+        if target and self.header.find_column(target) != self.header.class_index:
+            raise UsageError(f"The model predicts '{self.header.target.name}', and no other class. Remove -c.")
+
     def describe(self) -> str:
         return self.model.describe(self.model_header)
 

@@ -36,7 +36,7 @@ class Testing(Options):
         "-x", None, f"Folds of cross-validation. There are {DEFAULT_FOLDS} unless given.", low=2
     )
     fold_seed: int = integer("-s", 1, "Seed of the shuffle for folds or a split.")
-    no_cv: bool = flag("-no-cv", "Test on the training data only.")
+    no_cv: bool = flag("-no-cv", "Do not cross-validate.")
     split_percentage: float | None = real(
         "-split-percentage", None, "Train on this percentage of the rows and test on the rest.", above=0, below=100
     )
@@ -47,6 +47,8 @@ class Testing(Options):
     def check(self) -> None:
         if self.split_percentage is not None and self.folds is not None:
             raise UsageError("-split-percentage and -x are two ways to test. Keep one.")
+        if self.no_cv and self.folds is not None:
+            raise UsageError("-no-cv turns off the folds that -x asks for. Keep one.")
         if self.preserve_order and self.split_percentage is None:
             raise UsageError("-preserve-order applies to a split. Add -split-percentage, such as 66.")
 

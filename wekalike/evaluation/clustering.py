@@ -11,7 +11,7 @@ import numpy as np
 from wekalike.core.arrays import Floats, Ints
 from wekalike.core.contract import Clusterer
 from wekalike.core.dataset import Dataset, running_sum
-from wekalike.core.errors import DataError
+from wekalike.core.errors import DataError, UsageError
 from wekalike.core.header import Attribute
 from wekalike.core.labels import as_labels
 from wekalike.core.limits import MOST_CLASSES
@@ -99,7 +99,10 @@ def evaluate_clusterer(
     return ClustererRun(info, trained, seconds, assignments, class_index, held_out)
 
 
-def evaluate_saved_clusterer(trained: Trained, data: Dataset, class_index: int | None = None) -> ClustererRun:
+def evaluate_saved_clusterer(trained: Trained, data: Dataset, target: str | None = None) -> ClustererRun:
+    class_index = None if target is None else trained.header.find_column(target)
+    if class_index is not None and not (attribute := trained.header.attributes[class_index]).carried:
+        raise UsageError(f"This model learned from '{attribute.name}', so -c cannot test it. Train with -c too.")
     info = RunInfo.of_saved(trained, test_mode(data, class_index))
     return ClustererRun(info, trained, None, [assign("testing data", trained, data, class_index)], class_index)
 

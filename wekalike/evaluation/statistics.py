@@ -16,7 +16,7 @@ _THREADS_PAY_FROM = 20_000
 
 
 class Statistics(NamedTuple):
-    summary: dict[str, float]  # keys as in docs/json.md; those that do not apply are absent
+    summary: dict[str, float]  # keys as in docs/classify.md; those that do not apply are absent
     per_class: dict[str, Floats]  # empty for a numeric class
     weighted_average: dict[str, float]
     confusion: Floats  # a row for each actual class

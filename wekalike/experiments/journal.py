@@ -10,7 +10,7 @@ import numpy as np
 from wekalike import __version__
 from wekalike.core.arrays import SparseRows
 from wekalike.core.dataset import Dataset
-from wekalike.core.errors import located
+from wekalike.core.errors import LocatedError
 from wekalike.core.monitor import notice
 from wekalike.experiments.trials import Outcome, Trial
 
@@ -41,7 +41,9 @@ class Journal:
         with open(path, "a+b") as file:
             file.seek(0)
             if not _FIRST_LINE.startswith(first := file.readline(len(_FIRST_LINE))):
-                raise located("this is not a results file, and it is left as it is. Give --results a new name.", path)
+                raise LocatedError(
+                    "this is not a results file, and it is left as it is. Give --results a new name.", path
+                )
             whole = len(first) if first == _FIRST_LINE else 0
             for number, line in enumerate(file, 2):
                 if not line.endswith(b"\n"):  # the run was stopped in the middle of this line
@@ -50,7 +52,7 @@ class Journal:
                     entry = json.loads(line)
                     self._saved[entry["key"]] = entry["outcome"]
                 except (ValueError, KeyError, TypeError):
-                    raise located("the line is damaged. Delete it to repeat that fold.", path, number) from None
+                    raise LocatedError("the line is damaged. Delete it to repeat that fold.", path, number) from None
                 whole += len(line)
             file.truncate(whole)
             file.seek(0, os.SEEK_END)
@@ -71,7 +73,7 @@ class Journal:
         if self._reused:
             notice(f"{len(self._reused)} finished folds were taken from {self._path}.")
         if stale := len(self._saved) - len(self._reused):
-            notice(f"The data or options changed: {stale} folds in {self._path} do not apply and were not used.")
+            notice(f"{stale} folds in {self._path} were not used: the data or options changed since they ran.")
 
 
 def _key(context: str, trial: Trial) -> str:

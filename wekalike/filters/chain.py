@@ -14,6 +14,7 @@ from wekalike.filters.seeds import with_seed
 class MultiFilter(Filter):
     """Apply several filters in turn, each fitted on what the one before it gave."""
 
+    computes = False
     example = 'wekalike filter MultiFilter datasets/labor.arff -F ReplaceMissingValues -F "Normalize -S 10"'
 
     filters: tuple[Filter, ...] = option(
@@ -32,6 +33,7 @@ class MultiFilter(Filter):
 class AllFilter(Filter):
     """Pass every row through unchanged."""
 
+    computes = False
     example = "wekalike filter AllFilter datasets/iris.arff -decimal 0"
 
     def train(self, data: Dataset) -> "Chain":

@@ -29,6 +29,7 @@ class Discretize(Binner, _BinSizes):
     The class is left alone. For cuts that follow the class, use supervised.Discretize.
     """
 
+    spares_class = True
     example = "wekalike filter Discretize datasets/iris.arff -B 3"
 
     include_class: bool = flag("-unset-class-temporarily", "Bin a numeric class too.")

@@ -41,6 +41,7 @@ class NominalToBinary(Binarizer):
     A column with two labels gives one new column. The class is left alone.
     """
 
+    spares_class = True
     example = "wekalike filter NominalToBinary datasets/weather.nominal.arff -c last"
 
     chosen: str = columns("-R", "first-last", "The columns to convert.", long="--columns")

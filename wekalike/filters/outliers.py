@@ -21,6 +21,7 @@ class Outliers(Filter):
     The class is left alone, and so is a column without spread, such as one that is mostly zeros.
     """
 
+    spares_class = True
     example = "wekalike filter Outliers datasets/diabetes.arff --factor 1.5 --drop-rows"
 
     chosen: str = columns("-R", "first-last", "The columns to look at. Only numeric ones count.", long="--columns")

@@ -14,6 +14,7 @@ from wekalike.core.options import columns, flag
 class Remove(Filter):
     """Remove columns, or keep only some."""
 
+    computes = False
     example = "wekalike filter Remove datasets/iris.arff -R sepallength,2"
 
     invert: bool = flag("-V", "Keep those columns, in the order listed, and remove the rest.")

@@ -17,6 +17,7 @@ from wekalike.filters.statistics import means_and_modes
 class ReplaceMissingValues(Filter):
     """Replace each missing value by the mean or the commonest label of its column."""
 
+    spares_class = True
     example = "wekalike filter ReplaceMissingValues datasets/labor.arff"
 
     include_class: bool = flag("-unset-class-temporarily", "Fill the class column too.")

@@ -20,6 +20,7 @@ from wekalike.filters.sampling_loops import retire_draws
 
 
 class RowFilter(Filter):
+    computes = False
     ignores_weights: ClassVar[bool] = True  # so FilteredClassifier first draws rows by their weights
 
     def train(self, data: Dataset) -> "TrainingRows":

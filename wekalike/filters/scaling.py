@@ -15,6 +15,7 @@ from wekalike.filters.statistics import column_deviations, column_sums, numeric_
 
 
 class Scaler(Filter):
+    spares_class = True
     include_class: bool = flag("-unset-class-temporarily", "Scale a numeric class too.")
 
     def chosen(self, header: Header) -> Bools:

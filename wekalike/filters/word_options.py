@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wekalike.core.errors import UsageError, excerpt, located
+from wekalike.core.errors import LocatedError, UsageError, excerpt
 from wekalike.core.option_parser import Collector, collect
 from wekalike.core.option_types import ValueType
 from wekalike.core.option_words import join_words, split_words
@@ -75,6 +75,6 @@ def read_stop_words(file: str) -> set[str]:
         with open(file, encoding="utf-8-sig") as lines:
             return {line.strip().lower() for line in lines if not line.startswith("#")}
     except OSError as error:
-        raise located(f"{error.strerror}. Check the path of the stop words.", file) from None
+        raise LocatedError(f"{error.strerror}. Check the path of the stop words.", file) from None
     except UnicodeDecodeError:
-        raise located("This is not UTF-8 text. Save the stop words as UTF-8.", file) from None
+        raise LocatedError("This is not UTF-8 text. Save the stop words as UTF-8.", file) from None

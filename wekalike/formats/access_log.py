@@ -7,7 +7,7 @@ import numpy as np
 
 from wekalike.core.arrays import Floats
 from wekalike.core.dataset import Dataset
-from wekalike.core.errors import DataError, excerpt, located
+from wekalike.core.errors import DataError, LocatedError, excerpt
 from wekalike.core.header import Attribute, Kind
 from wekalike.core.labels import recode
 from wekalike.core.monitor import stop_if_abandoned
@@ -63,13 +63,13 @@ def read_access_log(stream: BinaryIO, file: str) -> Dataset:
         stop_if_abandoned()
     cells = np.concatenate(pieces, axis=1)
     if not cells.size:
-        raise located("the log has no requests. Check the path.", file)
+        raise LocatedError("the log has no requests. Check the path.", file)
     table = []
     for (name, kind), texts, codes in zip(LOG_COLUMNS.items(), map(list, known), cells, strict=True):
         table.append(_column(name, kind, texts, codes.astype(np.float64)))
         for row in np.flatnonzero(np.isnan(table[-1][1]))[:1] if kind == "date" else ():
             problem = f"'{excerpt(texts[codes[row]])}' is not a time like 10/Oct/2024:13:55:36 +0200. Correct the line."
-            raise located(problem, file, int(np.concatenate(time_lines)[row]), name)
+            raise LocatedError(problem, file, int(np.concatenate(time_lines)[row]), name)
     return Dataset.from_columns(file, table)
 
 
@@ -93,7 +93,7 @@ def _moments(texts: list[str]) -> Floats:
 
 
 def _misfit(line: str, file: str, number: int) -> DataError:
-    return located(
+    return LocatedError(
         f"'{excerpt(line.strip())}' is not in the Common or Combined log format, which starts "
         'HOST - - [TIME] "REQUEST" STATUS BYTES. Remove the line, or give another format with --from.',
         file,

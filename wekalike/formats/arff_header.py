@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from wekalike.core.errors import DataError, excerpt, located, suggestion
+from wekalike.core.errors import DataError, LocatedError, excerpt, suggestion
 from wekalike.core.header import ISO_DATE, Attribute, Header
 from wekalike.core.limits import LONGEST_FIELD, MOST_COLUMNS, MOST_LABELS, TOO_LONG, TOO_WIDE
 from wekalike.formats.arff_loops import line_tokens
@@ -47,8 +47,8 @@ def read_header(lines: Iterable[bytes], file: str) -> tuple[Header, int]:
                 )
                 raise DataError(f"expected @relation, @attribute or @data, not '{excerpt(keyword)}'.{hint}")
         except DataError as problem:
-            raise located(str(problem), file, number) from None
-    raise located("there is no @data line. Is the file complete?" if number else "the file is empty.", file)
+            raise LocatedError(str(problem), file, number) from None
+    raise LocatedError("there is no @data line. Is the file complete?" if number else "the file is empty.", file)
 
 
 def _attribute(tokens: list[tuple[str, str]]) -> Attribute:

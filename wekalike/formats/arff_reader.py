@@ -10,7 +10,7 @@ import numpy as np
 
 from wekalike.core.arrays import Floats, SparseRows, starts_of
 from wekalike.core.dataset import Dataset
-from wekalike.core.errors import DataError, excerpt, listing, located, suggestion
+from wekalike.core.errors import DataError, LocatedError, excerpt, listing, suggestion
 from wekalike.core.header import Attribute, Header
 from wekalike.core.labels import recode
 from wekalike.core.limits import LONGEST_FIELD, TOO_LONG, require_memory
@@ -145,4 +145,4 @@ class _Block:
         }
         line = self.lines_before + self.text.count(b"\n", 0, offset) + 1
         in_cell = fault in ("quote", "number", "date", "label", "short", "length")
-        return located(problems[fault], self.file, line, attribute.name if in_cell else None)
+        return LocatedError(problems[fault], self.file, line, attribute.name if in_cell else None)

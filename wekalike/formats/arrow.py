@@ -14,7 +14,7 @@ from pyarrow import types
 
 from wekalike.core.arrays import Floats, starts_of
 from wekalike.core.dataset import Dataset
-from wekalike.core.errors import DataError, excerpt, located
+from wekalike.core.errors import DataError, LocatedError, excerpt
 from wekalike.core.header import Attribute, Header
 from wekalike.core.limits import LONGEST_FIELD, MOST_COLUMNS, TOO_LONG, TOO_WIDE
 from wekalike.formats.cell_loops import VERBATIM
@@ -38,15 +38,17 @@ def arrow_table(source: ArrowSource, file: str, relation: str, options: ReadOpti
     fields = sorted(source.schema, key=lambda field: not field.name.startswith("__index_level_"))
     names = [field.name for field in fields]
     if len(set(names)) < len(names) or not names:
-        raise located("each column needs a name of its own. Rename those that share one.", file)
+        raise LocatedError("each column needs a name of its own. Rename those that share one.", file)
     if len(names) > MOST_COLUMNS:
-        raise located(f"{TOO_WIDE} Export fewer.", file)
+        raise LocatedError(f"{TOO_WIDE} Export fewer.", file)
     wanted = wanted_kinds(names, options, like)
     skipped = {i for i, attribute in wanted.items() if attribute is None}
     for index, field in enumerate(fields):
         if types.is_nested(field.type) and index not in skipped:
             if like is None or index in wanted:
-                raise located("it is nested, and only flat tables can be read. Use --ignore.", file, None, field.name)
+                raise LocatedError(
+                    "it is nested, and only flat tables can be read. Use --ignore.", file, None, field.name
+                )
             skipped.add(index)
     declared = {i: attribute for i, field in enumerate(fields) if (attribute := _declared(field))}
     doubles = {
@@ -61,7 +63,7 @@ def arrow_table(source: ArrowSource, file: str, relation: str, options: ReadOpti
         cells = _cells(batch.select(names), doubles, skipped)
         if len(cells.text) > LONGEST_FIELD and (lengths := np.diff(cells.starts)).max() > LONGEST_FIELD + len(VERBATIM):
             column, row = divmod(int(lengths.argmax()), cells.height)
-            raise located(f"{TOO_LONG} Shorten it, or use --ignore.", file, first_row + row, names[column])
+            raise LocatedError(f"{TOO_LONG} Shorten it, or use --ignore.", file, first_row + row, names[column])
         return cells
 
     def pieces() -> Iterator[Piece]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from wekalike.core.arrays import Ints, SmallInts, SparseRows, starts_of
 from wekalike.core.dataset import Dataset
-from wekalike.core.errors import located
+from wekalike.core.errors import LocatedError
 from wekalike.core.header import Attribute, Header
 from wekalike.core.labels import recode
 from wekalike.core.limits import MOST_COLUMNS
@@ -38,7 +38,7 @@ def basket_table(relation: str, runs: Sequence[BasketRun]) -> Dataset:
     names = sorted(set().union(*(run.names for run in runs)))
     if len(names) > MOST_COLUMNS:
         problem = f"there are {len(names)} different items, and the limit is {MOST_COLUMNS}."
-        raise located(f"{problem} Check that ids or prices are not read as items.", relation)
+        raise LocatedError(f"{problem} Check that ids or prices are not read as items.", relation)
     positions = dict(zip(names, range(len(names)), strict=True))
 
     def tidy(run: BasketRun) -> tuple[Ints, SmallInts]:
@@ -69,7 +69,7 @@ def read_baskets(stream: BinaryIO, file: str, separator: str | None = None, like
             lines_before += piece.count(b"\n")
         runs += parallel_map(_split, [(piece, separator) for piece in pieces])
     if not any(len(run.items) for run in runs):
-        raise located("there are no baskets. Write one a line, with commas or spaces between its items.", file)
+        raise LocatedError("there are no baskets. Write one a line, with commas or spaces between its items.", file)
     return basket_table(file, runs)
 
 
@@ -103,7 +103,7 @@ def _require_closed_quotes(text: bytes, separator: str, file: str, lines_before:
         if found[1]:
             line = lines_before + text.count(b"\n", 0, found.end()) + 1
             column = found.end() - text.rfind(b"\n", 0, found.end()) - 1
-            raise located("a quote is never closed. Close it on the same line, or remove it.", file, line, column)
+            raise LocatedError("a quote is never closed. Close it on the same line, or remove it.", file, line, column)
 
 
 def _split(task: tuple[bytes, str]) -> BasketRun:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekalike.core.arrays import Bools, Floats, Ints, SmallInts, starts_of
-from wekalike.core.errors import DataError, located
+from wekalike.core.errors import DataError, LocatedError
 from wekalike.core.header import Attribute
 from wekalike.formats.cell_loops import DRESS_FINDINGS, FINDINGS, Scanner, word_table
 
@@ -62,7 +62,7 @@ class TextTable(NamedTuple):
     keeps_empty_rows: bool = False
 
     def fault(self, problem: str, line: int | None, column: int) -> DataError:
-        return located(problem, self.file, line, self.names[column] or column + 1)
+        return LocatedError(problem, self.file, line, self.names[column] or column + 1)
 
 
 class Scan(NamedTuple):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from wekalike.core.arrays import Floats
-from wekalike.core.errors import UsageError, excerpt, located
+from wekalike.core.errors import LocatedError, UsageError, excerpt
 from wekalike.core.header import Attribute
 
 
@@ -17,18 +17,20 @@ def read_costs(path: str, target: Attribute) -> Floats:
     count, lines = len(target.labels), _number_lines(path)
     if lines and len(lines[0][1]) == 2:
         if lines[0][1] != [count, count]:
-            raise located(f"the class has {count} labels, so this line must be: {count} {count}", path, lines[0][0])
+            raise LocatedError(
+                f"the class has {count} labels, so this line must be: {count} {count}", path, lines[0][0]
+            )
         for number, row in lines[1:]:
             if len(row) != count:
-                raise located(f"the row has {len(row)} costs. Give {count}, one for each label.", path, number)
+                raise LocatedError(f"the row has {len(row)} costs. Give {count}, one for each label.", path, number)
         if len(lines) != count + 1:
-            raise located(f"there are {len(lines) - 1} rows of costs. Give {count}, one for each label.", path)
+            raise LocatedError(f"there are {len(lines) - 1} rows of costs. Give {count}, one for each label.", path)
         return np.array([row for _, row in lines[1:]])
     costs = 1 - np.eye(count)
     for number, row in lines:
         if len(row) != 3 or row[0] not in range(count) or row[1] not in range(count):
             advice = f"expected 'actual predicted cost', with classes from 0 to {count - 1}."
-            raise located(f"{advice} For a whole matrix, start with the line: {count} {count}", path, number)
+            raise LocatedError(f"{advice} For a whole matrix, start with the line: {count} {count}", path, number)
         costs[int(row[0]), int(row[1])] = row[2]
     return costs
 
@@ -37,7 +39,7 @@ def _number_lines(path: str) -> list[tuple[int, list[float]]]:
     try:
         text = Path(path).read_text("utf-8-sig", "replace")
     except OSError as error:
-        raise located(f"{error.strerror}. Check the path.", path) from None
+        raise LocatedError(f"{error.strerror}. Check the path.", path) from None
     lines = []
     for number, line in enumerate(text.splitlines(), 1):
         try:
@@ -45,7 +47,9 @@ def _number_lines(path: str) -> list[tuple[int, list[float]]]:
         except ValueError:
             row = [math.nan]
         if not all(map(math.isfinite, row)):
-            raise located(f"'{excerpt(line)}' is not numbers split by spaces. Start a comment with %.", path, number)
+            raise LocatedError(
+                f"'{excerpt(line)}' is not numbers split by spaces. Start a comment with %.", path, number
+            )
         if row:
             lines.append((number, row))
     return lines

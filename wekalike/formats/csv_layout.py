@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import compress, islice, pairwise, zip_longest
 from typing import NamedTuple
 
-from wekalike.core.errors import excerpt, located
+from wekalike.core.errors import LocatedError, excerpt
 from wekalike.core.limits import LONGEST_FIELD, MOST_COLUMNS, TOO_LONG, TOO_WIDE
 from wekalike.core.monitor import notice
 from wekalike.formats.cell_loops import MISSING_WORDS
@@ -80,7 +80,7 @@ def find_layout(head: str, file: str, options: ReadOptions, usual_separator: str
     separator = separator or _find_separator(head, quote, file, usual_separator)
     rows = _first_rows(head, separator, quote)
     if not rows:
-        raise located("there are no rows. Is it the right file, and complete?", file)
+        raise LocatedError("there are no rows. Is it the right file, and complete?", file)
     first = 0 if options.header_line else _preamble_length(rows)
     top = rows[first]
     if first:
@@ -94,13 +94,13 @@ def find_layout(head: str, file: str, options: ReadOptions, usual_separator: str
     if not options.header_line:
         if _is_data(top, below) and not _values_quoted_as_names(top, line, _text_of(rows[-1], head)):
             advice = f"Add --no-header, or if it does name the columns, --header-line {top.line}."
-            raise located(f"the first row looks like data, not like names. {advice}", file, top.line)
+            raise LocatedError(f"the first row looks like data, not like names. {advice}", file, top.line)
         if any(top.values) and _counts_up([cell.strip() for cell in compress(top.cells, top.values)]):
             notice(f"{file}: the numbers on line {top.line} are taken as names. If they are data, add --no-header.")
         if len(below) > 2 and _gives_units(below[0], below[1:]):
             last = below[0]
             if not all(_UNIT(cell.strip()) for cell in last.cells[:200] if cell.strip()):
-                raise located(
+                raise LocatedError(
                     f"the row holds words above numbers. If they name the columns, add --header-line {last.line}. "
                     f"If they are data, add --header-line {top.line}, and --missing for a word that means missing.",
                     file,
@@ -116,9 +116,9 @@ def find_layout(head: str, file: str, options: ReadOptions, usual_separator: str
 
 def _check_limits(row: Row, file: str) -> None:
     if len(row.cells) > MOST_COLUMNS:
-        raise located(f"{TOO_WIDE} Check --separator, or export fewer.", file, row.line)
+        raise LocatedError(f"{TOO_WIDE} Check --separator, or export fewer.", file, row.line)
     if max(map(len, row.cells)) > LONGEST_FIELD:
-        raise located(f"{TOO_LONG} Shorten it, or close the quote that is left open.", file, row.line)
+        raise LocatedError(f"{TOO_LONG} Shorten it, or close the quote that is left open.", file, row.line)
 
 
 def _values_quoted_as_names(top: Row, line: str, data_line: str) -> bool:
@@ -155,7 +155,9 @@ def _names(row: Row, line: str, file: str) -> list[str]:
     for name, count in Counter(filter(None, names)).most_common(1):
         if count > 1:
             first, second, *_ = (i + 1 for i, other in enumerate(names) if other == name)
-            raise located(f"columns {first} and {second} are both named '{excerpt(name)}'. Rename one.", file, row.line)
+            raise LocatedError(
+                f"columns {first} and {second} are both named '{excerpt(name)}'. Rename one.", file, row.line
+            )
     return names
 
 
@@ -192,7 +194,7 @@ def _find_separator(head: str, quote: str, file: str, usual: str) -> str:
     wider, other = sorted(best, key=lambda separator: -fits[separator][0])[:2]
     if fits[wider][0] == fits[other][0]:
         one, another = _SEPARATORS[wider], _SEPARATORS[other]
-        raise located(
+        raise LocatedError(
             f"the separator could be a {one} or a {another}. Say which with --separator {one} or {another}.", file
         )
     return wider

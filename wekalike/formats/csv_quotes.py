@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from wekalike.core.errors import DataError, located
+from wekalike.core.errors import DataError, LocatedError
 from wekalike.formats.arff_loops import line_tokens
 from wekalike.formats.cell_loops import VERBATIM
 from wekalike.formats.csv_layout import Layout
@@ -66,4 +66,4 @@ class Quotes:
 
 
 def unclosed(file: str, line: int) -> DataError:
-    return located('a quote is never closed. Close it, and write a quote inside quotes as "".', file, line)
+    return LocatedError('a quote is never closed. Close it, and write a quote inside quotes as "".', file, line)

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from wekalike.core.errors import DataError, excerpt, located
+from wekalike.core.errors import DataError, LocatedError, RaggedRow, excerpt
 from wekalike.core.limits import LONGEST_FIELD
 from wekalike.core.monitor import notice
 from wekalike.formats.arff_loops import count_lines
@@ -178,7 +178,7 @@ class _CsvText:
     def _ragged(self, line: int, count: int) -> DataError:
         width = self.least_width
         advice = "Quote values that hold the separator" if count > width else "Add the values that it lacks"
-        return located(
+        return RaggedRow(
             f"the row has {count} {'value' if count == 1 else 'values'}, and the table has {width} "
             f"{'column' if width == 1 else 'columns'}. {advice}, or check --separator and --header-line.",
             self.file,
@@ -187,7 +187,7 @@ class _CsvText:
 
     def _too_long(self, line: int) -> DataError:
         limit = LONGEST_FIELD // 2**20
-        return located(
+        return LocatedError(
             f"a value is longer than the limit of {limit} MB, or its row than {2 * limit} MB. Is a quote left open?",
             self.file,
             line,

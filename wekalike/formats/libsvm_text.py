@@ -7,7 +7,7 @@ import numpy as np
 
 from wekalike.core.arrays import Floats, SparseRows
 from wekalike.core.dataset import Dataset
-from wekalike.core.errors import DataError, excerpt, listing, located
+from wekalike.core.errors import DataError, LocatedError, excerpt, listing
 from wekalike.core.header import Attribute, Header
 from wekalike.core.labels import recode
 from wekalike.core.limits import MOST_COLUMNS, TOO_WIDE
@@ -59,10 +59,10 @@ def _index_range(stream: BinaryIO, file: str) -> tuple[int, int]:
         if not in_pairs or b":" in words[0] or not (first.isdigit() and last.isdigit()):
             raise _malformed(file, number, line)
         if len(last) > 9 or int(last) >= MOST_COLUMNS:
-            raise located(f"{TOO_WIDE} Number the features from 1, without gaps.", file, number)
+            raise LocatedError(f"{TOO_WIDE} Number the features from 1, without gaps.", file, number)
         lowest, highest = lowest and bool(first.strip(b"0")), max(highest, int(last))
     if not has_rows:
-        raise located("there are no rows. Is it the right file, and complete?", file)
+        raise LocatedError("there are no rows. Is it the right file, and complete?", file)
     return int(lowest), highest
 
 
@@ -83,7 +83,9 @@ def _parse(lines: list[bytes], columns: Columns, class_column: int, file: str, l
 
 def _malformed(file: str, number: int, line: bytes) -> DataError:
     shown = excerpt(line.decode(errors="replace").strip())
-    return located(f"'{shown}' is not a number and then rising index:value pairs, as in 1 2:0.5 7:3.", file, number)
+    return LocatedError(
+        f"'{shown}' is not a number and then rising index:value pairs, as in 1 2:0.5 7:3.", file, number
+    )
 
 
 def libsvm_rows(data: Dataset, decimals: int | None, *, is_first: bool) -> Iterator[bytes]:

@@ -18,7 +18,7 @@ from wekalike import __version__
 from wekalike.core import registry
 from wekalike.core.arrays import SparseRows
 from wekalike.core.contract import Classifier, Clusterer
-from wekalike.core.errors import DamagedModel, UsageError, excerpt, located
+from wekalike.core.errors import DamagedModel, LocatedError, UsageError, excerpt
 from wekalike.core.header import Attribute, Header
 from wekalike.core.limits import LARGEST_MODEL, LARGEST_MODEL_TEXT, require_memory
 from wekalike.core.model import ClassifierModel, ClusterModel, Record, require, require_indices
@@ -52,24 +52,24 @@ def load_model(path: str) -> Trained:
         with open(path, "rb") as stream:
             start = stream.read(2)
             if start == _JAVA_STREAM:
-                raise located("this is a Java model from Weka. Train it again with wekalike and -d.", path)
+                raise LocatedError("this is a Java model from Weka. Train it again with wekalike and -d.", path)
             if start != b"PK":
-                raise located("this is not a wekalike model. Make one with -d on classify or cluster.", path)
+                raise LocatedError("this is not a wekalike model. Make one with -d on classify or cluster.", path)
             try:
                 with zipfile.ZipFile(stream) as archive:
                     return _read(archive, path)
             except (*_DAMAGE, *_DAMAGE_IN_ARRAY_HEADERS, *_DAMAGE_IN_VALUES, OSError) as damage:
                 cause, advice = excerpt(str(damage), 200), "Copy it again, or train it again."
-                raise located(f"the model is truncated or damaged ({cause}). {advice}", path) from None
+                raise LocatedError(f"the model is truncated or damaged ({cause}). {advice}", path) from None
     except OSError as error:
-        raise located(f"{error.strerror}. Check the path.", path) from None
+        raise LocatedError(f"{error.strerror}. Check the path.", path) from None
 
 
 def _read(archive: zipfile.ZipFile, path: str) -> Trained:
     size, document_size = sum(member.file_size for member in archive.infolist()), archive.getinfo(_DOCUMENT).file_size
     if size > LARGEST_MODEL or document_size > LARGEST_MODEL_TEXT:
         limit = f"{LARGEST_MODEL >> 30} GB, or its text to more than {LARGEST_MODEL_TEXT >> 20} MB"
-        raise located(f"the model unpacks to more than the limit of {limit}. Train a smaller one.", path)
+        raise LocatedError(f"the model unpacks to more than the limit of {limit}. Train a smaller one.", path)
     # Only these methods can be stopped at the size that a member declares.
     methods = {member.compress_type for member in archive.infolist()}
     require(methods <= {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}, "it is packed by an unknown method")
@@ -78,7 +78,7 @@ def _read(archive: zipfile.ZipFile, path: str) -> Trained:
     with archive.open(_DOCUMENT) as member:
         document = json.loads(member.read(document_size))
     if document["format"] > FORMAT_VERSION:
-        raise located(
+        raise LocatedError(
             f"the model has format {document['format']}, from a newer wekalike; this one reads up to "
             f"{FORMAT_VERSION}. Upgrade wekalike.",
             path,

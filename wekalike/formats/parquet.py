@@ -8,7 +8,7 @@ import pyarrow
 from pyarrow import parquet
 
 from wekalike.core.dataset import Dataset
-from wekalike.core.errors import excerpt, located
+from wekalike.core.errors import LocatedError, excerpt
 from wekalike.core.header import Header
 from wekalike.formats.arrow import ArrowSource, arrow_batch, arrow_schema, arrow_table
 from wekalike.formats.read_options import ReadOptions
@@ -27,7 +27,9 @@ def read_parquet(
     except (pyarrow.ArrowException, OSError) as error:
         if isinstance(error, MemoryError):
             raise
-        raise located(f"this cannot be read as Parquet ({excerpt(str(error), 120)}). Is it complete?", file) from None
+        raise LocatedError(
+            f"this cannot be read as Parquet ({excerpt(str(error), 120)}). Is it complete?", file
+        ) from None
 
 
 def write_parquet(header: Header, blocks: Iterable[Dataset], stream: BinaryIO) -> None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from wekalike.core.dataset import Dataset
-from wekalike.core.errors import DataError, UsageError, listing, located
+from wekalike.core.errors import DataError, LocatedError, UsageError, listing
 from wekalike.core.header import Attribute, Header
 from wekalike.core.matching import conform
 from wekalike.core.parts import PartedRows
@@ -28,7 +28,7 @@ def read_parts(pattern: str, options: ReadOptions) -> PartedRows:
         raise UsageError("--sample draws from one file, and this run reads parts. Remove it, or join the files.")
     paths = sorted(glob.glob(pattern if is_pattern(pattern) else glob.escape(pattern)), key=_natural_order)
     if not paths:
-        raise located("no file has this name. Check the path.", pattern)
+        raise LocatedError("no file has this name. Check the path.", pattern)
     like = None
     while True:
         parts = current_workers().place(_read_part, [(os.path.abspath(path), options, like) for path in paths])

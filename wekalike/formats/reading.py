@@ -24,11 +24,11 @@ def read(source: str, options: ReadOptions | None = None, like: Header | None = 
     return data
 
 
-def read_test(source: str, options: ReadOptions, header: Header) -> Dataset:
-    """A table in the shape of a training header."""
+def read_test(source: str, options: ReadOptions, header: Header, *, may_sample: bool = False) -> Dataset:
+    """A table in the shape of a training header. Where there are training rows, only those are sampled."""
     from wekalike.core.matching import conform
 
-    return conform(read(source, options, header), header)
+    return conform(read(source, options if may_sample else replace(options, sample=None), header), header)
 
 
 def read_blocks(

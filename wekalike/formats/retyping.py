@@ -6,7 +6,7 @@ import numpy as np
 
 from wekalike.core.arrays import Floats
 from wekalike.core.dataset import Dataset
-from wekalike.core.errors import DataError, excerpt, listing, located
+from wekalike.core.errors import DataError, LocatedError, excerpt, listing
 from wekalike.core.header import Attribute, Header
 from wekalike.core.labels import as_labels, recode
 from wekalike.formats.cells import NUMBER, TEXT, scan_each
@@ -28,7 +28,7 @@ def retyped(data: Dataset, file: str, options: ReadOptions, like: Header | None)
             try:
                 changes[index] = _converted(found, data.column(index), attribute, options)
             except DataError as problem:
-                raise located(str(problem), file, None, found.name) from None
+                raise LocatedError(str(problem), file, None, found.name) from None
     return data.with_columns(changes).without({index for index, attribute in wanted.items() if attribute is None})
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import BinaryIO, cast
 
-from wekalike.core.errors import DataError, located, suggestion
+from wekalike.core.errors import DataError, LocatedError, suggestion
 from wekalike.core.limits import LONGEST_FIELD
 from wekalike.formats.output import STANDARD_STREAM
 
@@ -43,7 +43,7 @@ def whole_lines(stream: BinaryIO, size: int, file: str, advice: str) -> bytes:
     room = LONGEST_FIELD - (len(text) - text.rfind(b"\n") - 1)
     rest = stream.readline(room + 1)
     if len(rest.removesuffix(b"\n")) > room:
-        raise located(f"a line is longer than the limit of {LONGEST_FIELD >> 20} MB. {advice}", file)
+        raise LocatedError(f"a line is longer than the limit of {LONGEST_FIELD >> 20} MB. {advice}", file)
     return text + rest
 
 
@@ -79,7 +79,7 @@ def open_bytes(source: str) -> Iterator[BinaryIO]:
             try:
                 stream = _copied(gzip.GzipFile(fileobj=stream), files.enter_context(scratch_file()))
             except (EOFError, gzip.BadGzipFile, zlib.error):
-                raise located("the .gz data is cut short or damaged. Copy it again.", shown_name(source)) from None
+                raise LocatedError("the .gz data is cut short or damaged. Copy it again.", shown_name(source)) from None
         yield stream
 
 
@@ -109,11 +109,11 @@ def _open(path: str) -> BinaryIO:
         folder, name = os.path.split(path)
         neighbours = os.listdir(folder or ".") if os.access(folder or ".", os.R_OK) else []
         hint = suggestion(name, neighbours[:5000]).replace("mean ", f"mean {os.path.join(folder, '')}", 1)
-        raise located(f"there is no such file.{hint or ' Check the path.'}", path) from None
+        raise LocatedError(f"there is no such file.{hint or ' Check the path.'}", path) from None
     except IsADirectoryError:
-        raise located("this is a folder. Name a file in it.", path) from None
+        raise LocatedError("this is a folder. Name a file in it.", path) from None
     except OSError as error:
-        raise located(f"{error.strerror}. Check the path.", path) from None
+        raise LocatedError(f"{error.strerror}. Check the path.", path) from None
 
 
 def _copied(stream: BinaryIO | io.BufferedIOBase, copy: BinaryIO) -> BinaryIO:
@@ -147,7 +147,7 @@ def _detect(sample: bytes, file: str) -> str:
 
     best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
     if best is None or _has_many_zeros(best.output()[:1024]):
-        raise located("this is not text in UTF-8, UTF-16 or Windows-1252. If it is text, give --encoding.", file)
+        raise LocatedError("this is not text in UTF-8, UTF-16 or Windows-1252. If it is text, give --encoding.", file)
     return best.encoding
 
 
@@ -168,4 +168,4 @@ def _transcode(stream: BinaryIO, copy: BinaryIO, file: str, encoding: str, old_m
 
 
 def _undecodable(file: str, encoding: str, line: int) -> DataError:
-    return located(f"the text is not valid {encoding}. Name its encoding with --encoding.", file, line)
+    return LocatedError(f"the text is not valid {encoding}. Name its encoding with --encoding.", file, line)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from wekalike.core.dataset import Dataset
-from wekalike.core.errors import UsageError, excerpt, listing, located, missing_extra, suggestion
+from wekalike.core.errors import LocatedError, UsageError, excerpt, listing, missing_extra, suggestion
 from wekalike.core.header import Header
 from wekalike.core.monitor import notice
 from wekalike.formats.read_options import ReadOptions
@@ -33,7 +33,7 @@ def read_workbook(
             problem = (
                 f"this cannot be read as a workbook ({excerpt(str(error))}). Unpack it, or save it again as .xlsx."
             )
-            raise located(problem, file) from None
+            raise LocatedError(problem, file) from None
         if sheet and len(names) > 1 and options.sheet is None:
             notice(f"{file}: reading '{excerpt(sheet.name)}' of the sheets {listing(names)}. --sheet picks another.")
         yield from read_rows(spool, file, relation, options, like, block_bytes)
