@@ -16,7 +16,9 @@ from wekalike.classifiers.svm.libsvm import LibSVM
 from wekalike.classifiers.svm.machines import class_pairs
 from wekalike.classifiers.svm.sigmoid import fit_sigmoid
 from wekalike.core.arrays import SparseRows
+from wekalike.core.dataset import Dataset
 from wekalike.core.errors import DamagedModel, DataError
+from wekalike.core.header import Attribute
 from wekalike.core.scheme import parse_scheme
 from wekalike.core.trained import train
 from wekalike.formats.model_file import load_model, save_model
@@ -162,3 +164,32 @@ def test_awkward_data_gets_finite_answers_under_every_option(scheme, sparse):
         model.check(data.header)
         assert np.isfinite(model.predict(data)).all(), name
         assert "nan" not in model.describe(data.header).lower(), name
+
+
+def many_label_table(row_count, distinct, number_scale):
+    """Two columns of 300 labels and a number. Rows repeat if `distinct` is less than their count."""
+    random = np.random.default_rng(3)
+    cells = np.column_stack([random.integers(300, size=(distinct, 2)), number_scale + random.random(distinct)])
+    cells = cells[np.arange(row_count) % distinct]
+    classes = (cells[:, 0] + (random.random(row_count) < 0.1)) % 2
+    labels = tuple(f"v{i}" for i in range(300))
+    attributes = Attribute("a", "nominal", labels), Attribute("b", "nominal", labels), Attribute("x")
+    data = Dataset.from_columns(
+        "labels", [*zip(attributes, cells.T, strict=True), (Attribute("y", "nominal", ("c0", "c1")), classes)]
+    )
+    return data.with_class(3), np.column_stack([*np.eye(300)[cells[:, :2].T.astype(int)], cells[:, 2]]), classes
+
+
+@pytest.mark.parametrize(("distinct", "number_scale"), [(800, 0), (200, 0), (200, 1e9)])
+def test_many_labels_give_the_machine_of_their_indicators(distinct, number_scale):
+    data, indicators, classes = many_label_table(800, distinct, number_scale)
+    scheme = LibSVM(gamma=0.3, tolerance=1e-7)
+    machines, expected = scheme.fit(data).machines, scheme.fit(numeric_table(indicators, classes, 2)).machines
+    assert isinstance(machines.vectors, SparseRows) == (number_scale == 0)
+    assert_allclose([machines.objectives, machines.rho], [expected.objectives, expected.rho], atol=1e-5)
+
+
+def test_smo_lists_every_indicator_of_a_support_vector():
+    data = many_label_table(20, 20, 0)[0]
+    text = parse_scheme("SMO -K RBFKernel").fit(data).describe(data.header)
+    assert {len(line.split("<")[1].split(">")[0].split()) for line in text.splitlines() if "* X]" in line} == {601}

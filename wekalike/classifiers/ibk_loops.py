@@ -155,21 +155,3 @@ class Nearest:
                         if values[i] <= limit:
                             self.offer(query, first + i)
                             limit = self.limit(query, factor)
-
-
-def subtract_products(queries, by_column, out: cython.float[:, ::1]) -> None:
-    """out -= queries @ by_column, both sparse"""
-    starts: cython.const[cython.longlong][::1] = queries.starts
-    columns: cython.const[cython.int][::1] = queries.columns
-    values: cython.const[cython.double][::1] = queries.values
-    list_starts: cython.const[cython.longlong][::1] = by_column.starts
-    list_rows: cython.const[cython.int][::1] = by_column.columns
-    list_values: cython.const[cython.double][::1] = by_column.values
-    query: Size
-    entry: Size
-    other: Size
-    with cython.nogil:
-        for query in range(out.shape[0]):
-            for entry in range(starts[query], starts[query + 1]):
-                for other in range(list_starts[columns[entry]], list_starts[columns[entry] + 1]):
-                    out[query, list_rows[other]] -= cython.cast(cython.float, values[entry] * list_values[other])

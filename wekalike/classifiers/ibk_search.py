@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.ibk_loops import PlacedRows, place_entries, placed_ranges, subtract_products
+from wekalike.classifiers.ibk_loops import PlacedRows, place_entries, placed_ranges
+from wekalike.classifiers.product_loops import add_product, transpose
 from wekalike.core.arrays import Bools, Floats, SparseRows
 from wekalike.core.dataset import Dataset
 from wekalike.core.limits import require_memory
@@ -118,8 +119,7 @@ class SparseIndex:
         self.stored, points = self._place(rows)
         self._shrinkage = _shrinkage(int(np.diff(points.starts).max()))
         self._squares = self._squares_of(points).astype(np.float32)
-        entries = points.columns.astype(np.int64), points.entry_rows(), 2 * points.values
-        self._by_column = SparseRows.from_entries(*entries, (points.width, len(points)))
+        self._by_column = transpose(points)
 
     def _place(self, data: Dataset) -> tuple[Any, SparseRows]:
         distance = self._distance
@@ -140,7 +140,7 @@ class SparseIndex:
     def bounded(self, queries: Dataset) -> Bounded:
         placed, points = self._place(queries)
         bounds = self._squares_of(points).astype(np.float32)[:, None] + self._squares
-        subtract_products(points, self._by_column, bounds)
+        add_product(bounds, -2, points, self._by_column)
         if self._distance.manhattan:  # a sum of lengths is at least the straight line
             bounds = np.sqrt(bounds.clip(0)) * np.float32(0.99999 / self._unit)
         return Bounded(placed, iter([(0, bounds)]))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekalike.classifiers.linear_loops import sparse_times
+from wekalike.classifiers.product_loops import sparse_times
 from wekalike.core.arrays import Floats, Ints, SparseRows
 from wekalike.core.dataset import Dataset
 from wekalike.core.header import Header
@@ -28,10 +28,10 @@ def spreads(data: Dataset) -> tuple[ColumnSums, Floats]:
     return sums, column_deviations(data, sums)
 
 
-def sparse_if_many_labels(data: Dataset) -> Dataset:
+def sparse_if_many_labels(data: Dataset, most_dense: int = 200) -> Dataset:
     """Indicators of a column with thousands of labels would fill the memory with zeros."""
     label_count = sum(len(data.attributes[index].labels) for index in data.header.inputs)
-    if isinstance(data.cells, SparseRows) or label_count <= 200 + 8 * len(data.attributes):
+    if isinstance(data.cells, SparseRows) or label_count <= most_dense + 8 * len(data.attributes):
         return data
     return replace(data, cells=SparseRows.of(data.cells))
 

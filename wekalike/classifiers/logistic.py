@@ -88,7 +88,7 @@ class LogisticModel(LinearModel):
         self.check_sums(header, header.output_count - 1)
 
     def predict(self, data: Dataset) -> Floats:
-        return np.ascontiguousarray(softmax(self.sums(data).T)[0].T)
+        return np.ascontiguousarray(softmax(self.sums(data).T).T)
 
     def odds_ratios(self) -> Floats:
         with np.errstate(over="ignore"):

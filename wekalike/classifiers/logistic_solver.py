@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.classifiers.limited_memory import REMEMBERED_STEPS, LimitedInverse
-from wekalike.classifiers.linear_loops import sparse_times, transposed_times
+from wekalike.classifiers.product_loops import sparse_times
 from wekalike.core.arrays import Floats, Ints, SparseRows
 from wekalike.core.dataset import Dataset
 from wekalike.core.limits import require_memory
@@ -24,16 +24,26 @@ _BLOCKS_PER_TASK = 16
 _MOST_ITERATIONS = 5000
 
 
-def softmax(margins: Floats) -> tuple[Floats, Floats]:
-    """Probabilities and their logarithms, with a row for each class, from the log odds against the last class."""
-    logs = np.zeros((len(margins) + 1, margins.shape[1]))
-    logs[:-1] = margins
-    logs -= logs.max(axis=0)
-    shares = np.exp(logs)
-    totals = shares.sum(axis=0)
-    shares /= totals
-    logs -= np.log(totals)
-    return shares, logs
+def softmax(margins: Floats) -> Floats:
+    """Probabilities, with a row for each class, from the log odds against the last class."""
+    table = _lowered(margins)
+    _share_out(table)
+    return table
+
+
+def _lowered(margins: Floats) -> Floats:
+    """The margins and the last class's 0, less their greatest, so that exp cannot overflow."""
+    table = np.empty((len(margins) + 1, margins.shape[1]))
+    table[:-1], table[-1] = margins, 0
+    table -= np.maximum.reduce(table)
+    return table
+
+
+def _share_out(table: Floats) -> Floats:
+    """Turns lowered margins into probabilities in place, and returns what each column was divided by."""
+    totals: Floats = np.add.reduce(np.exp(table, out=table))
+    table /= totals
+    return totals
 
 
 class _Block(NamedTuple):
@@ -50,6 +60,8 @@ class Likelihood:
         self.size = self.shape[0] * self.shape[1]
         self.class_weights, self.row_count = data.class_weights(), len(data)
         self._means, self._deviations, self._ridges = means, deviations, np.append(ridges, 0)
+        # The second part keeps the Hessian invertible where columns repeat each other and the ridge is 0.
+        self._added_curvature = 2 * np.tile(self._ridges, self.shape[0]) + 1e-14 * self.class_weights.sum()
         self.is_sparse = isinstance(data.cells, SparseRows) and self.size > _MOST_FOR_NEWTON
         cells = 0 if self.is_sparse else len(data) * self.shape[1]
         require_memory(
@@ -71,6 +83,8 @@ class Likelihood:
         self._blocks = parallel_map(block, blocks(len(data), height))
 
     def _total(self, term: Callable[[_Block], Floats]) -> Floats:
+        if len(self._blocks) == 1:
+            return term(self._blocks[0])
         tasks = blocks(len(self._blocks), 1 if self.is_sparse else _BLOCKS_PER_TASK)
         return np.asarray(sum(parallel_map(lambda task: sum(map(term, self._blocks[task])), tasks)))
 
@@ -83,16 +97,19 @@ class Likelihood:
         def term(block: _Block) -> Floats:
             cells = block.cells
             margins = (sparse_times(cells, factors) + offsets).T if isinstance(cells, SparseRows) else point @ cells
-            errors, logs = softmax(margins)
+            errors = _lowered(margins)
+            own_margins = errors.take(block.own_class)
+            losses = np.log(_share_out(errors)) - own_margins
             errors.reshape(-1)[block.own_class] -= 1
-            errors = errors[:-1] * block.weights
+            errors = errors[:-1]
+            errors *= block.weights
             if isinstance(cells, SparseRows):
                 totals = errors.sum(axis=1, keepdims=True)
-                raw = transposed_times(cells, np.ascontiguousarray(errors.T)).T
+                raw = sparse_times(cells, np.ascontiguousarray(errors.T), transposed=True).T
                 gradient = np.hstack([(raw - totals * self._means) / self._deviations, totals])
             else:
                 gradient = errors @ cells.T
-            return np.append(gradient, -logs.take(block.own_class) @ block.weights)
+            return np.concatenate((gradient.ravel(), [losses @ block.weights]))
 
         total, pull = self._total(term), self._ridges * point
         return float(total[-1] + np.vdot(pull, point)), total[:-1].reshape(self.shape) + 2 * pull
@@ -103,7 +120,7 @@ class Likelihood:
 
         def term(block: _Block) -> Floats:
             assert not isinstance(block.cells, SparseRows)
-            shares = softmax(point @ block.cells)[0]
+            shares = softmax(point @ block.cells)
             if count == 1:
                 scaled = block.cells * np.sqrt(block.weights * shares[0] * shares[1])
                 return scaled @ scaled.T
@@ -115,8 +132,7 @@ class Likelihood:
             return result
 
         hessian = self._total(term)
-        # The second part keeps the matrix invertible where columns repeat each other and the ridge is 0.
-        hessian.flat[:: self.size + 1] += 2 * np.tile(self._ridges, count) + 1e-14 * self.class_weights.sum()
+        hessian.flat[:: self.size + 1] += self._added_curvature
         inverse = np.linalg.inv(hessian)
         return lambda gradient: (inverse @ gradient.ravel()).reshape(self.shape)
 

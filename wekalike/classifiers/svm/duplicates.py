@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from wekalike.classifiers.svm.dual import Dual
-from wekalike.classifiers.svm.rows import Rows
-from wekalike.core.arrays import Floats, Ints, SparseRows
+from wekalike.classifiers.svm.rows import Rows, product, take, width_of
+from wekalike.core.arrays import Bools, Floats, Ints, SparseRows
 from wekalike.core.random_loops import JavaRandom
 
 _LEAST_ROWS_TO_MERGE = 750
@@ -26,17 +26,18 @@ class Merger:
     @staticmethod
     def of(problem: Dual, cells: Rows, rows: Ints) -> Merger | None:
         """None where there is little to gain."""
-        if len(rows) < _LEAST_ROWS_TO_MERGE or isinstance(cells, SparseRows):
+        if len(rows) < _LEAST_ROWS_TO_MERGE:
             return None
-        cells, rises = cells.take(rows, axis=0), problem.high > 0
-        keys = (cells @ JavaRandom(1).doubles(cells.shape[1]))[problem.rows] + problem.linear + np.pi * rises
+        cells, rises = take(cells, rows), problem.high > 0
+        mixed = product(cells, JavaRandom(1).doubles(width_of(cells))[:, None])[:, 0]
+        keys = mixed[problem.rows] + problem.linear + np.pi * rises
         order = np.argsort(keys)
         firsts = np.flatnonzero(np.diff(keys[order], prepend=-np.inf))
         if len(firsts) > 0.9 * len(keys):
             return None
         leader = np.empty_like(order)
         leader[order] = np.repeat(np.minimum.reduceat(order, firsts), np.diff(firsts, append=len(keys)))
-        alike = (cells.take(problem.rows, axis=0) == cells.take(problem.rows[leader], axis=0)).all(axis=1)
+        alike = _equal_rows(cells, problem.rows, problem.rows[leader])
         alike &= (problem.linear == problem.linear[leader]) & (rises == rises[leader])
         variables = np.arange(len(keys))
         leader = np.where(alike, leader, variables)
@@ -55,3 +56,13 @@ class Merger:
         sizes = np.where(is_full[owners], capacities, np.clip(np.abs(merged[owners]) - before, 0, capacities))
         beta[members] = np.sign(merged[owners]) * sizes
         return beta
+
+
+def _equal_rows(cells: Rows, rows: Ints, others: Ints) -> Bools:
+    if not isinstance(cells, SparseRows):
+        return np.asarray((cells.take(rows, axis=0) == cells.take(others, axis=0)).all(axis=1))
+    lengths = np.diff(cells.starts)
+    equal: Bools = lengths[rows] == lengths[others]
+    left, right = cells.take(rows), cells.take(np.where(equal, others, rows))
+    equal[left.entry_rows()[(left.columns != right.columns) | (left.values != right.values)]] = False
+    return equal

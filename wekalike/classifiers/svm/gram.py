@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from wekalike.classifiers.svm.kernel_space import KernelSpace, Points, work_per_value
-from wekalike.core.arrays import Floats, Ints
+from wekalike.core.arrays import Floats, Ints, SparseRows
 from wekalike.core.errors import DataError
 from wekalike.core.threads import blocks, parallel_map
 
@@ -13,6 +13,8 @@ from wekalike.core.threads import blocks, parallel_map
 _LEAST_WORK_TO_KEEP = 100
 _KEPT_BYTES = 2**27
 _BLOCK_ROWS = 256
+# Sparse rows are cheap enough that only a search which has passed over the matrix this often gains by keeping it.
+_SPARSE_PASSES_BEFORE_KEEPING = 2
 
 
 class Gram:
@@ -25,9 +27,11 @@ class Gram:
         self._kept = np.empty((min(count, _KEPT_BYTES // (8 * count)) if worth_keeping else 0, count))
         self._slots = np.full(count if worth_keeping else 0, -1)
         self._kept_count = 0
+        waits = isinstance(points.rows, SparseRows) and 8 * count**2 > _KEPT_BYTES // 8
+        self._keeps_from = _SPARSE_PASSES_BEFORE_KEEPING * count**2 if waits else 0
 
     def square(self, rows: Ints) -> Floats:
-        if len(self._kept) == len(self.points.norms):
+        if len(self._kept) == len(self.points.norms) and self.evaluations >= self._keeps_from:
             self._keep(rows)
             return self._kept[np.ix_(self._slots[rows], rows)]
         self.evaluations += len(rows) ** 2
@@ -41,7 +45,7 @@ class Gram:
 
         def sums(others: Ints, factors: Floats) -> Floats:
             total = np.zeros(len(distinct))
-            if len(self._kept):
+            if len(self._kept) and self.evaluations >= self._keeps_from:
                 self._keep(others)
                 slots = self._slots[others]
                 kept = np.flatnonzero(slots >= 0)

@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from wekalike.classifiers.product_loops import add_product, squared_distances
 from wekalike.classifiers.svm.rows import Rows, product, squared_norms, take, transposed, weighted_sum, width_of
-from wekalike.classifiers.svm.rows_loops import squared_distances
 from wekalike.core.arrays import Floats, Ints, SparseRows
 from wekalike.core.model import Record
 from wekalike.core.monitor import stop_if_abandoned
@@ -127,10 +127,11 @@ class KernelSpace:
         if isinstance(other, SparseRows):
 
             def from_sparse(left: Points) -> Floats:
-                distances = product(left.rows, other)
-                distances *= -2
-                distances += left.norms[:, None] + right.norms
-                return self._from_distances(self._rate * distances.clip(0, np.inf, out=distances), farthest)
+                distances = left.norms[:, None] + right.norms
+                add_product(distances, -2, left.rows, other)
+                distances.clip(0, np.inf, out=distances)
+                distances *= self._rate
+                return self._from_distances(distances, farthest)
 
             return from_sparse
         if self._centre is None:

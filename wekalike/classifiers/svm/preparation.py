@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.svm.rows import Rows
+from wekalike.classifiers.linear import sparse_if_many_labels
+from wekalike.classifiers.svm.rows import Rows, squared_norms
 from wekalike.core.arrays import Floats, Ints, SparseRows
 from wekalike.core.contract import Filter
 from wekalike.core.dataset import Dataset
@@ -15,10 +16,13 @@ from wekalike.core.errors import DataError
 from wekalike.core.header import Header
 from wekalike.core.model import require
 from wekalike.filters.chain import Chain, fit_chain
-from wekalike.filters.scaling import Normalize, Standardize
+from wekalike.filters.scaling import Normalize, Scaling, Standardize
 
 # Sparse rows with a greater share of stored cells are faster, and hardly larger, when dense.
 _DENSE_SHARE = 0.2
+_MOST_DENSE_LABELS = 400  # up to here the interior point method serves dense rows
+# Distances between sparse rows come from their squared lengths, which beyond this cancel too many digits.
+_LONGEST_MADE_SPARSE = 1e8
 
 
 class Prepared(NamedTuple):
@@ -33,14 +37,24 @@ def prepare(data: Dataset, filters: Sequence[Filter]) -> Prepared:
     row_numbers = np.flatnonzero(~np.isnan(data.targets()) & (data.weights > 0))
     if not len(row_numbers):
         raise DataError("There are no rows with a class and a weight to learn from. Check the file, and -c.")
-    chain, data = fit_chain(filters, data if len(row_numbers) == len(data) else data.take(row_numbers))
+    was_dense = not isinstance(data.cells, SparseRows)
+    data = data if len(row_numbers) == len(data) else data.take(row_numbers)
+    if not any(isinstance(each, Standardize) for each in filters):  # centring fills the rows
+        data = sparse_if_many_labels(data, _MOST_DENSE_LABELS)
+    chain, data = fit_chain(filters, data)
     rows = data.inputs().cells
-    if isinstance(rows, SparseRows) and len(rows.values) > _DENSE_SHARE * len(rows) * rows.width:
+    if isinstance(rows, SparseRows) and (
+        len(rows.values) > _DENSE_SHARE * len(rows) * rows.width
+        or (was_dense and squared_norms(rows).max() > _LONGEST_MADE_SPARSE)
+    ):
         rows = rows.dense()
     return Prepared(chain, data, rows, row_numbers)
 
 
 def inputs_of(filters: Chain, data: Dataset) -> Rows:
+    centred_columns = sum(np.count_nonzero(step.origin) for step in filters.steps if isinstance(step, Scaling))
+    if centred_columns <= len(data.attributes):  # more would be indicators, which then fill the rows
+        data = sparse_if_many_labels(data, _MOST_DENSE_LABELS)
     return filters.apply(data).inputs().cells
 
 

@@ -4,8 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from wekalike.classifiers.linear_loops import sparse_times
-from wekalike.classifiers.svm import rows_loops
+from wekalike.classifiers.product_loops import add_product, sparse_times, transpose
 from wekalike.core.arrays import Floats, Ints, SparseRows, starts_of
 
 Rows: TypeAlias = Floats | SparseRows
@@ -43,17 +42,15 @@ def squared_norms(rows: Rows) -> Floats:
 
 
 def transposed(rows: Rows) -> Rows:
-    if not isinstance(rows, SparseRows):
-        return rows.T
-    starts = starts_of(np.bincount(rows.columns, minlength=rows.width))
-    columns, values = rows_loops.transpose(rows.starts, rows.columns, rows.values, starts)
-    return SparseRows(starts, columns, values, len(rows))
+    return transpose(rows) if isinstance(rows, SparseRows) else rows.T
 
 
 def product(left: Rows, right: Rows) -> Floats:
     """The matrix product, which is dense."""
     if isinstance(right, SparseRows):
-        return rows_loops.sparse_times_sparse(as_sparse(left), right)
+        result = np.zeros((len(left), right.width))
+        add_product(result, 1, as_sparse(left), right)
+        return result
     if isinstance(left, SparseRows):
         return sparse_times(left, np.ascontiguousarray(right))
     return left @ right

@@ -14,7 +14,7 @@ from wekalike.classifiers.svm.machines import Machines
 from wekalike.classifiers.svm.one_against_one import rows_of_pairs, train_pairs
 from wekalike.classifiers.svm.smo_model import SMOModel, calibration_header
 from wekalike.classifiers.svm.solver import Solution, Solver
-from wekalike.core.arrays import Floats, Ints
+from wekalike.core.arrays import Floats, Ints, SparseRows
 from wekalike.core.contract import Accepts, Classifier
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import UsageError
@@ -83,6 +83,7 @@ class SMO(KernelScheme):
             np.bincount(groups, weights).astype(np.float64),
             prepared.row_numbers[np.concatenate([groups[:0], *(solution.rows for solution in solutions)])],
             tuple(calibrator for _, calibrator in results if calibrator),
+            not isinstance(data.cells, SparseRows),
         )
 
     def _shuffled(self, pair_rows: list[Ints], sizes: Ints) -> list[Ints]:

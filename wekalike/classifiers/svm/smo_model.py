@@ -14,6 +14,7 @@ from wekalike.classifiers.svm.kernels import Kernel
 from wekalike.classifiers.svm.machines import Machines
 from wekalike.classifiers.svm.one_against_one import by_label, check_classes, count_votes
 from wekalike.classifiers.svm.preparation import checked_width, input_names, inputs_of
+from wekalike.classifiers.svm.rows import as_dense
 from wekalike.core.arrays import Floats, Ints, SparseRows
 from wekalike.core.dataset import Dataset
 from wekalike.core.header import Attribute, Header
@@ -41,6 +42,7 @@ class SMOModel(ClassifierModel):
     class_weights: Floats
     listed_rows: Ints  # the training rows of each machine's support vectors in turn, as they are printed
     calibrators: tuple[ClassifierModel, ...]  # one for each machine, or none
+    lists_zeros: bool = False  # the training rows were dense, even if the vectors are not
 
     def check(self, header: Header) -> None:
         require(header.target.is_nominal, "the class has no labels")
@@ -135,9 +137,10 @@ class SMOModel(ClassifierModel):
     def _vector_texts(self, header: Header) -> list[str]:
         """Weka leaves a gap where the class stands, and shows only the stored cells of sparse rows."""
         vectors, gap = self.machines.vectors, self.filters.output(header).target_index
-        if isinstance(vectors, SparseRows):
+        if isinstance(vectors, SparseRows) and not self.lists_zeros:
             words, starts = [short(value, 6) for value in vectors.values.tolist()], vectors.starts.tolist()
             return [" ".join(words[start:end]) for start, end in zip(starts, starts[1:], strict=False)]
+        vectors = as_dense(vectors)
         fields = [Field(decimals=6, missing="", after=" ")] * vectors.shape[1] + [Field(None, 6, 0, "", "\n")]
         text = b"".join(RowFormat(fields).render(np.insert(vectors, gap, np.nan, axis=1)))
         return text.decode().split("\n")

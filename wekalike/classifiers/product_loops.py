@@ -1,53 +1,73 @@
 # mypy: ignore-errors
-"""Products and distances that BLAS cannot give."""
+"""Products and distances that BLAS cannot give: those of sparse rows, and those from differences."""
 
 import cython
 import numpy as np
 
+from wekalike.core.arrays import SparseRows, starts_of
+
 Size = cython.typedef(cython.Py_ssize_t)
 
 
-def transpose(
-    starts: cython.const[cython.longlong][::1],
-    columns: cython.const[cython.int][::1],
-    values: cython.const[cython.double][::1],
-    column_starts: np.ndarray,
-) -> tuple:
-    """The row and value of each stored cell, column by column."""
-    moved = np.empty(values.shape[0], np.int32), np.empty(values.shape[0])
-    rows: cython.int[::1] = moved[0]
-    cells: cython.double[::1] = moved[1]
+def transpose(rows: object) -> SparseRows:
+    """Sparse rows, column by column."""
+    starts: cython.const[cython.longlong][::1] = rows.starts
+    columns: cython.const[cython.int][::1] = rows.columns
+    values: cython.const[cython.double][::1] = rows.values
+    column_starts = starts_of(np.bincount(rows.columns, minlength=rows.width))
+    moved = SparseRows(column_starts, np.empty_like(rows.columns), np.empty_like(rows.values), len(rows))
+    owners: cython.int[::1] = moved.columns
+    cells: cython.double[::1] = moved.values
     places: cython.longlong[::1] = column_starts.copy()
     row: Size
     entry: Size
     with cython.nogil:
         for row in range(starts.shape[0] - 1):
             for entry in range(starts[row], starts[row + 1]):
-                rows[places[columns[entry]]] = row
+                owners[places[columns[entry]]] = row
                 cells[places[columns[entry]]] = values[entry]
                 places[columns[entry]] += 1
     return moved
 
 
-def sparse_times_sparse(left: object, right: object) -> np.ndarray:
+def sparse_times(rows, matrix: cython.const[cython.double][:, ::1], transposed: cython.bint = False) -> np.ndarray:
+    """rows @ matrix, or rows.T @ matrix"""
+    starts: cython.const[cython.longlong][::1] = rows.starts
+    columns: cython.const[cython.int][::1] = rows.columns
+    values: cython.const[cython.double][::1] = rows.values
+    result = np.zeros((rows.width if transposed else len(rows), matrix.shape[1]))
+    out: cython.double[:, ::1] = result
+    row: Size
+    entry: Size
+    k: Size
+    with cython.nogil:
+        for row in range(starts.shape[0] - 1):
+            for entry in range(starts[row], starts[row + 1]):
+                value: cython.double = values[entry]
+                source: Size = row if transposed else columns[entry]
+                target: Size = columns[entry] if transposed else row
+                for k in range(out.shape[1]):
+                    out[target, k] += value * matrix[source, k]
+    return result
+
+
+def add_product(out: cython.floating[:, ::1], factor: cython.double, left, right) -> None:
+    """out += factor * left @ right, both sparse"""
     starts: cython.const[cython.longlong][::1] = left.starts
     columns: cython.const[cython.int][::1] = left.columns
     values: cython.const[cython.double][::1] = left.values
     right_starts: cython.const[cython.longlong][::1] = right.starts
     right_columns: cython.const[cython.int][::1] = right.columns
     right_values: cython.const[cython.double][::1] = right.values
-    product = np.zeros((len(left), right.width))
-    out: cython.double[:, ::1] = product
     row: Size
     entry: Size
     other: Size
     with cython.nogil:
         for row in range(out.shape[0]):
             for entry in range(starts[row], starts[row + 1]):
-                value: cython.double = values[entry]
+                value: cython.double = factor * values[entry]
                 for other in range(right_starts[columns[entry]], right_starts[columns[entry] + 1]):
                     out[row, right_columns[other]] += value * right_values[other]
-    return product
 
 
 def squared_distances(
