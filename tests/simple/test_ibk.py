@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from svm_tables import numeric_table
 from tables import from_arff
 
 from wekalike.core.arrays import SparseRows
@@ -87,3 +88,15 @@ def test_dates_are_measured():
 def test_similarity_is_never_negative():
     model = parse_scheme("IBk -F -K 9").fit(table("numeric", "0,0,a\n1,1,b"))
     assert (model.predict(table("numeric", "2.3,0,?")) >= 0).all()
+
+
+@pytest.mark.parametrize("width", [1, 7, 150])
+@pytest.mark.parametrize("scaled", [True, False])
+def test_manhattan_on_numbers_alone_finds_the_nearest_row(width, scaled):
+    random = np.random.default_rng(width)
+    stored, queries = 1e6 + random.random((1100, width)), 1e6 + 1.4 * random.random((60, width)) - 0.2
+    spans = np.ptp(stored, axis=0) if scaled else 1
+    nearest = (np.abs(queries[:, None] - stored) / spans).sum(axis=2).argmin(axis=1)
+    scheme = parse_scheme(f"IBk -A 'LinearNNSearch -A \"ManhattanDistance{'' if scaled else ' -D'}\"'")
+    model = scheme.fit(numeric_table(stored, np.arange(1100.0)))
+    assert_allclose(model.predict(numeric_table(queries, np.zeros(60)))[:, 0], nearest)

@@ -155,3 +155,31 @@ class Nearest:
                         if values[i] <= limit:
                             self.offer(query, first + i)
                             limit = self.limit(query, factor)
+
+
+def grid_walks(
+    queries: cython.const[cython.short][:, ::1], by_column: cython.const[cython.short][:, ::1], cell: cython.float
+) -> np.ndarray:
+    """Lower bounds on Manhattan distances, from places on a grid. Each axis may count one `cell` too many."""
+    result = np.empty((queries.shape[0], by_column.shape[1]), np.float32)
+    out: cython.float[:, ::1] = result
+    count: Size = by_column.shape[1]
+    steps: cython.short[::1] = np.empty(count, np.int16)
+    excess: cython.int = queries.shape[1] + 1
+    query: Size
+    column: Size
+    i: Size
+    with cython.nogil:
+        for query in range(queries.shape[0]):
+            for i in range(count):
+                steps[i] = 0
+            for column in range(queries.shape[1]):
+                own: cython.short = queries[query, column]
+                others: cython.p_const_short = cython.address(by_column[column, 0])
+                for i in range(count):
+                    gap: cython.short = own - others[i]
+                    opposite: cython.short = -gap
+                    steps[i] += max(gap, opposite)
+            for i in range(count):
+                out[query, i] = (steps[i] - excess) * cell
+    return result

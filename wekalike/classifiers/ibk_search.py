@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.ibk_loops import PlacedRows, place_entries, placed_ranges
+from wekalike.classifiers.ibk_loops import PlacedRows, grid_walks, place_entries, placed_ranges
 from wekalike.classifiers.product_loops import add_product, transpose
 from wekalike.core.arrays import Bools, Floats, SparseRows
 from wekalike.core.dataset import Dataset
@@ -19,6 +19,7 @@ _QUERY_ROWS = 256
 _TILE_ROWS = 512  # a tile's products stay in the processor's cache
 _MOST_LABEL_AXES = 24  # further labels share axes, which only loosens the bound
 _LARGEST_SQUARE = 1e30
+_LEAST_GRID_STEPS = 10  # from the middle to a typical value; on a coarser grid the bounds are too loose
 
 
 class Bounded(NamedTuple):
@@ -51,14 +52,27 @@ class DenseIndex:
         self._tiles = blocks(len(rows), _TILE_ROWS)
         self._unit = 1.0 if distance.nominal.all() else max(_unit(distance), float(distance.nominal.any()))
         self.factor = 1 / self._unit if distance.manhattan else 1 / self._unit**2
-        if distance.manhattan:
-            return
         self._numeric = np.flatnonzero(~distance.nominal)
         sample = self._placed[:2000, self._numeric]  # rounding errors grow with the distance from the centre
         self._low, self._high = (each[self._numeric] for each in placed_ranges(distance.ruler))
-        self._centre = np.where(np.isnan(sample), self._low, sample).mean(axis=0)
         self._own_gaps, self._query_gaps = self._gapped(rows), self._gapped(queries)
+        if distance.manhattan:
+            self._cells = 32767 // max(1, len(self._numeric))  # along each axis, so that a walk fits in 16 bits
+            tiles = self._tiles if self._suits_grid(sample) else []
+            self._gridded = [np.ascontiguousarray(self._on_grid(self._placed[tile]).T) for tile in tiles]
+            return
+        self._centre = np.where(np.isnan(sample), self._low, sample).mean(axis=0)
         self._packed = [np.ascontiguousarray(self._pack(self._placed[tile], False).T) for tile in self._tiles]
+
+    def _suits_grid(self, sample: Floats) -> bool:
+        if not sample.size or self._distance.nominal.any() or self._own_gaps.any() or self._query_gaps.any():
+            return False
+        places = np.sort(self._on_grid(sample), axis=0)
+        return bool((places[3 * len(places) // 4] - places[len(places) // 4]).mean() >= 2 * _LEAST_GRID_STEPS)
+
+    def _on_grid(self, placed: Floats) -> Any:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return (np.nan_to_num((placed - self._low) / self._unit).clip(0, 1) * self._cells).astype(np.int16)
 
     def _gapped(self, data: Dataset) -> Bools:
         """Which measured numbers are ever missing."""
@@ -91,7 +105,13 @@ class DenseIndex:
 
     def bounded(self, queries: Dataset) -> Bounded:
         placed = self._distance.place(queries.matrix())
-        return Bounded(PlacedRows(placed), self._exact(placed) if self._distance.manhattan else self._products(placed))
+        bounds = self._products if not self._distance.manhattan else self._walks if self._gridded else self._exact
+        return Bounded(PlacedRows(placed), bounds(placed))
+
+    def _walks(self, placed: Floats) -> Iterator[tuple[int, Packed]]:
+        places = self._on_grid(placed)
+        for tile, stored in zip(self._tiles, self._gridded, strict=True):
+            yield tile.start, grid_walks(places, stored, 1 / self._cells)
 
     def _exact(self, placed: Floats) -> Iterator[tuple[int, Packed]]:
         for tile in self._tiles:

@@ -17,12 +17,14 @@ class SparseSearch:
     zeros: cython.const[cython.double][::1]  # a placed row of zeros
     by_column: cython.const[cython.double][:, ::1]
     from_zeros: cython.const[cython.double][::1]
+    plain_squares: cython.bint  # Euclid, and no centre has a gap
 
     def __init__(self, ruler: Ruler, centres: np.ndarray, width: int) -> None:
         zeros, places = ruler.place(np.zeros((1, width))), np.full(width, -1)
         places[np.asarray(ruler.columns)] = np.arange(ruler.width)
         self.ruler, self.places, self.zeros, self.by_column = ruler, places, zeros[0], centres.T.copy()
         self.from_zeros = ruler.table(zeros, centres)[0]
+        self.plain_squares = not ruler.manhattan and not np.isnan(centres).any()
 
     def nearest(
         self,
@@ -52,9 +54,14 @@ class SparseSearch:
                         value: cython.double = values[entry]
                         if ruler.scaled:
                             value = (value - ruler.origin[place]) / ruler.span[place]
-                        for i in range(count):
-                            centre: cython.double = self.by_column[place, i]
-                            sums[i] += ruler.term(place, value, centre) - ruler.term(place, self.zeros[place], centre)
+                        zero: cython.double = self.zeros[place]
+                        centres: cython.p_const_double = cython.address(self.by_column[place, 0])
+                        if self.plain_squares and value == value and not ruler.label_counts[place]:
+                            for i in range(count):
+                                sums[i] += (value - zero) * ((value - centres[i]) + (zero - centres[i]))
+                        else:
+                            for i in range(count):
+                                sums[i] += ruler.term(place, value, centres[i]) - ruler.term(place, zero, centres[i])
                 best: cython.double = INFINITY
                 second: cython.double = INFINITY
                 slack: cython.double = 0

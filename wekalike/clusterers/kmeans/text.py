@@ -1,6 +1,5 @@
 """The table of centres, in Weka's layout."""
 
-import math
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -11,6 +10,7 @@ from wekalike.core.arrays import Floats
 from wekalike.core.dataset import running_sum
 from wekalike.core.header import Attribute, Header
 from wekalike.core.numbers import full, short
+from wekalike.formats.row_text import Field, RowFormat
 
 
 def centroid_table(header: Header, centres: Floats, sizes: Floats, spread: list[Floats] | None) -> Iterator[str]:
@@ -21,15 +21,23 @@ def centroid_table(header: Header, centres: Floats, sizes: Floats, spread: list[
 
     def line(name: str, cells: Iterable[str], indent: bool = False) -> str:
         # Weka lets cells that are too wide run together, which is harmless only for those that end in a bracket.
-        spaced = (f" {cell}" if i and not cell.endswith(")") else cell for i, cell in enumerate(cells))
-        return name.ljust(name_width + indent) + "".join(cell.rjust(width) for cell in spaced)
+        spaced = [
+            f" {cell}" if len(cell) >= width and i and not cell.endswith(")") else cell.rjust(width)
+            for i, cell in enumerate(cells)
+        ]
+        return name.ljust(name_width + indent) + "".join(spaced)
 
     yield "Cluster#".rjust(name_width + 2 * width)
     yield line("Attribute", ["Full Data", *map(str, range(len(sizes)))])
     yield line("", (f"({full(total)})" for total in totals))
     yield "=" * (name_width + width * len(centres))
+    fields = [Field(decimals=4, missing="missing", after=" ")] * len(centres)
+    numbers = b"".join(RowFormat(fields).render(centres.T)).decode().split()
     for index, attribute in enumerate(header.attributes):
-        yield line(attribute.name, value_texts(attribute, centres[:, index], partial(short, decimals=4), "missing"))
+        if attribute.kind == "numeric":
+            yield line(attribute.name, numbers[index * len(centres) : (index + 1) * len(centres)])
+        else:
+            yield line(attribute.name, value_texts(attribute, centres[:, index], partial(short, decimals=4), "missing"))
         if spread:
             for name, shown in _spread_lines(attribute, centres[:, index], spread[index]):
                 yield line(name, shown, attribute.is_nominal)
@@ -48,10 +56,13 @@ def _spread_lines(attribute: Attribute, centres: Floats, spread: Floats) -> Iter
 
 
 def _cell_width(header: Header, centres: Floats, sizes: Floats, spread: list[Floats] | None) -> int:
-    width = 0
-    for attribute, values in zip(header.attributes, centres.T.tolist(), strict=True):
-        for value in (value for value in values if not math.isnan(value)):
-            width = max(width, number_width(value) if attribute.is_numeric else len(attribute.labels[int(value)]))
+    numeric = np.array([attribute.is_numeric for attribute in header.attributes])
+    numbers = np.abs(np.nan_to_num(centres[:, numeric]))
+    # A number below 1 gets more room than one below 10, so the largest alone does not decide.
+    width = max(number_width(numbers.max(initial=0)), number_width(numbers[numbers < 1].max(initial=0)))
+    for index in np.flatnonzero(~numeric).tolist():
+        labels = header.attributes[index].labels
+        width = max([width, *(len(labels[int(code)]) for code in centres[:, index].tolist() if code == code)])
     for weights in spread or []:
         if weights.ndim == 2 and (length := len(full(weights[:-1, 0].max()))) + 6 > width:
             width = length + 1
