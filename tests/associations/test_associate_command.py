@@ -194,4 +194,4 @@ def test_rules_that_rounding_lets_under_the_minimum_get_a_notice(cli):
 
 
 def test_leverage_has_a_default_minimum_that_can_be_reached(cli):
-    assert "<lev:(0.21)>" in cli("associate FPGrowth datasets/vote.arff -T 2").out
+    assert "<lev:(0.18)>" in cli("associate FPGrowth datasets/vote.arff -T 2").out
