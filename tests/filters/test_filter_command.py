@@ -19,7 +19,7 @@ def test_filters_join_in_a_pipe():
     first = subprocess.run([*command, "Remove", "-R", "x"], input=SMALL, text=True, capture_output=True, check=True)
     last = [*command, "RemovePercentage", "-P", "60"]
     second = subprocess.run(last, input=first.stdout, text=True, capture_output=True, check=True)
-    assert second.stdout.endswith("@data\n1,a\n")
+    assert second.stdout.endswith("@data\n\n1,a\n")
 
 
 def test_the_second_batch_is_filtered_as_the_first_taught(cli, workdir):

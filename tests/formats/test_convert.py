@@ -6,7 +6,7 @@ import sys
 import pytest
 
 CSV = "size,kind\n1.123456789,a b\n,c\n"
-ARFF = "@relation t\n\n@attribute size numeric\n@attribute kind {'a b',c}\n\n@data\n1.123456789,'a b'\n?,c\n"
+ARFF = "@relation t\n\n@attribute size numeric\n@attribute kind {'a b',c}\n\n@data\n\n1.123456789,'a b'\n?,c\n"
 CONVERTERS = "weka.core.converters"
 
 
@@ -42,7 +42,7 @@ def test_wekas_loader_options(cli, workdir):
     options = '-H -F : -N 1 -S 2 -D 3 -format dd/MM/yyyy -R 4 -L last:a,b -M none -E "\'" -B 5'
     assert cli(f"{CONVERTERS}.CSVLoader u.csv {options}").out.split("\n")[2:] == [
         *("@attribute att1 {1,2}", "@attribute att2 string", "@attribute att3 date dd/MM/yyyy"),
-        *("@attribute att4 numeric", "@attribute att5 {a,b}", "", "@data"),
+        *("@attribute att4 numeric", "@attribute att5 {a,b}", "", "@data", ""),
         *("1,x,31/01/2024,7,b", "2,?,01/02/2024,8,a", ""),
     ]
 

@@ -18,7 +18,7 @@ quote: Callable[[str], str] = arff_quote
 
 def arff_text(data: Dataset, decimals: int | None = None, *, dense: bool = False) -> Iterator[bytes]:
     """The whole file, in pieces. Numbers keep every digit unless `decimals` is given."""
-    yield header_text(data.header).encode()
+    yield (header_text(data.header) + "\n").encode()
     yield from row_text(data, decimals, dense=dense)
 
 
