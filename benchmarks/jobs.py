@@ -4,7 +4,6 @@ import shlex
 from typing import NamedTuple
 
 from wekalike.core import registry
-from wekalike.core.scheme import parse_scheme
 
 
 class Job(NamedTuple):
@@ -23,13 +22,13 @@ class Job(NamedTuple):
 
 
 def weka_line(scheme, options):
-    """The general options go before the scheme's own, which may end in `--`. None if Weka lacks the scheme."""
+    """None if Weka lacks the scheme."""
     name, *own = shlex.split(scheme)
     full_name = registry.find(name).full_name
     ours_alone = any(word.startswith("--") and word != "--" for word in own) or name == "LibSVM"
     if ours_alone or not full_name.startswith("weka."):
         return None
-    return f"{full_name} {options} {shlex.join(parse_scheme(scheme).words()[1:] if own else [])}"
+    return f"{full_name} {options} {shlex.join(own)}"
 
 
 def learner(group, scheme, shape, options, peers="", grows=False):

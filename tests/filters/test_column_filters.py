@@ -179,3 +179,11 @@ def test_a_sample_and_its_inverse_make_up_the_table(name):
 def test_multifilter_keeps_a_seed_that_was_set():
     data = one_column(range(20))
     assert_array_equal(filtered('MultiFilter -F "Randomize -S 5"', data).cells, filtered("Randomize -S 5", data).cells)
+
+
+@pytest.mark.parametrize("scheme", ["NominalToBinary", "NominalToBinary -A", "supervised.NominalToBinary"])
+def test_indicators_of_sparse_rows_are_those_of_dense_rows(scheme):
+    data = mixed_table(nominal_class=False, missing=0.2)
+    fitted = parse_scheme(scheme).fit(data)
+    sparse = fitted.apply(replace(data, cells=SparseRows.of(data.cells)))
+    np.testing.assert_array_equal(sparse.cells.dense(), fitted.apply(data).cells)

@@ -1,6 +1,5 @@
 """wekalike cluster"""
 
-
 from wekalike.cli.command import Command, required
 from wekalike.cli.filtering import Filtering
 from wekalike.cli.picturing import Picturing

@@ -165,10 +165,14 @@ class Indicators(FittedFilter):
             codes = cells.column(source)
             if len(self.ranks):
                 codes = recode(codes, self.ranks[first_ranks[source] : first_ranks[source + 1]])
-            for position in np.flatnonzero(self.sources == source).tolist():
-                hit = codes >= self.places[position] if len(self.ranks) else codes == self.places[position]
-                rows.append(np.flatnonzero(hit | np.isnan(codes)))
-                positions.append(np.full(len(rows[-1]), position))
-                values.append(np.where(hit[rows[-1]], 1.0, np.nan))
+            # Each row fills one run of the source's columns: its own, those up to its rank, or all when missing.
+            first, last = np.searchsorted(self.sources, [source, source + 1]).tolist()
+            missing, own = np.isnan(codes), first + np.nan_to_num(codes).astype(np.int64) - self.places[first]
+            begins = np.where(missing | bool(len(self.ranks)), first, own.clip(first, last))
+            lengths = np.where(missing, last, (own + 1).clip(first, last)) - begins
+            starts = starts_of(lengths)
+            rows.append(np.repeat(np.arange(len(codes)), lengths))
+            positions.append(np.arange(starts[-1]) + np.repeat(begins - starts[:-1], lengths))
+            values.append(np.where(missing[rows[-1]], np.nan, 1.0))
         entries = np.concatenate(rows), np.concatenate(positions), np.concatenate(values)
         return SparseRows.from_entries(*entries, (len(data), len(self.sources)))

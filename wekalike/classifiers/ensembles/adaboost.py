@@ -17,7 +17,7 @@ from wekalike.core.header import Header
 from wekalike.core.model import ClassifierModel, require, require_shape
 from wekalike.core.monitor import notice, progress
 from wekalike.core.numbers import full
-from wekalike.core.options import flag, integer, real
+from wekalike.core.options import flag, integer
 from wekalike.core.random_loops import JavaRandom
 from wekalike.core.scheme import HOUSEKEEPING, base_scheme
 from wekalike.core.sorting_loops import weka_order
@@ -35,7 +35,7 @@ class AdaBoostM1(Classifier):
     example = "wekalike classify AdaBoostM1 datasets/vote.arff -I 20"
     ignored = {**HOUSEKEEPING, "-resume": 0}
 
-    weight_percent: float = real("-P", 100, "Train on the heaviest rows that hold this much weight.", above=0, high=100)
+    weight_percent: int = integer("-P", 100, "Train on the heaviest rows that hold this much weight.", low=1, high=100)
     resample: bool = flag("-Q", "Draw rows by their weights, and pass no weights on.")
     seed: int = integer("-S", 1, "The seed of the draws and of the members.")
     rounds: int = integer("-I", 10, "The most members.", low=1, high=MOST_MEMBERS)

@@ -25,7 +25,7 @@ from wekalike.core.errors import UsageError
 from wekalike.core.header import Header
 from wekalike.core.model import ClassifierModel, require, require_shape
 from wekalike.core.monitor import progress
-from wekalike.core.options import Options, flag, integer, real
+from wekalike.core.options import Options, flag, integer
 from wekalike.core.random_loops import JavaRandom
 from wekalike.core.scheme import HOUSEKEEPING, base_scheme
 from wekalike.core.summary import Labelled, Summary, summarise_labels, summarise_numbers, summary_text
@@ -37,7 +37,7 @@ IGNORED = {**HOUSEKEEPING, "-store-out-of-bag-predictions": 0}
 class BagOptions(Options):
     """The options that RandomForest shares."""
 
-    bag_percent: float = real("-P", 100, "The size of each sample, as a percentage of the rows.", above=0, high=100)
+    bag_percent: int = integer("-P", 100, "The size of each sample, as a percentage of the rows.", low=1, high=100)
     out_of_bag: bool = flag("-O", "Test each row on the members that did not draw it, and print the result.")
     out_of_bag_information: bool = flag(
         "-output-out-of-bag-complexity-statistics", "With -O, add the information scores."
