@@ -1,5 +1,6 @@
 import os
 import shlex
+import signal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ ROOT = Path(__file__).parent.parent
 os.environ["WEKALIKE_TRACEBACK"] = "1"
 # As on the command line. BLAS's and libsvm's own threads wait by spinning, which is very slow beside other tests.
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+# A run in the background inherits an ignored Ctrl-C, and would pass that on to the processes that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Outcome(NamedTuple):
