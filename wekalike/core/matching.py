@@ -115,6 +115,12 @@ def conform(data: Dataset, header: Header) -> Dataset:
     return conformed
 
 
+def id_columns_in(found: Header, training: Header) -> list[int]:
+    """Where the id columns of training stand among the new rows' columns. Absent ones are left out."""
+    names = [attribute.name for attribute in training.attributes if attribute.carried]
+    return [index for index in positions_by_name(names, found.names) if index is not None]
+
+
 def positions_by_name(wanted: Sequence[str], known: Sequence[str]) -> list[int | None]:
     """Where each wanted name is in `known`: exactly, or else as the only one alike (`Yes` and `yes`, 1 and 1.0)."""
     exact = {name: position for position, name in enumerate(known)}

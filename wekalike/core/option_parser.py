@@ -43,10 +43,11 @@ def is_option(word: str) -> bool:
     return word.startswith("-") and len(word) > 1
 
 
-def collect(words: Sequence[str], collectors: Sequence[Collector[Any]], subject: str) -> list[str]:
+def collect(words: Sequence[str], collectors: Sequence[Collector[Any]], subject: str, advice: str = "") -> list[str]:
     """Store each option with the first collector that declares it, and return the words that are no options.
 
-    The words after `--` belong to the last collector's base scheme. `subject` names the owner in messages.
+    The words after `--` belong to the last collector's base scheme. `subject` names the owner in messages,
+    and `advice` ends the one for an unknown option that resembles no other.
     """
     known = {
         spelling: (option, collector)
@@ -55,7 +56,7 @@ def collect(words: Sequence[str], collectors: Sequence[Collector[Any]], subject:
         for spelling in option.spellings
     }
     ignored = {name: count for collector in collectors for name, count in collector.owner.ignored.items()}
-    refused = {name: advice for collector in collectors for name, advice in collector.owner.refused.items()}
+    refused = {name: why for collector in collectors for name, why in collector.owner.refused.items()}
     bare = []
     remaining = iter(words)
     for word in remaining:
@@ -76,9 +77,7 @@ def collect(words: Sequence[str], collectors: Sequence[Collector[Any]], subject:
         elif name in refused:
             raise UsageError(f"Weka's option {name} is not supported by {subject}. {refused[name]}")
         else:
-            hint = suggestion(_OTHER_NAMES.get(name, name), known) or " Add -h to list the options."
-            if len(collectors) == 1 and subject[0].isupper() and "Did" not in hint:
-                hint += " The command's own options go before any -- and outside any quotes."
+            hint = suggestion(_OTHER_NAMES.get(name, name), known) or f" Add -h to list the options.{advice}"
             raise UsageError(f"{subject} has no option {excerpt(name)}.{hint}")
     return bare
 

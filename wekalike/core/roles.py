@@ -44,6 +44,8 @@ def assign_roles(
     if class_index is not None and (labelled := _class_as_labels(data, class_index, schemes)):
         changes[class_index] = labelled
     prepared = data.with_columns(changes).with_class(class_index)
+    if class_index is not None:
+        _mention_zero_one_class(prepared, schemes)
     require_finite(prepared)
     return prepared
 
@@ -91,24 +93,35 @@ def _class_as_labels(data: Dataset, index: int, schemes: Sequence[Learner]) -> t
     if attribute.is_string:
         return as_labels(attribute, data.column(index), "nominal")
     scheme = next((each for each in schemes if not each.accepts().numeric_class), None)
-    if attribute.kind != "numeric" or (scheme is None and not attribute.inferred):
+    if attribute.kind != "numeric" or scheme is None:
         return None
-    values = data.column(index)
-    distinct = np.unique(values[~np.isnan(values)])
-    if scheme is None:
-        if distinct.tolist() == [0, 1] and all(each.accepts().nominal_class for each in schemes):
-            notice(
-                f"'{attribute.name}' is predicted as a number. For the labels 0 and 1, add --nominal {attribute.name}."
-            )
+    labelled = whole_numbers_as_labels(attribute, data.column(index))
+    if labelled is None or not labelled[0].labels:
         return None
-    if not 0 < len(distinct) <= MOST_WHOLE_CLASS_VALUES or (distinct != np.rint(distinct)).any():
-        return None
-    labelled = as_labels(attribute, values, "nominal")
     notice(
         f"{scheme.name} predicts labels, so the numbers in '{attribute.name}' are taken as "
         f"the labels {listing(labelled[0].labels)}."
     )
     return labelled
+
+
+def whole_numbers_as_labels(attribute: Attribute, values: Floats) -> tuple[Attribute, Floats] | None:
+    """The column as labels, if it holds only a few whole numbers."""
+    distinct = np.unique(values[~np.isnan(values)])
+    if len(distinct) > MOST_WHOLE_CLASS_VALUES or (distinct != np.rint(distinct)).any():
+        return None
+    return as_labels(attribute, values, "nominal")
+
+
+def _mention_zero_one_class(data: Dataset, schemes: Sequence[Learner]) -> None:
+    """Schemes that can do both predict such a class as a number, which is seldom what is meant."""
+    target = data.header.target
+    can_do_both = all(each.accepts().numeric_class and each.accepts().nominal_class for each in schemes)
+    if target.kind == "numeric" and target.inferred and can_do_both:
+        values = data.targets()
+        zeros, ones = values == 0, values == 1
+        if zeros.any() and ones.any() and (zeros | ones | np.isnan(values)).all():
+            notice(f"'{target.name}' is predicted as a number. For the labels 0 and 1, add --nominal {target.name}.")
 
 
 def sees_text(scheme: Scheme) -> bool:

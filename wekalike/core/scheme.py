@@ -91,7 +91,8 @@ def parse_scheme(text: str, kind: str | None = None) -> Any:
     if _nesting.depth >= DEEPEST_NESTING:
         raise UsageError(f"Schemes are nested more than {DEEPEST_NESTING} deep. Use fewer levels.")
     collector = Collector(entry.load())
-    if stray := collect(words, [collector], entry.name):
+    advice = " The command's own options go before any -- and outside any quotes."
+    if stray := collect(words, [collector], entry.name, advice):
         raise UsageError(f"{entry.name} cannot use '{excerpt(stray[0])}'. Options start with a dash.")
     _nesting.depth += 1
     try:

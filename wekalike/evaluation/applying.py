@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from wekalike.core.dataset import Dataset
 from wekalike.core.header import Attribute
-from wekalike.core.matching import Matcher, positions_by_name
+from wekalike.core.matching import Matcher, id_columns_in
 from wekalike.core.model import ClusterModel
 from wekalike.core.roles import visible_to
 from wekalike.core.trained import Trained
@@ -20,10 +20,8 @@ def prediction_tables(
     `ids` names the id columns. Without it they are those of training that the new rows have too.
     """
     matcher, rows_before = Matcher(trained.header), 0
-    id_names = [attribute.name for attribute in trained.header.attributes if attribute.carried]
     for block in blocks:
-        found = block.header.find_columns(ids) if ids else positions_by_name(id_names, block.header.names)
-        id_columns = [index for index in found if index is not None]
+        id_columns = block.header.find_columns(ids) if ids else id_columns_in(block.header, trained.header)
         columns = _columns(block, id_columns) or [(Attribute("row"), block.row_numbers(rows_before))]
         columns += _predictions(trained, matcher.conform(block))
         if keep:

@@ -82,13 +82,12 @@ def suggest_items(
 ) -> Dataset:
     """The likely next items of each basket. Without `ids`, it is known by training's id columns or its number."""
     from wekalike.associations.suggestions import suggestions
-    from wekalike.core.matching import conform, positions_by_name
+    from wekalike.core.matching import conform, id_columns_in, positions_by_name
 
     if getattr(trained.scheme, "absent", False):
         raise UsageError("These rules are about absence too, so they cannot suggest items. Train without --absent.")
     if ids is None:
-        carried = [attribute.name for attribute in trained.header.attributes if attribute.carried]
-        ids = baskets.select(i for i in positions_by_name(carried, baskets.header.names) if i is not None)
+        ids = baskets.select(id_columns_in(baskets.header, trained.header))
     if not ids.attributes:
         ids = Dataset.from_columns("baskets", [(Attribute("basket"), np.arange(1, len(baskets) + 1))])
     if isinstance(trained.model, FilteredRules):

@@ -13,11 +13,10 @@ from wekalike.core.contract import Clusterer
 from wekalike.core.dataset import Dataset, running_sum
 from wekalike.core.errors import DataError, UsageError
 from wekalike.core.header import Attribute
-from wekalike.core.labels import as_labels
 from wekalike.core.limits import MOST_CLASSES
 from wekalike.core.monitor import notice
 from wekalike.core.random_loops import JavaRandom
-from wekalike.core.roles import MOST_WHOLE_CLASS_VALUES, assign_roles, visible_to
+from wekalike.core.roles import assign_roles, visible_to, whole_numbers_as_labels
 from wekalike.core.trained import Trained, train
 from wekalike.core.workers import spread
 from wekalike.evaluation.run_info import RunInfo
@@ -59,13 +58,12 @@ def prepare(data: Dataset, scheme: Clusterer, target: str | None, ids: str | Non
         return data, None
     attribute, values = data.attributes[index], data.column(index)
     if attribute.is_numeric:
-        distinct = np.unique(values[~np.isnan(values)])
-        if len(distinct) > MOST_WHOLE_CLASS_VALUES or (distinct % 1).any():
+        if (labelled := whole_numbers_as_labels(attribute, values)) is None:
             raise DataError(
                 f"-c compares clusters with labels, and '{attribute.name}' is numeric. "
                 "Name another column, read it as labels with --nominal, or leave it out with --id."
             )
-        attribute, values = as_labels(attribute, values, "nominal")
+        attribute, values = labelled
         data = data.with_columns({index: (attribute, values)})
     if len(attribute.labels) > MOST_CLASSES:
         raise DataError(f"'{attribute.name}' has more than {MOST_CLASSES} labels. Name another column with -c.")
