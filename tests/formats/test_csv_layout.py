@@ -117,7 +117,7 @@ def test_encoding_can_be_given(load):
         ("5.1,3.5,setosa\n4.9,3,setosa\n", "line 1.*--no-header"),
         ("Peru,2019\nChad,2020\n", "--no-header"),
         (" \n\n", "no rows"),
-        (gzip.compress(CLEAN.encode())[:-9], "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut short"),
         (bytes(range(256)) * 3 + bytes(99), "not text"),
     ],
 )
