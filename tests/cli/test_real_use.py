@@ -154,6 +154,17 @@ def test_python_checks_what_the_commands_check(workdir):
     assert "17.0" in str(wekalike.evaluate(model, "datasets/iris.arff", "class"))
 
 
+def test_only_a_classifier_says_that_a_zero_one_class_is_a_number(cli, workdir):
+    write(workdir, "t.csv", "x,y / 1,0 / 2,0 / 8,1 / 9,1")
+    assert "predicted as a number" in cli("classify ZeroR t.csv -no-cv").err
+    assert cli("cluster t.csv -c y").err == ""
+
+
+def test_a_misplaced_format_option_gets_the_right_advice(cli):
+    assert "go before any --" in cli("classify AdaBoostM1 datasets/iris.arff -W J48 -- --format json", 2).err
+    assert "Did you mean --to?" in cli("convert datasets/iris.arff --format csv", 2).err
+
+
 def test_python_takes_lists_and_intervals(workdir):
     pandas = pytest.importorskip("pandas")
     frame = pandas.DataFrame({"id": [1, 2, 3, 4], "size": pandas.cut([1, 2, 8, 9], [0, 5, 10]), "y": list("aabb")})

@@ -77,7 +77,8 @@ def collect(words: Sequence[str], collectors: Sequence[Collector[Any]], subject:
         elif name in refused:
             raise UsageError(f"Weka's option {name} is not supported by {subject}. {refused[name]}")
         else:
-            hint = suggestion(_OTHER_NAMES.get(name, name), known) or f" Add -h to list the options.{advice}"
+            meant = other if (other := _OTHER_NAMES.get(name, name)) in known else name
+            hint = suggestion(meant, known) or f" Add -h to list the options.{advice}"
             raise UsageError(f"{subject} has no option {excerpt(name)}.{hint}")
     return bare
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from wekalike.core.arrays import Floats
-from wekalike.core.contract import Filter, Learner
+from wekalike.core.contract import Classifier, Filter, Learner
 from wekalike.core.dataset import Dataset
 from wekalike.core.errors import DataError, UsageError, listing
 from wekalike.core.header import Attribute, Header
@@ -116,7 +116,10 @@ def whole_numbers_as_labels(attribute: Attribute, values: Floats) -> tuple[Attri
 def _mention_zero_one_class(data: Dataset, schemes: Sequence[Learner]) -> None:
     """Schemes that can do both predict such a class as a number, which is seldom what is meant."""
     target = data.header.target
-    can_do_both = all(each.accepts().numeric_class and each.accepts().nominal_class for each in schemes)
+    can_do_both = all(
+        isinstance(each, Classifier) and each.accepts().numeric_class and each.accepts().nominal_class
+        for each in schemes
+    )
     if target.kind == "numeric" and target.inferred and can_do_both:
         values = data.targets()
         zeros, ones = values == 0, values == 1
