@@ -3,7 +3,7 @@ BIN := .venv/bin
 WEKALIKE := $(BIN)/wekalike
 PEERS ?= .venv/peers/bin/python
 
-.PHONY: build demo test fuzz lint docs record bench clean
+.PHONY: build demo test test-checked fuzz lint docs record bench clean
 
 # Compiles the loops that changed. `make build LOOPS=trees` looks only at paths that hold "trees".
 build: .venv/installed
@@ -28,12 +28,23 @@ demo: build
 test: .venv/installed-dev build
 	$(BIN)/pytest --numprocesses auto --dist loadgroup
 
+# $(call checked_copy,FOLDER,CFLAGS) builds a copy of the project in which the loops check every index.
+define checked_copy
+	mkdir -p $(1)
+	tar -cf - --exclude '*.so' --exclude __pycache__ wekalike tests datasets setup.py pyproject.toml README.md \
+		| tar -xf - -C $(1)
+	cd $(1) && BOUNDS_CHECKS=1 CFLAGS=$(2) $(CURDIR)/$(BIN)/python setup.py --quiet build_ext --inplace
+endef
+
+# The tests of the loops, with bounds checks.
+test-checked: .venv/installed-dev
+	$(call checked_copy,build/bounds,)
+	cd build/bounds && $(CURDIR)/$(BIN)/python -m pytest --numprocesses auto --dist loadgroup \
+		$(addprefix --ignore tests/,cli experiments pictures fuzz test_docs.py test_limits.py)
+
 # Fuzzes a copy built with bounds checks and gcc's AddressSanitizer. make fuzz [FUZZ="csv models --seconds 600"]
 fuzz: .venv/installed-dev
-	mkdir -p build/fuzz
-	tar -cf - --exclude '*.so' --exclude __pycache__ wekalike tests datasets setup.py pyproject.toml README.md \
-		| tar -xf - -C build/fuzz
-	cd build/fuzz && BOUNDS_CHECKS=1 CFLAGS=-fsanitize=address ../../$(BIN)/python setup.py --quiet build_ext --inplace
+	$(call checked_copy,build/fuzz,-fsanitize=address)
 	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" PYTHONMALLOC=malloc \
 		ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:max_allocation_size_mb=2048:malloc_context_size=0 \
 		$(BIN)/python build/fuzz/tests/fuzz/fuzz.py $(FUZZ)

@@ -9,12 +9,14 @@ import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
+from Cython.Compiler import Options
 from setuptools import Extension, setup
 
 # Cython's memoryview support is compiled once, into this module, not once for each loop.
 SHARED = "wekalike.core.cython_support"
 CHECKED = os.environ.get("BOUNDS_CHECKS") == "1"
 GENERATED = "build/checked" if CHECKED else "build/generated"
+Options.error_on_unknown_names = True  # neither mypy nor ruff can see the names that a .pxd file declares
 
 
 def compiler_flags() -> list[str]:

@@ -4,11 +4,10 @@ import sys
 
 import numpy as np
 
-from wekalike.core.arrays import SparseRows
-from wekalike.core.dataset import Dataset
-from wekalike.core.generators import baskets
-from wekalike.core.header import Attribute, Header
-from wekalike.core.labels import text_column
+from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data.generators import baskets
+from wekalike.core.data.labels import text_column
+from wekalike.core.numerics.arrays import SparseRows
 from wekalike.formats.writing import write
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from wekalike.cli.commands import COMMANDS, load_command
 from wekalike.cli.help import explanation, option_sections
 from wekalike.core import registry
-from wekalike.core.options import declared
+from wekalike.core.options.declarations import declared
 
 NOTE = "`make docs` writes this page from the option declarations, as `-h` prints them."
 
@@ -54,7 +54,7 @@ def commands_page():
 
 def schemes_page():
     lines = ["# Schemes", "", NOTE, ""]
-    for kind in registry.SCHEMES:
+    for kind in registry.KINDS:
         lines += [f"## {kind.capitalize()}", ""]
         for entry in registry.entries(kind):
             scheme = entry.load()

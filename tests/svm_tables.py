@@ -1,7 +1,6 @@
 """Tables of plain numbers for the tests of support vector machines."""
 
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Attribute
+from wekalike.core.data import Attribute, Dataset
 
 
 def numeric_table(inputs, targets, class_count=0):

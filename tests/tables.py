@@ -4,9 +4,8 @@ import io
 
 import numpy as np
 
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Attribute
-from wekalike.formats.arff_reader import read_arff
+from wekalike.core.data import Attribute, Dataset
+from wekalike.formats.arff.reader import read_arff
 
 
 def from_arff(text):

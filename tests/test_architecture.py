@@ -9,11 +9,12 @@ PACKAGE = Path(__file__).parent.parent / "wekalike"
 LAYERS = [
     {"core"},
     {"formats"},
+    {"evaluation"},
     {"filters"},
     {"distances"},
     {"selection"},
     {"classifiers", "clusterers", "associations", "memories"},
-    {"evaluation"},
+    {"runs"},
     {"forecasting", "experiments"},
     {"reports"},
     {"pictures"},

@@ -8,23 +8,23 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from tables import mixed_table
 
+from wekalike.cli.command import find_scheme, parse
 from wekalike.cli.commands import load_command
 from wekalike.core import registry
-from wekalike.core.arrays import SparseRows
-from wekalike.core.contract import Classifier, Clusterer
+from wekalike.core.data import Attribute
 from wekalike.core.errors import DataError, WekalikeError
-from wekalike.core.option_parser import Collector
-from wekalike.core.options import declared
-from wekalike.core.scheme import parse_scheme
-from wekalike.core.threads import using_threads
-from wekalike.core.trained import train
-from wekalike.formats.model_file import load_model, save_model
+from wekalike.core.numerics.arrays import SparseRows
+from wekalike.core.options.declarations import declared
+from wekalike.core.options.parser import Collector
+from wekalike.core.parallel.threads import using_threads
+from wekalike.core.schemes.contract import Classifier, Clusterer
+from wekalike.core.schemes.roles import assign_roles
+from wekalike.core.schemes.scheme import parse_scheme, scheme_named
+from wekalike.core.schemes.trained import train
+from wekalike.formats.models.model_file import load_model, save_model
 from wekalike.reports.json_text import json_text
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekalike.core.monitor.WekalikeNotice", "error::RuntimeWarning")
-
-# Schemes whose definition has no place for row weights.
-UNWEIGHTED = {"FarthestFirst", "HierarchicalClusterer"}
 
 
 def each(*kinds):
@@ -32,14 +32,41 @@ def each(*kinds):
     return pytest.mark.parametrize("entry", found, ids=registry.typed_name)
 
 
-def cases(entry, **table_options):
-    """The scheme with its defaults, and a table for each kind of class that it takes."""
+def usual(entry):
+    """The scheme with its defaults, or as in its example where the default members ignore the inputs."""
     scheme = entry.load()()
-    if entry.kind == "clusterer":
-        return [(scheme, mixed_table(**table_options).inputs())]
+    if not any(isinstance(part, Classifier) and part.is_baseline for part in list(scheme.parts())[1:]):
+        return scheme
+    command, words = load_command("classify"), shlex.split(scheme.example)[2:]
+    found, *word_lists = find_scheme(command, words)
+    return parse(command, found, word_lists)[1]
+
+
+def suited(data, accepts):
+    """The table, changed so that a scheme with these limits takes it."""
+    changes = {}
+    for index, attribute in enumerate(data.attributes):
+        values = data.column(index)
+        if index == data.header.class_index:
+            if attribute.is_nominal and not accepts.many_classes:
+                changes[index] = replace(attribute, labels=attribute.labels[:2]), np.minimum(values, 1)
+        elif attribute.is_nominal and not accepts.nominal_inputs:
+            changes[index] = Attribute(attribute.name), values
+        elif attribute.is_numeric and not accepts.numeric_inputs:
+            changes[index] = Attribute(attribute.name, "nominal", tuple("abcdefgh")), np.floor(values.clip(0, 14) / 2)
+        elif attribute.is_numeric and not accepts.negative_values:
+            changes[index] = attribute, np.abs(values)
+    return data.with_columns(changes)
+
+
+def cases(entry, **table_options):
+    """The scheme, and a table for each kind of class that it takes."""
+    scheme = usual(entry)
     accepts = scheme.accepts()
+    if entry.kind == "clusterer":
+        return [(scheme, suited(mixed_table(**table_options).inputs(), accepts))]
     kinds = [True] * accepts.nominal_class + [False] * accepts.numeric_class
-    return [(scheme, mixed_table(nominal_class=nominal, **table_options)) for nominal in kinds]
+    return [(scheme, suited(mixed_table(nominal_class=nominal, **table_options), accepts)) for nominal in kinds]
 
 
 def outputs(scheme, model, data):
@@ -81,9 +108,9 @@ def test_learns_and_gives_proper_predictions(entry):
         if data.header.target.is_nominal:
             assert (predicted >= 0).all()
             assert_allclose(predicted.sum(axis=1), 1)
-            assert entry.name == "ZeroR" or np.mean(predicted.argmax(axis=1) == data.targets()) > 0.6
+            assert scheme.is_baseline or np.mean(predicted.argmax(axis=1) == data.targets()) > 0.6
         else:
-            assert entry.name == "ZeroR" or np.mean((predicted[:, 0] - data.targets()) ** 2) < data.targets().var() / 2
+            assert scheme.is_baseline or np.mean((predicted[:, 0] - data.targets()) ** 2) < data.targets().var() / 2
 
 
 @each("classifier")
@@ -96,11 +123,10 @@ def test_prediction_ignores_the_true_class(entry):
 
 @each("classifier")
 def test_the_class_may_be_any_column(entry):
-    # These seed their draws from the text of a row, which moves with the class.
-    seeded_by_row = entry.name in ("RandomTree", "RandomForest")
     for scheme, data in cases(entry):
         moved = fitted_outputs(scheme, data.select([0, 5, 1, 2, 3, 4]))
-        if seeded_by_row:
+        if scheme.own_seed is not None and not np.allclose(moved, fitted_outputs(scheme, data), atol=1e-6):
+            # Some schemes seed their draws from the text of a row, which moves with the class.
             assert np.corrcoef(moved[:, 0], fitted_outputs(scheme, data)[:, 0])[0, 1] > 0.95
         else:
             assert_allclose(moved, fitted_outputs(scheme, data), atol=1e-6)
@@ -134,7 +160,7 @@ def test_weights_matter_or_are_refused(entry):
         if not scheme.accepts().weights:
             with pytest.raises(DataError, match="weights"):
                 scheme.fit(weighted)
-        elif entry.name not in UNWEIGHTED:
+        elif not scheme.ignores_weights:
             plain, heavy = scheme.fit(data), scheme.fit(weighted)
             same_text = plain.describe(data.header) == heavy.describe(data.header)
             assert not (same_text and np.array_equal(outputs(scheme, plain, data), outputs(scheme, heavy, data)))
@@ -144,7 +170,8 @@ def test_weights_matter_or_are_refused(entry):
 def test_neither_order_nor_batching_changes_an_answer(entry):
     for scheme, data in cases(entry, missing=0.05):
         model = scheme.fit(data)
-        fresh = replace(data, cells=mixed_table(seed=1, missing=0.05).cells[:, : len(data.attributes)].copy())
+        others = suited(mixed_table(seed=1, missing=0.05), scheme.accepts())
+        fresh = replace(data, cells=others.cells[:, : len(data.attributes)].copy())
         together = outputs(scheme, model, fresh)
         assert_allclose(outputs(scheme, model, fresh.take(slice(None, None, -1)))[::-1], together, atol=1e-9)
         assert_allclose(outputs(scheme, model, fresh.take(slice(7, 8))), together[7:8], atol=1e-9)
@@ -169,6 +196,36 @@ def test_sparse_rows_give_the_same_answers(entry):
         model = scheme.fit(data)
         assert_allclose(outputs(scheme, model, sparse), outputs(scheme, model, data), atol=1e-6)
         assert outputs(scheme, scheme.fit(sparse), sparse).shape == outputs(scheme, model, data).shape
+
+
+def with_id(scheme, data):
+    """An id column that gives the class away, as one does when the rows are sorted by class."""
+    ids = np.argsort(np.argsort(data.column(len(data.attributes) - 1), kind="stable")) + 1000.0
+    wider = data.widened(1).with_columns({len(data.attributes): (Attribute("key"), ids)})
+    return assign_roles(wider, scheme, data.header.target.name if isinstance(scheme, Classifier) else None, "key")
+
+
+def around_members(scheme):
+    """The scheme itself, behind a filter, and with each member behind one. A filter lets ids in."""
+    kind = "classifier" if isinstance(scheme, Classifier) else "clusterer"
+
+    def behind_filter(inner):
+        return scheme_named(f"Filtered{kind.capitalize()}", kind, filter="AllFilter", **{kind: inner})
+
+    yield from (scheme, behind_filter(scheme))
+    for option in declared(type(scheme)):
+        value = getattr(scheme, option.name)
+        if option.repeats and value and isinstance(value[0], Classifier):
+            yield replace(scheme, **{option.name: (behind_filter(value[0]), *value)})
+        elif option.type.is_base:
+            yield replace(scheme, **{option.name: behind_filter(value)})
+
+
+@each("classifier", "clusterer")
+def test_an_id_column_changes_nothing_under_any_wrapper(entry):
+    for plain, data in cases(entry, rows=45):
+        for scheme in around_members(plain):
+            assert_array_equal(fitted_outputs(scheme, with_id(scheme, data)), fitted_outputs(scheme, data))
 
 
 AWKWARD = {

@@ -8,8 +8,8 @@ import pytest
 from released_models import FOLDER, behaviour
 
 from wekalike.core import registry
-from wekalike.core.model import Record
-from wekalike.formats.model_file import FORMAT_VERSION
+from wekalike.core.schemes.model import Record
+from wekalike.formats.models.model_file import FORMAT_VERSION
 
 MODELS = sorted(FOLDER.glob("*/*.model"))
 
@@ -32,6 +32,6 @@ def test_every_kind_of_record_is_in_a_model_of_the_current_format():
     saved = set()
     for file in FOLDER.glob(f"format-{FORMAT_VERSION}/*.model"):
         with zipfile.ZipFile(file) as archive:
-            saved |= set(re.findall(r'"type": "(\w+)"', archive.read("model.json").decode()))
-    ours = {name: kind for name, kind in Record.types.items() if kind.__module__.startswith("wekalike.")}
-    assert {name for name, kind in ours.items() if not kind.__subclasses__()} - saved == set(), "see released_models.py"
+            saved |= set(re.findall(r'"type": "([\w-]+)"', archive.read("model.json").decode()))
+    ours = {name: kind for name, kind in Record.by_tag.items() if kind.__module__.startswith("wekalike.")}
+    assert ours.keys() - saved == set(), "see released_models.py"

@@ -9,9 +9,9 @@ import pytest
 from tables import mixed_table
 
 from wekalike.core.errors import DataError
-from wekalike.core.scheme import parse_scheme
-from wekalike.core.trained import train
-from wekalike.formats.model_file import load_model, save_model
+from wekalike.core.schemes.scheme import parse_scheme
+from wekalike.core.schemes.trained import train
+from wekalike.formats.models.model_file import load_model, save_model
 
 
 class SavedModel:
@@ -36,10 +36,13 @@ class SavedModel:
         np.save(stream, change(np.load(io.BytesIO(self.members[name]))))
         self.members[name] = stream.getvalue()
 
-    def assert_refused(self, cause, method=zipfile.ZIP_STORED):
+    def write(self, method=zipfile.ZIP_STORED):
         with zipfile.ZipFile("m.model", "w", method) as archive:
             for name, content in {"model.json": json.dumps(self.document), **self.members}.items():
                 archive.writestr(name, content)
+
+    def assert_refused(self, cause, method=zipfile.ZIP_STORED):
+        self.write(method)
         with pytest.raises(DataError, match=f"damaged .*{cause}.*train it again"):
             load_model("m.model")
 
@@ -99,3 +102,30 @@ def test_an_array_of_pickled_objects(tree):
 
 def test_a_packing_method_whose_output_cannot_be_capped(tree):
     tree.assert_refused("unknown method", zipfile.ZIP_BZIP2)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda saved: saved.document.update(format=99),
+        lambda saved: saved.fields()["model"].update(type="later-tree"),
+        lambda saved: saved.fields("model").update(later_field=1),
+        lambda saved: saved.fields("scheme").update(scheme="weka.classifiers.trees.Later"),
+        lambda saved: saved.fields("scheme", "options").update({"--later": 1}),
+        lambda saved: (
+            saved.document.update(written_by="9.0"),
+            saved.fields("scheme", "options").update({"--seed": ""}),
+        ),
+    ],
+    ids=["format", "record", "field", "scheme", "option", "value"],
+)
+def test_a_model_from_a_newer_release_asks_for_an_upgrade(tree, change):
+    change(tree)
+    tree.write()
+    with pytest.raises(DataError, match="upgrade wekalike"):
+        load_model("m.model")
+
+
+def test_every_option_is_saved_with_its_value(tree):
+    assert tree.fields("scheme", "options")["--unpruned"] is False
+    assert len(tree.fields("scheme", "options")) == len(vars(parse_scheme("REPTree")))

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from wekalike.api import Result, evaluate, fit, load, predict, read, read_receipts, save, scheme, transform, write
-    from wekalike.core.dataset import Dataset
+    from wekalike.core.data import Dataset
     from wekalike.core.errors import DataError, UsageError, WekalikeError
     from wekalike.core.monitor import WekalikeNotice
-    from wekalike.core.threads import using_threads
-    from wekalike.core.trained import Trained
-    from wekalike.formats.python_tables import to_arrow, to_liac
+    from wekalike.core.parallel.threads import using_threads
+    from wekalike.core.schemes.trained import Trained
+    from wekalike.formats.typed.python_tables import to_arrow, to_liac
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "DataError",
     "Dataset",
@@ -35,7 +35,7 @@ __all__ = [
     "using_threads",
     "write",
 ]
-_HOMES = ("core.errors", "core.monitor", "core.threads", "formats.python_tables", "api")
+_HOMES = ("core.errors", "core.monitor", "core.parallel.threads", "formats.typed.python_tables", "api")
 
 
 def __getattr__(name: str) -> object:

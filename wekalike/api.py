@@ -1,4 +1,4 @@
-"""The Python API. Each function is a short way into the code that the command line runs."""
+"""The Python API. Each function converts its arguments, and hands them to the run that a command uses."""
 
 from __future__ import annotations
 
@@ -10,28 +10,29 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from wekalike.associations.grouping import receipts
 from wekalike.associations.scheme import RuleScheme
-from wekalike.associations.spellings import merge_spellings
-from wekalike.core.blas import one_blas_thread
-from wekalike.core.contract import Classifier, Clusterer, Filter
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import UsageError, suggestion
-from wekalike.core.header import Header
-from wekalike.core.matching import conform
-from wekalike.core.options import Options, declared
-from wekalike.core.roles import assign_filter_roles, assign_roles
-from wekalike.core.scheme import Scheme, parse_scheme
-from wekalike.core.trained import Trained, train
-from wekalike.evaluation import association, classification, clustering
-from wekalike.evaluation.applying import prediction_tables
-from wekalike.formats import model_file, reading, writing
-from wekalike.formats.python_tables import from_python, with_column
+from wekalike.core.options.declarations import Options
+from wekalike.core.options.parser import Collector
+from wekalike.core.parallel.blas import one_blas_thread
+from wekalike.core.schemes.contract import Classifier, Clusterer, Filter
+from wekalike.core.schemes.scheme import Scheme, parse_scheme
+from wekalike.core.schemes.trained import Trained
+from wekalike.formats import reading, writing
+from wekalike.formats.models import model_file
 from wekalike.formats.read_options import ReadOptions
+from wekalike.formats.typed.python_tables import with_column
 from wekalike.reports.association import AssociationReport
 from wekalike.reports.classification import ClassifierReport
 from wekalike.reports.clustering import ClustererReport
 from wekalike.reports.json_text import json_text
+from wekalike.runs.association import AssociationRun, Mining
+from wekalike.runs.baskets import BasketOptions
+from wekalike.runs.classification import Classification
+from wekalike.runs.clustering import Clustering
+from wekalike.runs.filtering import Filtering
+from wekalike.runs.prediction import Prediction
 
 Path = str | os.PathLike[str]
 Table = Any  # a Dataset, a path, a pandas or Arrow table, a numpy or scipy array, or a liac-arff dictionary
@@ -85,37 +86,41 @@ class Result:
 
 def read(source: Table, **options: Any) -> Dataset:
     """A file, a SQL query or a table in memory. The keywords are the reading options, as in `separator=";"`."""
-    return _read(source, None, _configured(ReadOptions(), options))
+    return reading.read(_source(source), _job(ReadOptions, options))
 
 
 def read_receipts(source: Table, order: Columns, item: str, **options: Any) -> Dataset:
     """A row for each basket, from a table of one item a row. The keywords are those of `read`."""
-    return merge_spellings(receipts(read(source, **options), f"{_range(order)},{item}")[0])
+    baskets = BasketOptions(transactions=f"{_range(order)},{item}")
+    return baskets.read(_source(source), _job(ReadOptions, options))[0]
 
 
 def write(data: Table, path: Path, to: str | None = None) -> None:
     """In the format that the ending names, unless `to` gives one."""
-    writing.write(_read(data), os.fspath(path), to)
+    writing.write(read(data), os.fspath(path), to)
 
 
 def scheme(name: str | Scheme, /, **options: Any) -> Scheme:
     """`scheme("J48 -C 0.1")` and `scheme("J48", confidence=0.1)` are the same."""
-    return _configured(parse_scheme(name) if isinstance(name, str) else name, options)
+    start = parse_scheme(name) if isinstance(name, str) else name
+    return replace(start, **_collected(type(start), options).values)
 
 
-def fit(learner: str | Scheme, data: Table, target: str | Any = None, *, ids: Columns = None) -> Trained:
+def fit(
+    learner: str | Scheme, data: Table, target: str | Any = None, *, ids: Columns = None, **options: Any
+) -> Trained:
     """Train a classifier, a clusterer or an associator on all the rows.
 
     `target` is the class: a column's name, or its values. A classifier takes the last column without it.
+    The other keywords are the long options of the matching command.
     """
-    ids = _range(ids)
-    chosen, (table, column) = scheme(learner), _with_target(data, target, options=ReadOptions().with_ids(ids))
+    chosen, source = scheme(learner), _with_target(data, target, options, ids)
     with one_blas_thread():
         if isinstance(chosen, Classifier):
-            return train(chosen, assign_roles(table, chosen, column or "", ids))
+            return _job(Classification, options).fit(chosen, source)
         if isinstance(chosen, Clusterer):
-            return train(chosen, clustering.prepare(table, chosen, column, ids)[0])
-        return _find_rules(chosen, table, column, ids).trained
+            return _job(Clustering, options).fit(chosen, source)
+        return _mine(chosen, source, options).trained
 
 
 def evaluate(
@@ -125,57 +130,41 @@ def evaluate(
     *,
     ids: Columns = None,
     test: Table = None,
-    **testing: Any,
+    **options: Any,
 ) -> Result:
     """Train and test as the commands do, or test a trained model on `data`.
 
-    The keywords are classify's testing options, such as `folds=5` or `split_percentage=66`.
+    The other keywords are the long options of the matching command, such as `folds=5` or `split_percentage=66`.
     """
-    plan = _configured(classification.Testing(), testing)
     if isinstance(learner, Trained):
-        if testing or ids or test is not None:
+        if ids or test is not None or options.keys() & {"folds", "split_percentage"}:
             raise UsageError("A trained model is tested on the data as it is. Remove the testing options and ids.")
-        return _evaluate_trained(learner, data, target)
-    ids = _range(ids)
-    chosen, (table, column) = scheme(learner), _with_target(data, target, options=ReadOptions().with_ids(ids))
+        return _evaluate_trained(learner, data, target, options)
+    chosen, source = scheme(learner), _with_target(data, target, options, ids)
     with one_blas_thread():
         if isinstance(chosen, Classifier):
-            table = assign_roles(table, chosen, column or "", ids)
-            run = classification.evaluate_classifier(chosen, table, plan, _conformed(test, table.header))
-            return Result(ClassifierReport(run))
-        if testing.keys() - ({"folds", "fold_seed"} if isinstance(chosen, Clusterer) else set()):
-            raise UsageError(f"{chosen.name} is no classifier, so those testing options do not apply. Remove them.")
+            return Result(ClassifierReport(_job(Classification, options).evaluate(chosen, source, _source(test))))
         if isinstance(chosen, Clusterer):
-            table, index = clustering.prepare(table, chosen, column, ids)
-            held_out = _conformed(test, table.header), plan.folds, plan.fold_seed
-            return Result(ClustererReport(clustering.evaluate_clusterer(chosen, table, index, *held_out)))
+            return Result(ClustererReport(_job(Clustering, options).evaluate(chosen, source, _source(test))))
         if test is not None:
             raise UsageError("Rules are not tested on other rows. Apply them with predict.")
-        return Result(AssociationReport(_find_rules(chosen, table, column, ids)))
+        return Result(AssociationReport(_mine(chosen, source, options)))
 
 
-def predict(model: Trained | Path, data: Table, *, ids: Columns = None, keep: bool = False) -> Dataset:
+def predict(model: Trained | Path, data: Table, *, ids: Columns = None, keep: bool = False, **options: Any) -> Dataset:
     """The table that `wekalike predict` writes."""
-    model, ids = model if isinstance(model, Trained) else load(model), _range(ids)
-    table = _read(data, model.header)
+    job = _job(Prediction, {"id": _range(ids), "keep": keep, **options})
     with one_blas_thread():
-        if isinstance(model.scheme, RuleScheme):
-            if keep:
-                raise UsageError("keep adds a table's columns, and rules are applied to baskets. Remove it.")
-            return association.suggest_items(
-                model, table, table.select(table.header.find_columns(ids)) if ids else None
-            )
-        (predictions,) = prediction_tables(model, [table], ids, keep)
-        return predictions
+        (table,) = job.tables(model if isinstance(model, Trained) else load(model), _source(data), block_bytes=-1)
+        return table
 
 
 def transform(chosen: str | Scheme, data: Table, target: str | int | None = None) -> Dataset:
     """The table as `wekalike filter` writes it. To filter a learner's rows, use FilteredClassifier."""
-    step, table = parse_scheme(chosen, "filter") if isinstance(chosen, str) else chosen, _read(data)
+    step = parse_scheme(chosen, "filter") if isinstance(chosen, str) else chosen
     if not isinstance(step, Filter):
-        raise UsageError(f"{step.name} is no filter. Use fit or evaluate.")
-    table = assign_filter_roles(table, step, None if target is None else str(target))
-    return step.fit(table).apply_to_training(table).with_class(None)
+        raise UsageError(f"{step.name} is not a filter. Use fit or evaluate.")
+    return _job(Filtering, {"target": target}).apply(step, _source(data))[0].with_class(None)
 
 
 def save(model: Trained | Result, path: Path) -> None:
@@ -186,67 +175,67 @@ def load(path: Path) -> Trained:
     return model_file.load_model(os.fspath(path))
 
 
-def _read(source: Table, like: Header | None = None, options: ReadOptions | None = None) -> Dataset:
-    options = options or ReadOptions()
-    if isinstance(source, str | os.PathLike):
-        return reading.read(os.fspath(source), options, like)
-    if options.sample is not None:
-        raise UsageError("sample draws rows while a file is read. Draw from the table before you pass it.")
-    return from_python(source, options, like)
+def _source(table: Table) -> reading.Source:
+    return os.fspath(table) if isinstance(table, os.PathLike) else table
 
 
 def _range(columns: Columns) -> str | None:
     return columns if columns is None or isinstance(columns, str) else ",".join(map(str, columns))
 
 
-def _conformed(source: Table, header: Header) -> Dataset | None:
-    return None if source is None else conform(_read(source, header), header)
-
-
 def _with_target(
-    source: Table, target: Any, like: Header | None = None, options: ReadOptions | None = None
-) -> tuple[Dataset, str | None]:
-    """The table and its class column, which is added when `target` holds its values."""
-    data = _read(source, like, options)
+    table: Table, target: Any, options: dict[str, Any], ids: Columns = None, like: Header | None = None
+) -> reading.Source:
+    """Name the class and the ids in `options`. When `target` holds the class's values, they become a column."""
+    if ids:
+        options["id"] = _range(ids)
     if target is None or isinstance(target, str | int):
-        return data, None if target is None else str(target)
+        options.update({} if target is None else {"target": target})
+        return _source(table)
+    data = reading.read(_source(table), ReadOptions().with_ids(_range(ids)), like)
     name = like.target.name if like else str(getattr(target, "name", None) or "class")
     if name in data.header.names:
         raise UsageError(f"The table already has the column '{name}'. Give its name as the target, not its values.")
-    return with_column(data, _read({name: target.ravel() if isinstance(target, np.ndarray) else target})), "last"
+    options.update({} if like else {"target": "last"})
+    return with_column(data, read({name: target.ravel() if isinstance(target, np.ndarray) else target}))
 
 
-def _evaluate_trained(model: Trained, source: Table, target: Any) -> Result:
+def _evaluate_trained(model: Trained, table: Table, target: Any, options: dict[str, Any]) -> Result:
     if isinstance(model.scheme, RuleScheme):
         raise UsageError("Rules are not tested on other rows. Apply them with predict.")
-    named = None if target is None or not isinstance(target, str | int) else str(target)
-    if target is not None and not named and not isinstance(model.scheme, Classifier):
+    if not isinstance(target, str | int | None) and not isinstance(model.scheme, Classifier):
         raise UsageError("A trained clusterer is compared with the class column that it was given. Name that column.")
-    data = conform(_with_target(source, target, model.header)[0], model.header)
+    source = _with_target(table, target, options, like=model.header)
     with one_blas_thread():
         if isinstance(model.scheme, Classifier):
-            model.require_class(named)
-            return Result(ClassifierReport(classification.evaluate_saved(model, data)))
-        return Result(ClustererReport(clustering.evaluate_saved_clusterer(model, data, named)))
+            return Result(ClassifierReport(_job(Classification, options).evaluate_saved(model, source)))
+        return Result(ClustererReport(_job(Clustering, options).evaluate_saved(model, source)))
 
 
-def _find_rules(chosen: Scheme, data: Dataset, target: str | None, ids: str | None) -> association.AssociationRun:
+def _mine(chosen: Scheme, source: reading.Source, options: dict[str, Any]) -> AssociationRun:
     if not isinstance(chosen, RuleScheme):
-        raise UsageError(f"{chosen.name} is no classifier, clusterer or associator. Apply a filter with transform.")
-    if target:
+        raise UsageError(f"{chosen.name} is not a classifier, clusterer or associator. Apply a filter with transform.")
+    if "target" in options:
         raise UsageError("Rules take no target. For class rules, give Apriori the options -A and -c.")
-    return association.find_rules(chosen, data, ids=ids)
+    return _job(Mining, options).mine(chosen, source)
 
 
-def _configured(start: Configured, changes: dict[str, Any]) -> Configured:
+def _job(owner: type[Configured], keywords: dict[str, Any]) -> Configured:
+    return _collected(owner, keywords).build()
+
+
+def _collected(owner: type[Configured], keywords: dict[str, Any]) -> Collector[Configured]:
     """A keyword is an option's long name, with underscores for dashes."""
-    options = declared(type(start))
-    fields = {option.long[2:].replace("-", "_"): option.name for option in options}
-    fields |= {option.name: option.name for option in options}
-    for keyword in changes.keys() - fields.keys():
-        hint = suggestion(keyword, fields) or f" There are: {', '.join(option.name for option in options)}."
-        raise UsageError(f"{type(start).__name__} has no option {keyword}.{hint}")
-    return replace(start, **{fields[keyword]: value for keyword, value in changes.items()})
+    top = Collector(owner)
+    known = {option.long[2:].replace("-", "_"): (option, collector) for option, collector in top.options()}
+    known |= {option.name: (option, collector) for option, collector in top.options()}
+    for keyword, value in keywords.items():
+        if keyword not in known:
+            hint = suggestion(keyword, known) or f" There are: {', '.join(o.name for o, _ in top.options())}."
+            raise UsageError(f"{owner.__name__} has no option {keyword}.{hint}")
+        option, collector = known[keyword]
+        collector.values[option.name] = value
+    return top
 
 
 def _joined(pieces: Iterator[str | bytes]) -> str:

@@ -9,11 +9,11 @@ from dataclasses import replace
 import pytest
 
 from wekalike.core.errors import DamagedModel
-from wekalike.evaluation.association import AssociationRun
-from wekalike.formats.csv_writer import csv_report
-from wekalike.formats.model_file import load_model
+from wekalike.formats.csv.writer import csv_report
+from wekalike.formats.models.model_file import load_model
 from wekalike.reports.association import AssociationReport
 from wekalike.reports.json_text import plain_value
+from wekalike.runs.association import AssociationRun
 
 RECEIPTS = "datasets/receipts.csv --transactions order,item"
 
@@ -163,7 +163,7 @@ def test_saved_rules_suggest_items_for_receipts_and_tables(cli, workdir):
     (workdir / "wide.csv").write_text("who,jam,butter\nann,True,False\nbo,False,False\n")
     rows = rows_of(cli("predict m.model wide.csv --id who").out)
     assert [(row["who"], row["suggestion"]) for row in rows] == [("ann", "butter"), ("bo", "")]
-    assert "--transactions" in cli("predict m.model new.csv", 1).err
+    assert cli("predict m.model new.csv").out == cli("predict m.model new.csv --transactions order,item").out
 
 
 def test_binned_class_rules_fill_in_only_what_is_unknown(cli, workdir):

@@ -11,15 +11,14 @@ from scipy.stats import chi2_contingency
 from wekalike.associations import counting, miner
 from wekalike.associations.apriori import Apriori
 from wekalike.associations.fpgrowth import FPGrowth
-from wekalike.core.arrays import SparseRows
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.errors import WekalikeError
-from wekalike.core.header import Attribute, Header
-from wekalike.core.parts import LocalParts, PartedRows
-from wekalike.core.threads import using_threads
-from wekalike.core.trained import train
-from wekalike.evaluation.association import suggest_items
+from wekalike.core.numerics.arrays import SparseRows
+from wekalike.core.parallel.parts import LocalParts, PartedRows
+from wekalike.core.parallel.threads import using_threads
+from wekalike.core.schemes.trained import train
 from wekalike.formats.baskets import BASKET_LABELS
+from wekalike.runs.suggestion import suggest_items
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekalike.core.monitor.WekalikeNotice")
 
@@ -201,7 +200,7 @@ def test_suggestions_are_those_of_the_surest_rules_that_apply():
     trained = train(FPGrowth(all_rules=True, min_support=4, min_metric=0.3), random_baskets(1)[0])
     rules = trained.facts()["rules"]
     fresh, baskets = random_baskets(2)
-    table = suggest_items(trained, fresh, most=3)
+    table = suggest_items(trained, fresh, None, 3)
     names, cells = table.attributes[2].labels, table.matrix()
     for number, basket in enumerate(baskets, 1):
         best = {}

@@ -4,10 +4,9 @@ import json
 
 import pytest
 
-from wekalike.evaluation.applying import prediction_tables
-from wekalike.formats.csv_writer import csv_report
-from wekalike.formats.model_file import load_model
-from wekalike.formats.reading import read_blocks
+from wekalike.formats.csv.writer import csv_report
+from wekalike.formats.models.model_file import load_model
+from wekalike.runs.prediction import Prediction
 
 
 def rows_of(text):
@@ -72,10 +71,10 @@ def test_cross_validated_predictions_are_in_file_order_with_their_fold(cli):
 
 @pytest.mark.parametrize("training", ["cluster EM -N 3", "cluster -N 4 -c vtype", "classify LinearRegression -c pax"])
 def test_blocks_give_what_one_pass_gives(cli, training, monkeypatch):
-    monkeypatch.setattr("wekalike.formats.csv_reader.PIECE_BYTES", 512)
+    monkeypatch.setattr("wekalike.formats.csv.reader.PIECE_BYTES", 512)
     cli(f"{training} -t datasets/vehicles.csv -d m.model")
     trained = load_model("m.model")
-    tables = list(prediction_tables(trained, read_blocks("datasets/vehicles.csv", None, trained.header, 2000)))
+    tables = list(Prediction().tables(trained, "datasets/vehicles.csv", 2000))
     assert len(tables) > 2
     pieces = [piece for n, table in enumerate(tables) for piece in csv_report(table, with_header=n == 0)]
     whole = rows_of(cli("predict m.model datasets/vehicles.csv").out)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 
-from wekalike.evaluation.clustering_classes import best_classes
+from wekalike.runs.clustering_classes import best_classes
 
 SHOPS = "shop,size,staff,kind\ns1,1,2,kiosk\ns2,2,1,kiosk\ns3,50,40,mall\ns4,55,45,mall\ns5,52,41,\n"
 

@@ -8,10 +8,9 @@ from wekalike.clusterers import linkage as merging
 from wekalike.clusterers.hierarchical import HierarchicalClusterer
 from wekalike.clusterers.linkage import Linker
 from wekalike.core import limits
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset
 from wekalike.core.errors import WekalikeError
-from wekalike.core.header import Attribute
-from wekalike.distances.metrics import ManhattanDistance
+from wekalike.distances.functions import ManhattanDistance
 
 SCIPY_NAMES = {name: name for name in ("single", "complete", "average", "centroid")} | {"minimum-variance": "ward"}
 

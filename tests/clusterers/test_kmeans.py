@@ -11,12 +11,11 @@ from tables import from_arff, mixed_table
 from wekalike.clusterers.kmeans import lloyd
 from wekalike.clusterers.kmeans.shard import Shard
 from wekalike.clusterers.kmeans.simple_kmeans import SimpleKMeans
-from wekalike.core.arrays import SparseRows
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Attribute
+from wekalike.core.data import Attribute, Dataset
 from wekalike.core.monitor import WekalikeNotice
-from wekalike.core.parts import LocalParts, PartedRows
-from wekalike.core.threads import using_threads
+from wekalike.core.numerics.arrays import SparseRows
+from wekalike.core.parallel.parts import LocalParts, PartedRows
+from wekalike.core.parallel.threads import using_threads
 
 
 def blobs(rows, width=6, groups=5, spread=1.0):

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from wekalike.core import generators
+from wekalike.core.data import generators
 
 
 def test_vehicles_fill_their_ranges_and_are_equally_likely(cli):

@@ -3,9 +3,9 @@ import pytest
 from numpy.testing import assert_array_equal
 from tables import from_arff
 
-from wekalike.core import matching
+from wekalike.core.data import matching
+from wekalike.core.data.matching import conform
 from wekalike.core.errors import DataError
-from wekalike.core.matching import conform
 from wekalike.core.monitor import WekalikeNotice
 
 TRAINING = "@attribute size numeric\n@attribute plan {basic,pro}\n@attribute left {0,1}\n@data\n"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from wekalike.core.numbers import field, fixed, full, short
-from wekalike.formats.row_text import Field, RowFormat
+from wekalike.formats.text.row_text import Field, RowFormat
 
 
 @pytest.mark.parametrize(

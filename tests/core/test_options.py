@@ -3,10 +3,10 @@ import re
 
 import pytest
 
+from wekalike.core.data import Attribute, Header
 from wekalike.core.errors import UsageError
-from wekalike.core.header import Attribute, Header
-from wekalike.core.option_words import join_words, split_words
-from wekalike.core.scheme import parse_scheme
+from wekalike.core.options.words import join_words, split_words
+from wekalike.core.schemes.scheme import parse_scheme
 
 
 def test_words_survive_joining_and_splitting_at_any_depth():

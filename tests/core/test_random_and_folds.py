@@ -5,9 +5,9 @@ import pytest
 from tables import mixed_table
 
 from wekalike.core.errors import DataError
-from wekalike.core.folds import cross_validation_folds, percentage_split
-from wekalike.core.random_loops import JavaRandom
-from wekalike.core.sorting_loops import weka_order
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.numerics.sorting_loops import weka_order
+from wekalike.evaluation.folds import cross_validation_folds, percentage_split
 
 
 def test_draws_are_javas():

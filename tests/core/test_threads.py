@@ -4,7 +4,7 @@ import time
 import pytest
 
 from wekalike.core.monitor import progress
-from wekalike.core.threads import parallel_map, using_threads
+from wekalike.core.parallel.threads import parallel_map, using_threads
 
 
 @pytest.mark.parametrize("count", [1, 3])

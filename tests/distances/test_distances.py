@@ -7,12 +7,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from tables import from_arff, mixed_table
 
-from wekalike.core.arrays import SparseRows
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset
 from wekalike.core.errors import UsageError
-from wekalike.core.header import Attribute
-from wekalike.distances.metrics import EuclideanDistance, ManhattanDistance
-from wekalike.distances.nearest import Screen, nearest_centres
+from wekalike.core.numerics.arrays import SparseRows
+from wekalike.distances.centres import Screen, nearest_centres
+from wekalike.distances.functions import EuclideanDistance, ManhattanDistance
 
 GAPS = "@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n10,a\n12,b\n20,?\n?,a\n"
 
@@ -24,7 +23,7 @@ def numbers(matrix):
 def all_pairs(metric, data):
     distance = metric.fit(data)
     placed = distance.place(data.cells)
-    return distance.lengths(distance.ruler.table(placed, placed))
+    return distance.lengths(distance.pairwise.table(placed, placed))
 
 
 @pytest.mark.parametrize(("metric", "name"), [(EuclideanDistance, "euclidean"), (ManhattanDistance, "cityblock")])
@@ -69,7 +68,7 @@ def test_screening_picks_what_the_exact_distance_picks(rows, no_scaling):
     placed = distance.place(data.cells)
     centres = placed[~np.isnan(placed).any(axis=1)][:25]
     assert Screen.suits(distance, len(data), len(centres))
-    expected = distance.ruler.table(placed, centres).argmin(axis=1)
+    expected = distance.pairwise.table(placed, centres).argmin(axis=1)
     assert_array_equal(nearest_centres(distance, data, centres), expected)
     assert_array_equal(nearest_centres(distance, replace(data, cells=SparseRows.of(data.cells)), centres), expected)
 

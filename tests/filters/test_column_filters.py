@@ -10,11 +10,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.preprocessing import MinMaxScaler
 from tables import from_arff, mixed_table
 
-from wekalike.core.arrays import SparseRows
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset
 from wekalike.core.errors import UsageError
-from wekalike.core.header import Attribute
-from wekalike.core.scheme import parse_scheme
+from wekalike.core.numerics.arrays import SparseRows
+from wekalike.core.schemes.scheme import parse_scheme
 
 CLASS = Attribute("c", "nominal", ("a", "b", "c"))
 

@@ -6,11 +6,10 @@ import pytest
 from numpy.testing import assert_array_equal
 from tables import mixed_table
 
-from wekalike.classifiers.filtered import FilteredClassifier
+from wekalike.classifiers.meta.filtered import FilteredClassifier
 from wekalike.clusterers.filtered import FilteredClusterer
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Attribute
-from wekalike.core.scheme import parse_scheme
+from wekalike.core.data import Attribute, Dataset
+from wekalike.core.schemes.scheme import parse_scheme
 from wekalike.formats.writing import write
 
 

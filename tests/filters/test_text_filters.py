@@ -6,13 +6,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.feature_extraction.text import CountVectorizer
 
-from wekalike.core.arrays import SparseRows
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Attribute
-from wekalike.core.labels import text_column
-from wekalike.filters import tokens
-from wekalike.filters.to_nominal import StringToNominal
-from wekalike.filters.word_vector import StringToWordVector
+from wekalike.core.data import Attribute, Dataset
+from wekalike.core.data.labels import text_column
+from wekalike.core.numerics.arrays import SparseRows
+from wekalike.filters.columns.to_nominal import StringToNominal
+from wekalike.filters.text import tokens
+from wekalike.filters.text.word_vector import StringToWordVector
 
 
 def documents(texts, classes=None):
@@ -30,7 +29,7 @@ def vectors(data, later=None, **options):
 @pytest.mark.parametrize("lengths", [(1, 1), (1, 3), (2, 2)])
 def test_counts_agree_with_scikit_learn_across_blocks(lengths, monkeypatch):
     monkeypatch.setattr(tokens, "_BLOCK_CHARACTERS", 200)
-    monkeypatch.setattr("wekalike.filters.word_vector._BLOCK_WORDS", 20)
+    monkeypatch.setattr("wekalike.filters.text.word_vector._BLOCK_WORDS", 20)
     random = np.random.default_rng(0)
     pieces = ["Cat ", "cat, ", "été. ", "ÉTÉ!", "日本 ", "x", "y\n", "  ", "(z)", "😀 "]
     texts = ["".join(random.choice(pieces, size)) for size in random.integers(12, size=80)]

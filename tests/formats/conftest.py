@@ -2,8 +2,9 @@ import warnings
 
 import pytest
 
-from wekalike.formats import csv_reader, text_table
+from wekalike.formats.csv import reader as csv_reader
 from wekalike.formats.reading import ReadOptions, read
+from wekalike.formats.text import assembly as text_table
 
 
 @pytest.fixture(params=["whole", "in pieces"])

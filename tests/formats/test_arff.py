@@ -3,7 +3,7 @@ import pytest
 from table_rows import kinds_of, rows_of
 
 from wekalike.core.errors import DataError
-from wekalike.formats.dates import format_dates, parse_dates
+from wekalike.formats.text.dates import format_dates, parse_dates
 
 HEADER = "@relation r\n@attribute n numeric\n@attribute k {a,'b c'}\n@attribute s string\n"
 HEADER += "@attribute d date yyyy-MM-dd\n@data\n"
@@ -41,7 +41,7 @@ def test_bad_rows(load, row, message):
 
 
 def test_a_text_past_the_limit(load, monkeypatch):
-    monkeypatch.setattr("wekalike.formats.arff_reader.LONGEST_FIELD", 10)
+    monkeypatch.setattr("wekalike.formats.arff.reader.LONGEST_FIELD", 10)
     with pytest.raises(DataError, match="line 8, column 's'.*limit"):
         load(f"{HEADER}1,a,s,?\n1,a,{'s' * 11},?\n", "t.arff")
 

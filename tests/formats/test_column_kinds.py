@@ -4,7 +4,7 @@ import pytest
 from table_rows import kinds_of, rows_of
 
 from wekalike.core.errors import DataError, UsageError
-from wekalike.formats import text_survey
+from wekalike.formats.text import label_survey as text_survey
 
 pytestmark = pytest.mark.usefixtures("pieces")
 

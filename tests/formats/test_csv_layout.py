@@ -4,7 +4,7 @@ import pytest
 from table_rows import rows_of
 
 from wekalike.core.errors import DataError
-from wekalike.formats import csv_reader
+from wekalike.formats.csv import reader as csv_reader
 
 pytestmark = pytest.mark.usefixtures("pieces")
 
@@ -130,6 +130,6 @@ def test_limits(load, monkeypatch):
     monkeypatch.setattr(csv_reader, "LONGEST_FIELD", 100)
     with pytest.raises(DataError, match="line 3.*longer than the limit"):
         load("a,b\n1,x\n2," + "y" * 101 + "\n")
-    monkeypatch.setattr("wekalike.formats.csv_layout.MOST_COLUMNS", 2)
+    monkeypatch.setattr("wekalike.formats.csv.layout.MOST_COLUMNS", 2)
     with pytest.raises(DataError, match="columns, which is the limit"):
         load(CLEAN)

@@ -6,9 +6,9 @@ import arff
 import numpy as np
 import pytest
 
-from wekalike.formats.date_spellings import DAY_FIRST, NAME_AND_DAY, parse_spelled
-from wekalike.formats.dates import parse_dates
-from wekalike.formats.label_loops import arff_quote, csv_quote, defuse
+from wekalike.formats.text.date_spellings import DAY_FIRST, NAME_AND_DAY, parse_spelled
+from wekalike.formats.text.dates import parse_dates
+from wekalike.formats.text.label_loops import arff_quote, csv_quote, defuse
 
 
 def awkward_texts():

@@ -10,10 +10,9 @@ import pytest
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 from table_rows import kinds_of, rows_of
 
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import ISO_DATE, Attribute, Dataset
 from wekalike.core.errors import DataError
-from wekalike.core.header import ISO_DATE, Attribute
-from wekalike.formats.csv_writer import csv_report
+from wekalike.formats.csv.writer import csv_report
 from wekalike.formats.reading import read
 from wekalike.formats.writing import write
 

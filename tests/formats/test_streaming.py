@@ -5,8 +5,10 @@ from table_rows import kinds_of, rows_of
 
 from wekalike.core import limits
 from wekalike.core.errors import WekalikeError
-from wekalike.formats import csv_reader, text_survey, text_table
+from wekalike.formats.csv import reader as csv_reader
 from wekalike.formats.reading import ReadOptions, read, read_blocks
+from wekalike.formats.text import assembly as text_table
+from wekalike.formats.text import label_survey as text_survey
 from wekalike.formats.writing import write, write_blocks
 
 
@@ -22,8 +24,8 @@ def small_pieces(monkeypatch):
 
 @pytest.mark.parametrize("file", ["t.csv", "u.arff", "u.parquet"])
 def test_blocks_add_up_to_the_whole(load, monkeypatch, file):
-    monkeypatch.setattr("wekalike.formats.arrow._PIECE_CELLS", 100)
-    monkeypatch.setattr("wekalike.formats.arrow._FEWEST_PIECE_ROWS", 1)
+    monkeypatch.setattr("wekalike.formats.typed.arrow._PIECE_CELLS", 100)
+    monkeypatch.setattr("wekalike.formats.typed.arrow._FEWEST_PIECE_ROWS", 1)
     whole = load(numbered(200) + "200,m200,x,?\n")
     write(whole, "u" + file[1:])
     blocks = list(read_blocks(file, block_bytes=1000))

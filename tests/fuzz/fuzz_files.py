@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from wekalike.cli.commands import dispatch
-from wekalike.core.arrays import SparseRows
-from wekalike.core.header import Attribute
-from wekalike.formats import csv_reader
+from wekalike.cli.dispatch import dispatch
+from wekalike.core.data import Attribute
+from wekalike.core.numerics.arrays import SparseRows
 from wekalike.formats.cost_matrix import read_costs
+from wekalike.formats.csv import reader as csv_reader
 from wekalike.formats.reading import ReadOptions, read_blocks
 
 DATASETS = Path(__file__).parents[2] / "datasets"

@@ -12,18 +12,18 @@ import numpy as np
 from fuzz_files import DATASETS, mutated
 from tables import mixed_table
 
-from wekalike.cli.commands import dispatch
+from wekalike.cli.dispatch import dispatch
 from wekalike.core import registry
-from wekalike.core.arrays import SparseRows
-from wekalike.core.contract import Associator
 from wekalike.core.errors import WekalikeError
-from wekalike.core.scheme import parse_scheme
-from wekalike.core.trained import train
-from wekalike.evaluation.applying import prediction_tables
-from wekalike.formats.csv_writer import csv_report
-from wekalike.formats.model_file import load_model, save_model
+from wekalike.core.numerics.arrays import SparseRows
+from wekalike.core.schemes.contract import Associator
+from wekalike.core.schemes.scheme import parse_scheme
+from wekalike.core.schemes.trained import train
+from wekalike.formats.csv.writer import csv_report
+from wekalike.formats.models.model_file import load_model, save_model
 from wekalike.formats.reading import read
 from wekalike.reports.json_text import json_text
+from wekalike.runs.prediction import Prediction
 
 VARIANTS = [
     *("NaiveBayes -K", "NaiveBayes -D", "LibSVM -K 0 -Z", "LibSVM -B", "LibSVM -S 2", "SMO -M -K RBFKernel"),
@@ -89,14 +89,14 @@ def saved(text, table):
 def use(path, data):
     trained = load_model(path)
     trained.describe()
-    trained.model.graph(trained.model_header)
+    trained.model.graph(trained.header)
     trained.model.training_text()
     list(json_text(trained.facts()))
     if isinstance(data, Path):
         dispatch(["predict", path, str(data), "--transactions", "order,item"])
     else:
-        for table in prediction_tables(trained, [data, replace(data, cells=SparseRows.of(data.matrix()))]):
-            list(csv_report(table))
+        for rows in (data, data.as_sparse()):
+            list(csv_report(*Prediction().tables(trained, rows)))
 
 
 def zipped(members):

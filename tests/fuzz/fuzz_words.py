@@ -7,12 +7,13 @@ from pathlib import Path
 
 from fuzz_files import DATASETS, mutated
 
-from wekalike.cli.commands import COMMANDS, dispatch, load_command
+from wekalike.cli.commands import COMMANDS, load_command
+from wekalike.cli.dispatch import dispatch
 from wekalike.core import registry
-from wekalike.core.option_parser import Collector
-from wekalike.core.option_words import join_words
-from wekalike.core.options import READ_FILE, WRITTEN_FILE
-from wekalike.core.scheme import SchemeType, parse_scheme
+from wekalike.core.options.declarations import READ_FILE, WRITTEN_FILE
+from wekalike.core.options.parser import Collector
+from wekalike.core.options.words import join_words
+from wekalike.core.schemes.scheme import SchemeType, parse_scheme
 
 NUMBERS = [*map(str, (0, 1, 1, 2, 2, 3, 5, -1, 0.5, 0.1, 0.99, 100, 1e-300, 1e300, 2**31, 2**53)), "nan"]
 COLUMNS = ["first", "last", "1-2", "2-1", "first-last", "1,1", "play"]

@@ -8,10 +8,9 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import mutual_info_score, normalized_mutual_info_score
 from tables import mixed_table
 
-from wekalike.core.arrays import SparseRows
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Attribute
-from wekalike.core.scheme import parse_scheme
+from wekalike.core.data import Attribute, Dataset
+from wekalike.core.numerics.arrays import SparseRows
+from wekalike.core.schemes.scheme import parse_scheme
 from wekalike.selection.contract import search_for, select
 
 

@@ -1,1 +1,3 @@
 """Schemes that find frequent itemsets and rules."""
+
+ASSOCIATORS = {"weka.associations.Apriori": "apriori", "weka.associations.FPGrowth": "fpgrowth"}

@@ -16,12 +16,12 @@ from wekalike.associations.rules import NO_ITEM, Demands, Ranking, Rules
 from wekalike.associations.scheme import RuleScheme
 from wekalike.associations.search import Cycle, Support, chosen_itemsets
 from wekalike.associations.slots import slot_labels
-from wekalike.core.arrays import Bools, Ints, SmallInts
+from wekalike.core.data import Attribute, Header
 from wekalike.core.errors import UsageError
-from wekalike.core.header import Attribute, Header
 from wekalike.core.monitor import notice
 from wekalike.core.numbers import digit_count, short
-from wekalike.core.options import columns, flag, real, text
+from wekalike.core.numerics.arrays import Bools, Ints, SmallInts
+from wekalike.core.options.declarations import columns, flag, real, text
 
 
 class Apriori(RuleScheme):

@@ -9,15 +9,15 @@ import numpy as np
 
 from wekalike.associations.listing import Numbers, Template, joined, lines
 from wekalike.associations.model import RuleModel
-from wekalike.core.arrays import Ints
-from wekalike.core.header import Header
-from wekalike.core.model import require, require_shape
+from wekalike.core.data import Header
 from wekalike.core.numbers import short
+from wekalike.core.numerics.arrays import Ints
+from wekalike.core.schemes.model import require, require_shape
 
 _TITLES = "Number,Premise,Premise Support,Consequence,Consequence Support,Confidence"
 
 
-class AprioriModel(RuleModel):
+class AprioriModel(RuleModel, tag="apriori-model"):
     cycles: int
     level_sizes: tuple[int, ...]  # the large itemsets of each size, not counting a class label
     significance: float  # negative for none

@@ -13,10 +13,10 @@ import numpy as np
 
 from wekalike.associations import counting_loops
 from wekalike.associations.slots import list_codes
-from wekalike.core.arrays import Ints, SmallInts, starts_of
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.limits import require_memory
-from wekalike.core.threads import parallel_map
+from wekalike.core.numerics.arrays import Ints, SmallInts, starts_of
+from wekalike.core.parallel.threads import parallel_map
 
 Bits: TypeAlias = np.ndarray[Any, np.dtype[np.uint64]]
 

@@ -8,18 +8,17 @@ from dataclasses import replace
 from wekalike.associations.items import measured_columns
 from wekalike.associations.model import FilteredRules
 from wekalike.associations.scheme import RuleScheme
-from wekalike.core import registry
-from wekalike.core.contract import Filter
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.monitor import notice
-from wekalike.core.parts import PartedRows
+from wekalike.core.parallel.parts import PartedRows
+from wekalike.core.schemes.contract import Filter
 from wekalike.filters.chain import Chain, fit_chain
+from wekalike.filters.columns.discretize import Discretize
 
 
 def fit_filtered(scheme: RuleScheme, data: Dataset, filters: Sequence[Filter], bins: int | None) -> FilteredRules:
     """`bins` cuts whatever numbers the filters leave, but for columns of 0 and 1."""
-    names = [registry.entry_of(type(part)).full_name for each in filters for part in each.parts()]
-    is_supervised = any(".supervised." in name for name in names)
+    is_supervised = any(step.is_supervised for each in filters for step in each.steps())
     scheme.mention_idle_options(class_is_used=is_supervised)
     # Bins of declared dates keep Weka's labels in milliseconds, which no rule should show.
     attributes = tuple(replace(a, inferred=True) if a.kind == "date" else a for a in data.attributes)
@@ -28,8 +27,6 @@ def fit_filtered(scheme: RuleScheme, data: Dataset, filters: Sequence[Filter], b
         data = data.with_class(scheme.class_column(data.header))
     chain, filtered = fit_chain(filters, data)
     if bins and (measured := measured_columns(PartedRows.of(filtered))):
-        from wekalike.filters.discretize import Discretize
-
         binning = Discretize(
             bins=bins,
             chosen=",".join(str(column + 1) for column in measured),

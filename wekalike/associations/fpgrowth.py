@@ -14,14 +14,14 @@ from wekalike.associations.rules import Demands, Ranking
 from wekalike.associations.scheme import RuleScheme
 from wekalike.associations.search import Cycle, Support
 from wekalike.associations.slots import slot_labels
-from wekalike.core.arrays import Bools
+from wekalike.core.data import Attribute, Header
 from wekalike.core.errors import DataError, UsageError
-from wekalike.core.header import Attribute, Header
-from wekalike.core.model import require
 from wekalike.core.monitor import notice
 from wekalike.core.numbers import digit_count
-from wekalike.core.options import flag, integer, real, text
-from wekalike.core.scheme import HOUSEKEEPING
+from wekalike.core.numerics.arrays import Bools
+from wekalike.core.options.declarations import flag, integer, real, text
+from wekalike.core.schemes.model import require
+from wekalike.core.schemes.scheme import HOUSEKEEPING
 
 _SHORT_NAMES = {"confidence": "conf", "lift": "lift", "leverage": "lev", "conviction": "conv"}
 
@@ -121,7 +121,7 @@ def _share(support: float, row_count: int) -> float:
     return support / row_count if support > 1 else support
 
 
-class FPGrowthModel(RuleModel):
+class FPGrowthModel(RuleModel, tag="fp-growth-model"):
     rules_found: int
     lists_all: bool
     number_width: int

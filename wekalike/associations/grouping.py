@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats, Ints, SmallInts, starts_of
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
+from wekalike.core.data.labels import as_labels
 from wekalike.core.errors import DataError, UsageError, listing
-from wekalike.core.labels import as_labels
 from wekalike.core.monitor import notice
-from wekalike.core.threads import blocks
+from wekalike.core.numerics.arrays import Bools, Floats, Ints, SmallInts, starts_of
+from wekalike.core.parallel.threads import blocks
 from wekalike.formats.baskets import BasketRun, basket_table
 
 _RUN_BASKETS = 2**17

@@ -9,7 +9,7 @@ Size = cython.typedef(cython.Py_ssize_t)
 
 @cython.final
 @cython.cclass
-class Cells:
+class ItemCells:
     """Column c has the slots from first_slots[c]. Its last slot takes missing and unforeseen values."""
 
     starts: cython.const[cython.longlong][::1]

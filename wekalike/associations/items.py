@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.associations.slots import count_slots, first_slots, list_codes, non_binary_columns, slot_labels
-from wekalike.core.arrays import Bools, Ints, SmallInts
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.errors import UsageError, excerpt, listing, suggestion
-from wekalike.core.header import Attribute, Header
-from wekalike.core.parts import PartedRows
+from wekalike.core.numerics.arrays import Bools, Ints, SmallInts
+from wekalike.core.parallel.parts import PartedRows
 from wekalike.formats.baskets import is_basket_column
 
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(("false", "f", "no", "n", "0"), False)

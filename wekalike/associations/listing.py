@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints, SmallInts
-from wekalike.core.threads import blocks, thread_count
-from wekalike.formats.row_text import Field, RowFormat
+from wekalike.core.numerics.arrays import Floats, Ints, SmallInts
+from wekalike.core.parallel.threads import blocks, thread_count
+from wekalike.formats.text.row_text import Field, RowFormat
 
 _BLOCK_CELLS = 400_000  # for each thread
 

@@ -19,11 +19,11 @@ from wekalike.associations.counting import (
 )
 from wekalike.associations.items import Items
 from wekalike.associations.joining_loops import join, list_members
-from wekalike.core.arrays import Bools, Ints, SmallInts, starts_of
 from wekalike.core.errors import WekalikeError
 from wekalike.core.monitor import progress
-from wekalike.core.parts import Parts
-from wekalike.core.threads import parallel_map
+from wekalike.core.numerics.arrays import Bools, Ints, SmallInts, starts_of
+from wekalike.core.parallel.parts import Parts
+from wekalike.core.parallel.threads import parallel_map
 
 _COMMON_SHARE = 1 / 8
 _BLOCK_CANDIDATES = 2**16

@@ -10,13 +10,13 @@ import numpy as np
 
 from wekalike.associations.listing import Names, Numbers, lines
 from wekalike.associations.rule_loops import METRICS, measure
-from wekalike.core.arrays import Bools, Floats, Ints, SmallInts
-from wekalike.core.contract import Filter
-from wekalike.core.header import Header
-from wekalike.core.model import FittedFilter, LearnedModel, Record, require, require_indices, require_shape
+from wekalike.core.data import Header
 from wekalike.core.numbers import short
+from wekalike.core.numerics.arrays import Bools, Floats, Ints, SmallInts
+from wekalike.core.schemes.contract import Filter
+from wekalike.core.schemes.model import FittedFilter, LearnedModel, Record, require, require_indices, require_shape
 
-Metric = Literal["confidence", "lift", "leverage", "conviction"]
+RuleMeasure = Literal["confidence", "lift", "leverage", "conviction"]
 ItemsetKind = Literal["frequent", "closed", "maximal"]
 
 
@@ -32,20 +32,20 @@ class Listing(NamedTuple):
     figures: dict[str, Floats | Ints]
 
 
-class Itemsets(Record):
+class Itemsets(Record, tag="itemsets"):
     """Sets of one size."""
 
     members: SmallInts
     counts: Ints
 
 
-class Findings(Record):
+class Findings(Record, tag="findings"):
     """Rules, best first, and itemsets. Items are positions in `item_names`, and -1 pads a row of them."""
 
     row_count: int
     minimum_support: float
     minimum_count: int
-    metric: Metric
+    metric: RuleMeasure
     minimum_metric: float
     item_names: tuple[str, ...]
     item_columns: tuple[str, ...]
@@ -142,7 +142,7 @@ class RuleModel(LearnedModel):
         return [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-class ItemsetModel(RuleModel):
+class ItemsetModel(RuleModel, tag="itemset-model"):
     """Itemsets alone, by size and then by count."""
 
     kind: ItemsetKind
@@ -160,7 +160,7 @@ class ItemsetModel(RuleModel):
             yield from lines("[", found.listed(sets.members), "]: ", Numbers(sets.counts, 0), "\n")
 
 
-class FilteredRules(LearnedModel):
+class FilteredRules(LearnedModel, tag="filtered-rules"):
     """Rules found in filtered rows, with the fitted filters."""
 
     filters: tuple[Filter, ...]

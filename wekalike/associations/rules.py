@@ -10,9 +10,9 @@ import numpy as np
 
 from wekalike.associations.miner import Lattice
 from wekalike.associations.rule_loops import Splitter, measure
-from wekalike.core.arrays import Bools, Ints, SmallInts, starts_of
 from wekalike.core.errors import WekalikeError
 from wekalike.core.monitor import progress
+from wekalike.core.numerics.arrays import Bools, Ints, SmallInts, starts_of
 
 NO_ITEM = np.iinfo(np.int32).max  # pads a row of items, and sorts last
 _FIRST_BATCH, _LARGEST_BATCH = 2**10, 2**18

@@ -9,20 +9,20 @@ from typing import ClassVar
 
 import numpy as np
 
+from wekalike.associations.advice import why_no_itemsets, why_no_rules
 from wekalike.associations.items import Items, Survey, is_yes_no, measured_columns, truth_of
 from wekalike.associations.miner import Miner, TooManyItemsets
-from wekalike.associations.model import Findings, ItemsetKind, ItemsetModel, Itemsets, Metric, RuleModel, as_weka
+from wekalike.associations.model import Findings, ItemsetKind, ItemsetModel, Itemsets, RuleMeasure, RuleModel, as_weka
 from wekalike.associations.rules import Demands, Ranking, RuleBuilder
 from wekalike.associations.search import Cycle, Support, chosen_itemsets, findings_of
 from wekalike.associations.slots import slot_labels
-from wekalike.core.contract import Associator
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.errors import DataError, UsageError, listing
-from wekalike.core.header import Attribute, Header
 from wekalike.core.monitor import notice, stop_if_abandoned
-from wekalike.core.options import choice, declared, flag, integer, real, text
-from wekalike.core.parts import PartedRows
-from wekalike.core.roles import find_class
+from wekalike.core.options.declarations import choice, declared, flag, integer, real, text
+from wekalike.core.parallel.parts import PartedRows
+from wekalike.core.schemes.contract import Associator
+from wekalike.core.schemes.roles import find_class
 from wekalike.formats.baskets import is_basket_column
 
 _METRICS = {"confidence": "0", "lift": "1", "leverage": "2", "conviction": "3"}
@@ -34,7 +34,7 @@ class RuleScheme(Associator):
     counts_all_rules: ClassVar[bool]
 
     num_rules: int = integer("-N", 10, "Lower the support until this many rules are found, and show those.", low=1)
-    metric: Metric = choice("-T", "confidence", "What ranks the rules.", _METRICS)
+    metric: RuleMeasure = choice("-T", "confidence", "What ranks the rules.", _METRICS)
     min_metric: float | None = real("-C", None, "The least score of a rule. 0.9 for confidence unless given.")
     delta: float = real("-D", 0.05, "The step by which support is lowered.", low=1e-5, high=1)
     max_support: float = real("-U", 1.0, "Leave out rules held by more than this share of the rows.", low=0, high=1)
@@ -143,7 +143,7 @@ class RuleScheme(Associator):
     def findings(self, items: Items, ranking: Ranking, cycle: Cycle, itemsets: list[Itemsets]) -> Findings:
         return findings_of(items, ranking, cycle.support, self._bar(), cycle.rules, itemsets)
 
-    def _bar(self) -> tuple[Metric, float]:
+    def _bar(self) -> tuple[RuleMeasure, float]:
         return self.metric, self.min_metric or 0.0
 
     def _find_items(self, rows: PartedRows) -> Items:
@@ -182,8 +182,6 @@ class RuleScheme(Associator):
                 break
         assert cycle is not None
         if not cycle.passed:
-            from wekalike.associations.advice import why_no_rules
-
             notice(why_no_rules(items, cycle, demands, ranking, self.metric))
         return self.model_of(items, ranking, cycle)
 
@@ -200,7 +198,5 @@ class RuleScheme(Associator):
             if chosen.any():
                 itemsets.append(chosen_itemsets(lattice, ranking, size, chosen, by_count=True))
         if not lattice.levels:
-            from wekalike.associations.advice import why_no_itemsets
-
             notice(why_no_itemsets(items, support))
         return ItemsetModel(findings_of(items, ranking, support, self._bar(), None, itemsets), kind)

@@ -9,10 +9,10 @@ import numpy as np
 
 from wekalike.associations.items import Items
 from wekalike.associations.miner import Lattice
-from wekalike.associations.model import Findings, Itemsets, Metric
+from wekalike.associations.model import Findings, Itemsets, RuleMeasure
 from wekalike.associations.rules import Ranking, Rules
-from wekalike.core.arrays import Bools
-from wekalike.core.threads import blocks, parallel_map
+from wekalike.core.numerics.arrays import Bools
+from wekalike.core.parallel.threads import blocks, parallel_map
 
 _BLOCK_SETS = 2**12
 
@@ -57,7 +57,7 @@ def findings_of(
     items: Items,
     ranking: Ranking,
     support: Support,
-    metric: tuple[Metric, float],
+    metric: tuple[RuleMeasure, float],
     rules: Rules | None,
     itemsets: list[Itemsets],
 ) -> Findings:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from wekalike.associations.item_loops import Cells
-from wekalike.core.arrays import Ints, SmallInts, SparseRows, starts_of
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Attribute, Header
+from wekalike.associations.item_loops import ItemCells
+from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.limits import require_memory
-from wekalike.core.threads import blocks, parallel_map
+from wekalike.core.numerics.arrays import Ints, SmallInts, SparseRows, starts_of
+from wekalike.core.parallel.threads import blocks, parallel_map
 
 _BLOCK_CELLS = 2**19
 
@@ -38,7 +37,7 @@ def count_slots(data: Dataset, firsts: Ints) -> Ints:
 def list_codes(data: Dataset, firsts: Ints, codes: SmallInts, slack: int = 0) -> tuple[Ints, SmallInts]:
     """Where each row starts, and the codes of its slots. A slot whose code is negative is left out."""
     cells = _cells(data, firsts)
-    implied = np.flatnonzero((codes[firsts[:-1]] >= 0) & isinstance(data.cells, SparseRows))
+    implied = np.flatnonzero((codes[firsts[:-1]] >= 0) & data.is_sparse)
     advice = "Sparse rows hold every first label that they leave out. Drop those items with -Z, or raise -M."
     require_memory(8 * len(data) * len(implied), "Listing the items of each row", advice)
     found = parallel_map(
@@ -61,10 +60,10 @@ def non_binary_columns(data: Dataset, columns: list[int]) -> list[int]:
     return [column for column in columns if found[column]]
 
 
-def _cells(data: Dataset, firsts: Ints) -> Cells:
+def _cells(data: Dataset, firsts: Ints) -> ItemCells:
     if isinstance(data.cells, SparseRows):
-        return Cells(data.cells.starts, data.cells.columns, data.cells.values, firsts)
-    return Cells(np.arange(len(data) + 1) * len(data.attributes), None, data.stored_values(), firsts)
+        return ItemCells(data.cells.starts, data.cells.columns, data.cells.values, firsts)
+    return ItemCells(np.arange(len(data) + 1) * len(data.attributes), None, data.stored_values(), firsts)
 
 
 def _row_blocks(data: Dataset, firsts: Ints) -> list[slice]:

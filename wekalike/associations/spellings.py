@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekalike.core.arrays import SparseRows
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.errors import listing
 from wekalike.core.monitor import notice
+from wekalike.core.numerics.arrays import SparseRows
 from wekalike.formats.baskets import BasketRun, basket_table, is_basket_column
 
 

@@ -12,14 +12,13 @@ from wekalike.associations.listing import texts
 from wekalike.associations.model import Findings
 from wekalike.associations.slots import first_slots, list_codes, slot_labels
 from wekalike.associations.suggestion_loops import suggest
-from wekalike.core.arrays import Floats, Ints, SmallInts, starts_of
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data.matching import positions_by_name
 from wekalike.core.errors import DataError, listing
-from wekalike.core.header import Attribute, Header
 from wekalike.core.limits import require_memory
-from wekalike.core.matching import positions_by_name
 from wekalike.core.monitor import notice, progress
-from wekalike.core.threads import blocks, parallel_map
+from wekalike.core.numerics.arrays import Floats, Ints, SmallInts, starts_of
+from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.formats.baskets import is_basket_column
 
 _BLOCK_TRIALS = 2**26

@@ -4,34 +4,27 @@ from __future__ import annotations
 
 from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from wekalike.cli.command import Command, required
-from wekalike.cli.filtering import Filtering
-from wekalike.cli.picturing import Picturing
-from wekalike.cli.scheduling import Scheduling
-from wekalike.core.arrays import Floats
-from wekalike.core.contract import Classifier
+from wekalike.cli.plot_options import PlotOptions
+from wekalike.cli.saved import load_for, save
+from wekalike.core.data import Header
 from wekalike.core.errors import UsageError, listing
-from wekalike.core.header import Header
 from wekalike.core.monitor import notice
-from wekalike.core.option_types import GRID
-from wekalike.core.options import columns, flag, group, integer, option, path, text
-from wekalike.core.roles import assign_roles
-from wekalike.core.scheme import nested
-from wekalike.evaluation.classification import ClassifierRun, Testing, evaluate_classifier, evaluate_saved
-from wekalike.evaluation.run_info import RunInfo
+from wekalike.core.options.declarations import columns, flag, group, path, text
+from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.scheme import nested
+from wekalike.evaluation.curves import class_curve, threshold_table
 from wekalike.formats.output import write_pieces
-from wekalike.formats.reading import ReadOptions, read, read_test
 from wekalike.reports.classification import ClassifierReport
+from wekalike.reports.prediction_list import PlainText, PredictionList, list_title
 from wekalike.reports.report import section
+from wekalike.runs.classification import Classification
+from wekalike.runs.run_info import RunInfo
+from wekalike.runs.testing import ClassifierRun, Testing
 
-if TYPE_CHECKING:
-    from wekalike.evaluation.importance import Shuffling
-    from wekalike.reports.prediction_list import PredictionList
 
-
-class Classify(Command):
+class Classify(Classification, Command):
     """Train a classifier or a regression model, and test it.
 
     The test is ten-fold cross-validation unless -T, -split-percentage or -no-cv says otherwise.
@@ -54,11 +47,8 @@ class Classify(Command):
 
     train: str | None = path("-t", "The training data. The same as DATA.")
     test: str | None = path("-T", "Test on this file. Its columns and labels are matched by name.")
-    target: str = columns("-c", "", "The class column. The last one unless given.", long="--class")
-    id: str | None = columns("", None, "Columns to carry into predictions and never learn from.")
     save: str | None = path("-d", "Save the model that is trained on all the rows.", writes=True)
     load: str | None = path("-l", "Test a saved model and train none.")
-    costs: str | None = path("-m", "A cost matrix, which adds total and average cost.")
     no_model: bool = flag("-o", "Do not print the model.")
     no_per_class: bool = flag("-do-not-output-per-class-statistics", "Do not print the table of classes.")
     predictions: bool = flag("", "Add the list of predictions to the report.")
@@ -70,21 +60,10 @@ class Classify(Command):
     graph: bool = flag("-g", "Print only the tree, for Graphviz.")
     threshold_file: str | None = path("-threshold-file", "Write the ROC curve's points as ARFF or CSV.", writes=True)
     threshold_label: str | None = text("-threshold-label", None, "The class for that curve. The first unless given.")
-    grid: tuple[str, ...] = option(
-        "", (), "Tune an option by a search inside each training set. Repeat for more.", GRID, repeats=True
-    )
-    metric: str | None = text("", None, "What the grid search compares, as in experiment.", metavar="NAME")
-    importance: bool = flag("", "Add how much the error on held-out rows rises when each column is shuffled.")
-    shuffles: int | None = integer(
-        "", None, "Shuffles of each column for --importance. 5 unless given.", low=2, high=1000
-    )
-    testing: Testing = group(Testing)
-    filtering: Filtering = group(Filtering)
-    reading: ReadOptions = group(ReadOptions)
-    scheduling: Scheduling = group(Scheduling)
-    reporting: Picturing = group(Picturing)
+    reporting: PlotOptions = group(PlotOptions)
 
     def check(self) -> None:
+        super().check()
         whole_outputs = {
             "-p": self.only_predictions is not None,
             "-classifications": self.classifications,
@@ -96,27 +75,19 @@ class Classify(Command):
             raise UsageError(f"{given[0]} and {given[1]} each replace the text report. Keep one.")
         if self.distribution and self.only_predictions is None:
             raise UsageError("-distribution changes the list that -p prints. Add -p 0.")
-        if self.shuffles and not self.importance:
-            raise UsageError("--shuffles sets the repeats of --importance. Add --importance.")
         if self.importance and given and not given[0].startswith("--format"):
             raise UsageError(f"--importance is a part of the report, which {given[0]} replaces. Keep one.")
-        if self.metric and not self.grid:
-            raise UsageError("--metric picks the winner of a search. Add --grid.")
-        if self.load and (self.grid or self.filtering.filters):
-            raise UsageError("A saved model brings its own options and filters. Remove --grid and --filter.")
         if self.threshold_label and not self.threshold_file:
             raise UsageError("-threshold-label picks the class for -threshold-file. Add -threshold-file FILE.")
 
     def run(self, scheme: Classifier | None) -> None:
         listing = self._listing()
-        run = self._test_saved(self.load, scheme, listing) if self.load else self._train(scheme, listing)
+        run = self._test_saved(self.load, scheme) if self.load else self._train(scheme, listing)
         graph = self._graph(run) if self.graph else None
         if self.threshold_file:
             self._write_thresholds(run, self.threshold_file)
         if self.save and run.trained:
-            from wekalike.formats.model_file import save_model
-
-            save_model(run.trained, self.save)
+            save(run.trained, self.save)
         report = ClassifierReport(run, not self.no_model, not self.no_per_class, self.predictions)
         lists_rows = listing or self.predictions or self.reporting.format == "csv"
         if run.tests and not run.tests[-1].statistics.summary["instances"] and not lists_rows:
@@ -132,75 +103,37 @@ class Classify(Command):
 
     def _train(self, named: Classifier | None, listed: PredictionList | None) -> ClassifierRun:
         assert named is not None
-        scheme = self.filtering.around(named)
-        if self.grid:
-            from wekalike.experiments.tuned import Tuned
-
-            scheme = Tuned(vary=self.grid, search_metric=self.metric, classifier=scheme)
-        data = read(required(self.train, "data", self), self.reading.with_ids(self.id))
-        data = assign_roles(data, scheme, self.target, self.id)
-        if listed:  # a wrong name is found before the training, not after it
-            listed.shown_columns(data.header)
-        if self.threshold_file:
-            self._threshold_class(data.header)
-        test_data = read_test(self.test, self.reading, data.header) if self.test else None
-        testing = self.testing
+        job, test = self, self.test
         no_statistics = listed is not None or self.reporting.format == "csv"
         if self.graph and not (self.threshold_file or self.reporting.draws):
-            testing, test_data = Testing(no_cv=True, no_training_statistics=True), None
+            job, test = replace(self, testing=Testing(no_cv=True, no_training_statistics=True)), None
         elif no_statistics:
-            tests_training = testing.no_cv and testing.split_percentage is None
-            testing = replace(testing, no_training_statistics=not tests_training)
+            tests_training = self.testing.no_cv and self.testing.split_percentage is None
+            job = replace(self, testing=replace(self.testing, no_training_statistics=not tests_training))
         needs_model = bool(self.save or self.graph or self.reporting.draws) or not (self.no_model or no_statistics)
-        costs = self._read_costs(data.header)
-        with self.scheduling.connected():
-            return evaluate_classifier(
-                scheme, data, testing, test_data, costs, needs_model=needs_model, shuffling=self._shuffling()
-            )
+        return job.evaluate(named, required(self.train, "data", self), test, self._check_names, needs_model)
 
-    def _test_saved(self, model_path: str, named: Classifier | None, listed: PredictionList | None) -> ClassifierRun:
-        from wekalike.cli.saved import load_for
-
+    def _test_saved(self, model_path: str, named: Classifier | None) -> ClassifierRun:
         if self.train and self.test:
             raise UsageError("-l loads a model, so nothing is trained. Remove -t, or -l.")
-        if self.testing.folds or self.testing.split_percentage or self.testing.information or self.id:
-            raise UsageError("-x, -split-percentage, -k and --id need training data, and -l has none. Remove them.")
-        trained = load_for(model_path, named, "classifier")
-        trained.require_class(self.target)
-        source = self.test or self.train
+        trained, source = load_for(model_path, named, "classifier"), self.test or self.train
         if self.graph and not source:
             return ClassifierRun(RunInfo.of_saved(trained, ""), trained, None, [], None)
-        if listed:
-            listed.shown_columns(trained.header)
-        test_data = read_test(
-            required(source, "data to test the model on (-T)", self), self.reading, trained.header, may_sample=True
-        )
-        return evaluate_saved(trained, test_data, self._read_costs(trained.header), self._shuffling())
+        self._check_names(trained.header)
+        return self.evaluate_saved(trained, required(source, "data to test the model on (-T)", self))
 
-    def _shuffling(self) -> Shuffling | None:
-        if not self.importance:
-            return None
-        from wekalike.evaluation.importance import Shuffling
-
-        return Shuffling(self.shuffles or Shuffling().repeats, self.testing.fold_seed)
-
-    def _read_costs(self, header: Header) -> Floats | None:
-        if not self.costs:
-            return None
-        from wekalike.formats.cost_matrix import read_costs
-
-        return read_costs(self.costs, header.target)
+    def _check_names(self, header: Header) -> None:
+        if listed := self._listing():
+            listed.shown_columns(header)
+        if self.threshold_file:
+            self._threshold_class(header)
 
     def _listing(self) -> PredictionList | None:
         if self.only_predictions is None:
             return self.classifications
-        from wekalike.reports.prediction_list import PlainText
-
         return PlainText(attributes=self.only_predictions, distribution=self.distribution)
 
     def _write_listing(self, run: ClassifierRun, listing: PredictionList) -> None:
-        from wekalike.reports.prediction_list import list_title
-
         scores = run.tests[-1].scores
         if listing.file:
             write_pieces(listing.file, listing.lines(scores))
@@ -209,13 +142,12 @@ class Classify(Command):
             write_pieces(self.reporting.output, pieces)
 
     def _graph(self, run: ClassifierRun) -> str:
-        graph = run.trained and run.trained.model.graph(run.trained.model_header)
+        graph = run.trained and run.trained.model.graph(run.trained.header)
         if not graph:
             raise UsageError("-g draws a single tree, and this model is none. Try J48, REPTree or RandomTree.")
         return graph
 
     def _write_thresholds(self, run: ClassifierRun, file: str) -> None:
-        from wekalike.evaluation.curves import class_curve, threshold_table
         from wekalike.formats.writing import write
 
         if not run.tests:

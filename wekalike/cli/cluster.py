@@ -1,27 +1,19 @@
 """wekalike cluster"""
 
 from wekalike.cli.command import Command, required
-from wekalike.cli.filtering import Filtering
-from wekalike.cli.picturing import Picturing
-from wekalike.cli.scheduling import Scheduling
-from wekalike.core.contract import Clusterer
+from wekalike.cli.plot_options import PlotOptions
+from wekalike.cli.saved import load_for, save
 from wekalike.core.errors import UsageError
-from wekalike.core.options import columns, flag, group, integer, path
-from wekalike.evaluation.clustering import (
-    ClustererRun,
-    assign,
-    evaluate_clusterer,
-    evaluate_saved_clusterer,
-    prepare,
-    test_mode,
-)
-from wekalike.evaluation.run_info import RunInfo
+from wekalike.core.options.declarations import columns, flag, group, path
+from wekalike.core.schemes.contract import Clusterer
 from wekalike.formats.output import write_pieces
-from wekalike.formats.reading import ReadOptions, read, read_test
 from wekalike.reports.clustering import ClustererReport, listed_columns
+from wekalike.runs.cluster_testing import ClustererRun
+from wekalike.runs.clustering import Clustering
+from wekalike.runs.run_info import RunInfo
 
 
-class Cluster(Command):
+class Cluster(Clustering, Command):
     """Group similar rows.
 
     Every column is used, the last one too, unless -c, --id or --ignore sets it aside. For SimpleKMeans, DATA may be
@@ -37,19 +29,12 @@ class Cluster(Command):
 
     train: str | None = path("-t", "The training data. The same as DATA.")
     test: str | None = path("-T", "Also assign this file's rows. Its columns and labels are matched by name.")
-    target: str | None = columns("-c", None, "Set this column aside and compare the clusters with it.", long="--class")
-    id: str | None = columns("", None, "Columns to carry into the list of rows and never learn from.")
     save: str | None = path("-d", "Save the model.", writes=True)
     load: str | None = path("-l", "Apply a saved model and train none.")
-    folds: int | None = integer("-x", None, "Cross-validate the log likelihood, as of EM, in this many folds.", low=2)
-    fold_seed: int = integer("-s", 1, "Seed of the shuffle for -x.")
     predictions: bool = flag("", "Add each row's cluster to the report.")
     only_predictions: str | None = columns("-p", None, "Print only rows' clusters, with these columns, or 0 for none.")
     graph: str | None = path("-g", "Write HierarchicalClusterer's tree to this file, in Newick form.", writes=True)
-    filtering: Filtering = group(Filtering)
-    reading: ReadOptions = group(ReadOptions)
-    scheduling: Scheduling = group(Scheduling)
-    reporting: Picturing = group(Picturing)
+    reporting: PlotOptions = group(PlotOptions)
 
     def check(self) -> None:
         if self.only_predictions is not None and self.reporting.format != "text":
@@ -66,14 +51,11 @@ class Cluster(Command):
     def run(self, scheme: Clusterer | None) -> None:
         run = self._apply_saved(self.load, scheme) if self.load else self._train(scheme)
         if self.graph:
-            model, _ = run.trained.model.innermost(run.trained.model_header)
-            if not hasattr(model, "newick"):
-                raise UsageError("-g writes a tree, and this model is none. Use HierarchicalClusterer.")
-            write_pieces(self.graph, [f"Newick:{model.newick()}\n"])
+            if not (tree := run.trained.clusterer.newick()):
+                raise UsageError("-g writes a tree of clusters, and this model has none. Use HierarchicalClusterer.")
+            write_pieces(self.graph, [f"Newick:{tree}\n"])
         if self.save:
-            from wekalike.formats.model_file import save_model
-
-            save_model(run.trained, self.save)
+            save(run.trained, self.save)
         report = ClustererReport(run, self.predictions)
         if self.only_predictions is None:
             self.reporting.write(report)
@@ -84,44 +66,20 @@ class Cluster(Command):
     def _train(self, named: Clusterer | None) -> ClustererRun:
         assert named is not None
         source = required(self.train, "data", self)
-        if self.scheduling.spreads(source):
-            return self._train_on_parts(named, source)
-        scheme = self.filtering.around(named)
-        data, class_index = prepare(read(source, self.reading.with_ids(self.id)), scheme, self.target, self.id)
-        listed_columns(data.header, self.only_predictions or "", class_index)  # a wrong name is found before training
-        test_data = read_test(self.test, self.reading, data.header) if self.test else None
-        return evaluate_clusterer(scheme, data, class_index, test_data, self.folds, self.fold_seed)
+        if self.scheduling.spreads(source) and not self.test and (asked := self._listing_option()):
+            raise UsageError(f"{asked} would gather the rows. Save the model with -d, and use: wekalike predict")
+        shown = self.only_predictions or ""
+        return self.evaluate(named, source, self.test, lambda header, target: listed_columns(header, shown, target))
 
-    def _train_on_parts(self, scheme: Clusterer, source: str) -> ClustererRun:
-        from wekalike.clusterers.kmeans.simple_kmeans import SimpleKMeans
-        from wekalike.evaluation.clustering_parts import evaluate_parts
-
-        if not isinstance(scheme, SimpleKMeans):
-            raise UsageError(f"{scheme.name} needs all the rows in one place. Use SimpleKMeans, or give it one file.")
-        if self.filtering.filters or self.folds:
-            name = "-x" if self.folds else "--filter"
-            raise UsageError(f"{name} needs all the rows in one place. Remove it, or give one file.")
+    def _listing_option(self) -> str | None:
         lists = {"-p": self.only_predictions is not None, "--predictions": self.predictions}
         lists["--format csv"] = self.reporting.format == "csv"
-        if not self.test and (asked := [name for name, is_given in lists.items() if is_given]):
-            raise UsageError(f"{asked[0]} would gather the rows. Save the model with -d, and use: wekalike predict")
-        with self.scheduling.open_parts(source, self.reading) as rows:
-            run = evaluate_parts(scheme, rows, self.target, self.id)
-        if not self.test:
-            return run
-        test_data = read_test(self.test, self.reading, run.trained.header)
-        tested = assign("testing data", run.trained, test_data, run.class_index)
-        info = run.info._replace(test_mode=test_mode(test_data, run.class_index))
-        return run._replace(info=info, assignments=[*run.assignments, tested])
+        return next((name for name, is_given in lists.items() if is_given), None)
 
     def _apply_saved(self, model_path: str, named: Clusterer | None) -> ClustererRun:
-        from wekalike.cli.saved import load_for
-
         trained = load_for(model_path, named, "clusterer")
         if not (source := self.test or self.train):
-            if self.only_predictions is not None or self.predictions or self.reporting.format == "csv":
+            if self._listing_option():
                 raise UsageError("There are no rows to list. Name a file with -T.")
             return ClustererRun(RunInfo.of_saved(trained, ""), trained, None, [])
-        return evaluate_saved_clusterer(
-            trained, read_test(source, self.reading, trained.header, may_sample=True), self.target
-        )
+        return self.evaluate_saved(trained, source)

@@ -4,20 +4,16 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from contextvars import ContextVar
 from typing import Any, ClassVar
 
-from wekalike.cli.terminal import TerminalMonitor
 from wekalike.core import registry
 from wekalike.core.errors import UsageError, excerpt
-from wekalike.core.monitor import monitored_by
-from wekalike.core.option_parser import Collector, collect, is_option
-from wekalike.core.option_words import split_words
-from wekalike.core.options import READ_FILE, WRITTEN_FILE, Options, declared, flag, groups, integer
-from wekalike.core.scheme import Scheme
-from wekalike.core.threads import using_threads
-from wekalike.formats.output import STANDARD_STREAM, all_or_nothing, check_outputs
+from wekalike.core.options.declarations import Options, declared, flag, integer
+from wekalike.core.options.parser import Collector, collect, is_option
+from wekalike.core.options.words import split_words
+from wekalike.core.schemes.scheme import Scheme
 
 command_line: ContextVar[list[str]] = ContextVar("command_line")  # of the run in progress, for a page to show
 HELP_WORDS = ("-h", "--help", "-help")
@@ -47,24 +43,6 @@ class Command(Options, ABC):
     @abstractmethod
     def run(self, scheme: Any) -> None:
         """`scheme` is None when the command takes none, or has no default and none was named."""
-
-
-def execute(declaration: type[Command], typed: Sequence[str]) -> None:
-    entry, scheme_words, words = find_scheme(declaration, list(typed))
-    if any(word in HELP_WORDS for word in (*words, *scheme_words)):
-        from wekalike.cli.help import help_text
-
-        print(help_text(declaration, entry))
-        return
-    command, scheme = parse(declaration, entry, [scheme_words, words])
-    files = [found for owner in (command, scheme) if owner for found in _files(owner)]
-    if files.count((STANDARD_STREAM, False)) > 1:
-        raise UsageError("Standard input can be read only once. Give the other table as a file.")
-    check_outputs([path for path, writes in files if writes], [path for path, writes in files if not writes])
-    with using_threads(command.threads), TerminalMonitor(command.quiet) as monitor, monitored_by(monitor):
-        command_line.set([declaration.name(), *typed])
-        with all_or_nothing():
-            command.run(scheme)
 
 
 def find_scheme(declaration: type[Command], words: list[str]) -> tuple[registry.Entry | None, list[str], list[str]]:
@@ -129,19 +107,6 @@ def parse(
 def _loads_model(word_lists: list[list[str]]) -> bool:
     """A saved model brings its own scheme, so the default one is not wanted."""
     return any(word.partition("=")[0] in ("-l", "--load") for words in word_lists for word in words)
-
-
-def _files(owner: Options) -> Iterator[tuple[str, bool]]:
-    """Each file that the options name, and whether it will be written."""
-    for option in declared(type(owner)):
-        value = getattr(owner, option.name)
-        for each in value if option.repeats else [value]:
-            if isinstance(each, Options):
-                yield from _files(each)
-            elif each is not None and option.type in (READ_FILE, WRITTEN_FILE):
-                yield each, option.type is WRITTEN_FILE
-    for name in groups(type(owner)):
-        yield from _files(getattr(owner, name))
 
 
 def required(value: str | None, what: str, command: Command) -> str:

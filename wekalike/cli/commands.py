@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 from importlib import import_module
 
-from wekalike.cli.command import Command, execute
+from wekalike.cli.command import Command
 from wekalike.core import registry
 from wekalike.core.errors import UsageError, excerpt, suggestion
 from wekalike.core.lacking import nearest_to_lacking
@@ -55,16 +54,3 @@ def as_command(words: list[str]) -> list[str]:
     if entry.kind not in registry.COMMAND_FOR_KIND:
         raise UsageError(f"{entry.name} is a {entry.kind}, which runs only as an option of another scheme.")
     return [registry.COMMAND_FOR_KIND[entry.kind], *words]
-
-
-def dispatch(words: list[str]) -> None:
-    if not words or words[0].startswith("-"):  # a run does not import click, which would add a tenth to a small one
-        from wekalike.cli.overview import answer
-
-        answer(words)
-        return
-    name, *rest = as_command(words)
-    declaration = load_command(name)
-    gc.freeze()
-    gc.enable()
-    execute(declaration, rest)

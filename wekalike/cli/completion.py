@@ -5,7 +5,7 @@ from click.shell_completion import CompletionItem
 from wekalike.cli.command import Command, find_scheme
 from wekalike.core import registry
 from wekalike.core.errors import UsageError
-from wekalike.core.option_parser import Collector
+from wekalike.core.options.parser import Collector
 
 
 def complete(command: type[Command], words: list[str], incomplete: str) -> list[CompletionItem]:

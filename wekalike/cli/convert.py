@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wekalike.cli.command import Command, required
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError, excerpt
-from wekalike.core.options import choice, columns, declared, flag, group, integer, path, text
+from wekalike.core.options.declarations import choice, columns, declared, flag, group, integer, path, text
 from wekalike.formats.read_options import SEPARATORS, ReadOptions, separator_in
 from wekalike.formats.reading import read_blocks
 from wekalike.formats.writing import OUTPUT_FORMATS, output_format, write_blocks
 
 if TYPE_CHECKING:
-    from wekalike.formats.csv_writer import CsvStyle
+    from wekalike.formats.csv.writer import CsvStyle
 
 _LOADERS = {"CSVLoader": "csv", "ArffLoader": "arff", "LibSVMLoader": "libsvm"}
 _SAVERS = {"CSVSaver": "csv", "ArffSaver": "arff", "LibSVMSaver": "libsvm"}
@@ -113,8 +113,8 @@ class Convert(Command):
     def _style(self) -> "CsvStyle | None":
         if self._format not in ("csv", "tsv"):
             return None
-        from wekalike.formats import arff_writer
-        from wekalike.formats.csv_writer import CsvStyle
+        from wekalike.formats.arff import writer as arff_writer
+        from wekalike.formats.csv.writer import CsvStyle
 
         style = CsvStyle(missing="?", quote=arff_writer.quote) if self._converter == "CSVSaver" else CsvStyle()
         return style._replace(

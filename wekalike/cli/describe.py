@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from wekalike.cli.command import Command, required
-from wekalike.cli.picturing import Picturing
-from wekalike.core.options import columns, group, path
-from wekalike.evaluation.description import describe
+from wekalike.cli.plot_options import PlotOptions
+from wekalike.core.options.declarations import columns, group, path
 from wekalike.formats.reading import ReadOptions, read
 from wekalike.reports.description import DescriptionReport
+from wekalike.runs.description import describe
 
 _MOST_COLOURS = 40
 
@@ -24,7 +24,7 @@ class Describe(Command):
         "-c", None, "Split each histogram by this column. Pictures use the last one unless given.", long="--class"
     )
     reading: ReadOptions = group(ReadOptions)
-    reporting: Picturing = group(Picturing)
+    reporting: PlotOptions = group(PlotOptions)
 
     def run(self, scheme: None) -> None:
         data = read(required(self.data, "data", self), self.reading)

@@ -3,19 +3,19 @@
 import os
 
 from wekalike.cli.command import Command, required
-from wekalike.cli.filtering import Filtering
-from wekalike.cli.picturing import Picturing
-from wekalike.cli.scheduling import Scheduling
-from wekalike.core.contract import Classifier
+from wekalike.cli.plot_options import PlotOptions
 from wekalike.core.errors import UsageError, WekalikeError
-from wekalike.core.options import READ_FILE, columns, group, option, path
-from wekalike.core.scheme import SchemeType
+from wekalike.core.options.declarations import READ_FILE, columns, group, option, path
+from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.scheme import SchemeType
 from wekalike.experiments.design import Design
 from wekalike.experiments.experiment import run_experiment
 from wekalike.formats.output import put_in_place
 from wekalike.formats.reading import ReadOptions, read
 from wekalike.formats.source import shown_name
 from wekalike.reports.experiment import ExperimentReport
+from wekalike.runs.filter_options import FilterOptions
+from wekalike.runs.scheduling import Scheduling
 
 
 class Experiment(Command):
@@ -37,10 +37,10 @@ class Experiment(Command):
     id: str | None = columns("", None, "Columns never to learn from.")
     results: str | None = path("", "Keep finished folds here, and skip those that it already holds.", writes=True)
     design: Design = group(Design)
-    filtering: Filtering = group(Filtering)
+    filtering: FilterOptions = group(FilterOptions)
     reading: ReadOptions = group(ReadOptions)
     scheduling: Scheduling = group(Scheduling)
-    reporting: Picturing = group(Picturing)
+    reporting: PlotOptions = group(PlotOptions)
 
     def check(self) -> None:
         has_more = self.design.learning_curve or self.design.bias_variance

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from wekalike.cli.command import Command, required
-from wekalike.cli.picturing import Picturing
-from wekalike.core.contract import Classifier
+from wekalike.cli.plot_options import PlotOptions
 from wekalike.core.errors import DataError, LocatedError
-from wekalike.core.options import group, path
+from wekalike.core.options.declarations import group, path
+from wekalike.core.schemes.contract import Classifier
 from wekalike.forecasting.forecast import forecast_series
 from wekalike.forecasting.settings import DEFAULT_SCHEME, Forecasting, scheme_defaults
 from wekalike.forecasting.timeline import StrayCell
@@ -32,7 +32,7 @@ class Forecast(Command):
     train: str | None = path("-t", "The series. The same as DATA.")
     forecasting: Forecasting = group(Forecasting)
     reading: ReadOptions = group(ReadOptions)
-    reporting: Picturing = group(Picturing)
+    reporting: PlotOptions = group(PlotOptions)
 
     @classmethod
     def scheme_defaults(cls, scheme: str, given: Mapping[str, Any]) -> Mapping[str, Any]:

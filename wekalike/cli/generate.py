@@ -1,10 +1,10 @@
 """wekalike generate"""
 
 from wekalike.cli.command import Command, required
-from wekalike.core import generators
+from wekalike.core.data import generators
 from wekalike.core.errors import UsageError
 from wekalike.core.limits import MOST_COLUMNS, MOST_LABELS
-from wekalike.core.options import choice, integer, path, real
+from wekalike.core.options.declarations import choice, integer, path, real
 from wekalike.formats.writing import OUTPUT_FORMATS, write
 
 _OWN_OPTIONS = {"vehicles": (), "baskets": ("items",), "blobs": ("columns", "clusters", "spread")}

@@ -7,7 +7,7 @@ import click
 
 from wekalike.cli.command import Command
 from wekalike.core import registry
-from wekalike.core.options import Option, Options, declared, groups
+from wekalike.core.options.declarations import Option, Options, declared, groups
 
 
 def help_text(command: type[Command], entry: registry.Entry | None) -> str:
@@ -31,7 +31,8 @@ def help_text(command: type[Command], entry: registry.Entry | None) -> str:
 
 def option_sections(command: type[Command]) -> dict[str, list[Option]]:
     shared = declared(Command)
-    sections = {f"Options of {command.name()}": [option for option in declared(command) if option not in shared]}
+    own = [option for option in declared(command) if option not in shared]
+    sections = {f"Options of {command.name()}": sorted(own, key=lambda option: option.name not in command.positionals)}
     for member in groups(command).values():
         sections[summary(member)] = list(declared(member))
     return sections | {"Running": list(shared)}

@@ -31,7 +31,7 @@ def run() -> None:
 def main(words: Sequence[str]) -> int:
     """Run one command line and return its exit code."""
     try:
-        from wekalike.cli.commands import dispatch
+        from wekalike.cli.dispatch import dispatch
 
         dispatch(list(words))
         sys.stdout.flush()

@@ -1,12 +1,12 @@
 """wekalike recall"""
 
 from wekalike.cli.command import Command, required
-from wekalike.cli.reporting import Reporting
-from wekalike.core.options import choice, columns, group, integer, path
-from wekalike.evaluation.recall import run_recall
+from wekalike.cli.report_options import ReportOptions
+from wekalike.core.options.declarations import choice, columns, group, integer, path
 from wekalike.formats.reading import ReadOptions, read
 from wekalike.memories.hopfield import CAPACITY_SHARES
 from wekalike.reports.recall import RecallReport
+from wekalike.runs.recall import run_recall
 
 
 class Recall(Command):
@@ -27,7 +27,7 @@ class Recall(Command):
     seed: int = integer("-S", 1, "Seed of the order in which cells are updated.")
     id: str | None = columns("", None, "Columns that are no cells. The first names the patterns.")
     reading: ReadOptions = group(ReadOptions)
-    reporting: Reporting = group(Reporting)
+    reporting: ReportOptions = group(ReportOptions)
 
     def run(self, scheme: None) -> None:
         sources = required(self.patterns, "patterns (-t)", self), required(self.probes, "probes (-T)", self)

@@ -1,13 +1,20 @@
-"""The model that `-l` names, checked against the rest of the command line."""
+"""The models of -d and -l. Only these import the model file's libraries, which take long to load."""
 
 from wekalike.core import registry
 from wekalike.core.errors import UsageError
-from wekalike.core.scheme import Scheme
-from wekalike.core.trained import Trained
-from wekalike.formats.model_file import load_model
+from wekalike.core.schemes.scheme import Scheme
+from wekalike.core.schemes.trained import Trained
+
+
+def save(trained: Trained, path: str) -> None:
+    from wekalike.formats.models.model_file import save_model
+
+    save_model(trained, path)
 
 
 def load_for(path: str, named: Scheme | None, kind: str) -> Trained:
+    from wekalike.formats.models.model_file import load_model
+
     trained = load_model(path)
     saved = trained.scheme
     saved_kind = registry.entry_of(type(saved)).kind

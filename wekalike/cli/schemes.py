@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from wekalike.cli.command import Command
 from wekalike.cli.help import summary
-from wekalike.cli.reporting import Reporting
+from wekalike.cli.report_options import ReportOptions
 from wekalike.core import registry
-from wekalike.core.dataset import Dataset
-from wekalike.core.labels import text_column
-from wekalike.core.options import choice, group
+from wekalike.core.data import Dataset
+from wekalike.core.data.labels import text_column
+from wekalike.core.options.declarations import choice, group
 
 _COLUMNS = ("kind", "name", "full_name", "summary")
 
@@ -24,8 +24,8 @@ class Schemes(Command):
     example = "wekalike schemes classifier"
     positionals = ("kind",)
 
-    kind: str | None = choice("", None, "List only this kind. The same as KIND.", list(registry.SCHEMES))
-    reporting: Reporting = group(Reporting)
+    kind: str | None = choice("", None, "List only this kind. The same as KIND.", list(registry.KINDS))
+    reporting: ReportOptions = group(ReportOptions)
 
     def run(self, scheme: None) -> None:
         entries = registry.entries(self.kind)

@@ -1,13 +1,13 @@
 """wekalike select"""
 
 from wekalike.cli.command import Command, required
-from wekalike.cli.reporting import Reporting
-from wekalike.core.options import columns, group, integer, path
-from wekalike.core.roles import assign_roles
-from wekalike.core.scheme import nested
-from wekalike.evaluation.selection import run_selection
+from wekalike.cli.report_options import ReportOptions
+from wekalike.core.options.declarations import columns, group, integer, path
+from wekalike.core.schemes.roles import assign_roles
+from wekalike.core.schemes.scheme import nested
 from wekalike.formats.reading import ReadOptions, read
 from wekalike.reports.selection import SelectionReport
+from wekalike.runs.selection import run_selection
 from wekalike.selection.contract import Evaluator, Search, search_for
 
 
@@ -30,7 +30,7 @@ class Select(Command):
     folds: int | None = integer("-x", None, "Also select within each of this many folds, and compare.", low=2)
     fold_seed: int = integer("-n", 1, "Seed of the shuffle for folds.")
     reading: ReadOptions = group(ReadOptions)
-    reporting: Reporting = group(Reporting)
+    reporting: ReportOptions = group(ReportOptions)
 
     def run(self, scheme: Evaluator) -> None:
         search = search_for(scheme, self.search)

@@ -1,1 +1,10 @@
 """Schemes that group rows."""
+
+CLUSTERERS = {
+    "weka.clusterers.EM": "em",
+    "weka.clusterers.FarthestFirst": "farthest_first",
+    "weka.clusterers.FilteredClusterer": "filtered",
+    "weka.clusterers.HierarchicalClusterer": "hierarchical",
+    "weka.clusterers.SimpleKMeans": "kmeans.simple_kmeans",
+    "wekalike.clusterers.SelfOrganizingMap": "self_organizing_map",
+}

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
-from wekalike.core.header import Attribute, Header
-from wekalike.core.model import require
+from wekalike.core.data import Attribute, Header
 from wekalike.core.monitor import notice
-from wekalike.distances.metrics import label_counts
-from wekalike.formats.cell_text import date_labels
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.schemes.model import require
+from wekalike.distances.functions import label_counts
+from wekalike.formats.text.cell_text import date_labels
 
 
 def check_rows(rows: Floats, header: Header, what: str) -> None:

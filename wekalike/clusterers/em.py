@@ -5,23 +5,23 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.clusterers.centred import notice_if_fewer
+from wekalike.clusterers.cluster_data import ClusterData, label_slots
 from wekalike.clusterers.kmeans.lloyd import Lloyd
 from wekalike.clusterers.kmeans.simple_kmeans import SimpleKMeans
 from wekalike.clusterers.mixture import Mixture, apply_mixture, first_lines
 from wekalike.clusterers.mixture_loops import Densities
-from wekalike.clusterers.table import Table, label_slots
-from wekalike.core.arrays import Bools, Floats
-from wekalike.core.contract import Clusterer
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError, listing
-from wekalike.core.folds import Folds
 from wekalike.core.monitor import notice, progress
-from wekalike.core.options import flag, integer, real
-from wekalike.core.parts import PartedRows
-from wekalike.core.random_loops import JavaRandom
-from wekalike.core.scheme import HOUSEKEEPING
-from wekalike.core.threads import blocks, parallel_map
-from wekalike.distances.metrics import EuclideanDistance, label_counts
+from wekalike.core.numerics.arrays import Bools, Floats
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.options.declarations import flag, integer, real
+from wekalike.core.parallel.parts import PartedRows
+from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.core.schemes.contract import Clusterer
+from wekalike.core.schemes.scheme import HOUSEKEEPING
+from wekalike.distances.functions import EuclideanDistance, label_counts
+from wekalike.evaluation.folds import Folds
 
 _FEWEST_ROWS_TO_SEARCH = 10
 _BLOCK_CELLS = 100_000
@@ -58,7 +58,7 @@ class EM(Clusterer):
             raise UsageError("-N must be at least 1, or -1 to search for the number of clusters.")
 
     def train(self, data: Dataset) -> Mixture:
-        replacements = Table.of(PartedRows.of(data)).replacements()
+        replacements = ClusterData.of(PartedRows.of(data)).replacements()
         data = replacements.apply(data)
         count, scores = (self.clusters, []) if self.clusters > 0 else self._search(data)
         fit = self._fit(data, count)
@@ -104,7 +104,7 @@ class EM(Clusterer):
         return len(scores), scores
 
     def _fit(self, data: Dataset, count: int) -> _Fit:
-        rows = Table.of(PartedRows.of(data))
+        rows = ClusterData.of(PartedRows.of(data))
         fit, overall = self._start(rows, count)
         before, score = fit, -np.inf
         pieces = [data.take(block) for block in blocks(len(data), max(256, _BLOCK_CELLS // len(data.attributes)))]
@@ -120,7 +120,7 @@ class EM(Clusterer):
                 step.advance()
         return fit
 
-    def _start(self, rows: Table, count: int) -> tuple[_Fit, Floats]:
+    def _start(self, rows: ClusterData, count: int) -> tuple[_Fit, Floats]:
         """The best of some runs of k-means as a mixture, and each column's deviation over all the rows."""
         random = JavaRandom(self.seed)
         random.doubles(10)

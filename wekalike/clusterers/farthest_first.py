@@ -3,19 +3,18 @@
 from typing import Any
 
 from wekalike.clusterers.centred import check_rows, named_values, notice_if_fewer, value_texts
-from wekalike.clusterers.spreading import farthest_rows
-from wekalike.clusterers.table import Table
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.contract import Clusterer
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Header
-from wekalike.core.model import ClusterModel
+from wekalike.clusterers.cluster_data import ClusterData
+from wekalike.clusterers.seeding import farthest_rows
+from wekalike.core.data import Dataset, Header
 from wekalike.core.numbers import full
-from wekalike.core.options import integer
-from wekalike.core.parts import PartedRows
-from wekalike.distances.metrics import Distance, EuclideanDistance
-from wekalike.distances.nearest import nearest_centres
-from wekalike.filters.replace_missing import Replacements
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.options.declarations import integer
+from wekalike.core.parallel.parts import PartedRows
+from wekalike.core.schemes.contract import Clusterer
+from wekalike.core.schemes.model import ClusterModel
+from wekalike.distances.centres import nearest_centres
+from wekalike.distances.functions import Distance, EuclideanDistance
+from wekalike.filters.columns.replace_missing import Replacements
 
 
 class FarthestFirst(Clusterer):
@@ -24,13 +23,14 @@ class FarthestFirst(Clusterer):
     It takes one pass for each cluster, and it finds outliers first. Row weights count only in filling missing values.
     """
 
+    ignores_weights = True
     example = "wekalike cluster FarthestFirst datasets/iris.arff -N 3 -c class"
 
     clusters: int = integer("-N", 2, "The number of clusters.", low=1)
     seed: int = integer("-S", 1, "Seed of the draw of the first centre.")
 
     def train(self, data: Dataset) -> "FarthestRows":
-        table = Table.of(PartedRows.of(data))
+        table = ClusterData.of(PartedRows.of(data))
         replacements = table.replacements()
         table = table.filled(replacements)
         distance = table.distance(EuclideanDistance())
@@ -39,7 +39,7 @@ class FarthestFirst(Clusterer):
         return FarthestRows(replacements, distance, centres)
 
 
-class FarthestRows(ClusterModel):
+class FarthestRows(ClusterModel, tag="farthest-rows"):
     replacements: Replacements
     distance: Distance
     centres: Floats

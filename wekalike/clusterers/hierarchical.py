@@ -1,26 +1,26 @@
 """Clusters merged from the bottom up."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from wekalike.clusterers.centred import check_rows, notice_if_fewer, row_keys
 from wekalike.clusterers.linkage import Linker
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.contract import Clusterer
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import DataError
-from wekalike.core.header import Header
-from wekalike.core.model import ClusterModel, require, require_indices, require_shape
 from wekalike.core.monitor import notice
 from wekalike.core.numbers import full
-from wekalike.core.options import choice, flag, integer
-from wekalike.core.scheme import nested
-from wekalike.distances.metrics import Distance, Metric, label_counts
-from wekalike.distances.nearest import nearest_centres
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.options.declarations import choice, flag, integer
+from wekalike.core.schemes.contract import Clusterer
+from wekalike.core.schemes.model import ClusterModel, require, require_indices, require_shape
+from wekalike.core.schemes.scheme import nested
+from wekalike.distances.centres import nearest_centres
+from wekalike.distances.functions import Distance, DistanceFunction, label_counts
 
 MOST_ROWS = 200_000
 MOST_ROWS_TO_JOIN = 10_000
@@ -33,6 +33,7 @@ class HierarchicalClusterer(Clusterer):
     A new row joins the cluster of its nearest training row. Row weights do not count.
     """
 
+    ignores_weights = True
     example = "wekalike cluster HierarchicalClusterer datasets/iris.arff -N 3 -L AVERAGE -c class"
 
     clusters: int = integer("-N", 2, "The number of clusters.", low=1)
@@ -44,7 +45,7 @@ class HierarchicalClusterer(Clusterer):
     )
     newick: bool = flag("-P", "Print each cluster's tree in Newick form.")
     branch_lengths: bool = flag("-B", "Give each branch the whole distance of its merge, not the rise in height.")
-    distance: Metric = nested("-A", "EuclideanDistance", "The distance, with its options.", "distance")
+    distance: DistanceFunction = nested("-A", "EuclideanDistance", "The distance, with its options.", "distance")
 
     def train(self, data: Dataset) -> "MergeTree":
         if len(data) > (most := MOST_ROWS_TO_JOIN if self.link == "neighbor_joining" else MOST_ROWS):
@@ -72,7 +73,7 @@ def _as_nodes(pairs: Ints) -> Ints:
     return np.array(children, np.int64).reshape(-1, 2)
 
 
-class MergeTree(ClusterModel):
+class MergeTree(ClusterModel, tag="merge-tree"):
     """The whole tree, of which the last `count - 1` merges are undone. Merge i makes the node `len(rows) + i`."""
 
     distance: Distance
@@ -96,8 +97,8 @@ class MergeTree(ClusterModel):
         require(len(np.unique(self.children)) == self.children.size, "a cluster is merged twice")
         require(1 <= self.count <= size and len(self.row_names) in (0, size), "the tree does not fit its rows")
 
-    def with_row_names(self, names: tuple[str, ...]) -> "MergeTree":
-        return replace(self, row_names=names)
+    def with_row_names(self, names: Iterable[str]) -> Self:
+        return replace(self, row_names=tuple(names))
 
     @property
     def cluster_count(self) -> int:

@@ -6,11 +6,11 @@ import numpy as np
 
 from wekalike.clusterers.linkage_loops import Forest
 from wekalike.clusterers.spanning_loops import grow_tree
-from wekalike.core.arrays import Floats, Ints
 from wekalike.core.limits import require_memory
 from wekalike.core.monitor import Step, progress
-from wekalike.core.threads import blocks, parallel_map
-from wekalike.distances.metrics import Distance
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.distances.functions import Distance
 
 # Up to this many rows, ties fall as in Weka, whose heap of all pairs is slow. Past it the earliest pair wins.
 MOST_ROWS_FOR_HEAP = 4000
@@ -65,7 +65,7 @@ class Linker:
 
     def _forest(self, link: str) -> Forest:
         across = np.empty(0) if link in ("centroid", "ward") else self._all_pairs()
-        return Forest(self._distance.ruler, link, self._cells, self._placed, self._label_counts, across)
+        return Forest(self._distance.pairwise, link, self._cells, self._placed, self._label_counts, across)
 
     def _all_pairs(self) -> Floats:
         count, placed = self._count, self._placed
@@ -74,7 +74,7 @@ class Linker:
 
         def measure(rows: slice) -> None:
             start = rows.start * (2 * count - rows.start - 1) // 2
-            table = self._distance.lengths(self._distance.ruler.table(placed[rows], placed[rows.start :]))
+            table = self._distance.lengths(self._distance.pairwise.table(placed[rows], placed[rows.start :]))
             for offset, line in enumerate(table, 1):
                 across[start : (start := start + len(line) - offset)] = line[offset:]
 
@@ -86,7 +86,7 @@ class Linker:
         by_column, sums = self._placed.T.copy(), np.full(count, np.inf)
         edges = np.column_stack([np.arange(count), np.full(count, count - 1)])
         for rows in reversed(blocks(count - 1, 1 + _TERMS_AT_ONCE // by_column.size)):
-            grow_tree(self._distance.ruler, by_column, gaps, edges, sums, rows.stop, rows.start)
+            grow_tree(self._distance.pairwise, by_column, gaps, edges, sums, rows.stop, rows.start)
             step.advance(rows.stop - rows.start)
         order = np.argsort(sums[:-1], kind="stable")
         parents = list(range(count))
@@ -107,7 +107,7 @@ class Linker:
     def _join_neighbours(self, step: Step) -> Merges:
         """Saitou and Nei's method. A height is the longer way down to a leaf."""
         require_memory(24 * self._count**2, f"Joining the neighbours among {self._count} rows", _WAYS_OUT)
-        gaps = self._distance.lengths(self._distance.ruler.table(self._placed, self._placed))
+        gaps = self._distance.lengths(self._distance.pairwise.table(self._placed, self._placed))
         np.fill_diagonal(gaps, 0)
         rows, depths = list(range(self._count)), np.zeros(self._count)
         pairs, heights, branches = [], [], []

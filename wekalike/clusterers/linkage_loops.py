@@ -4,7 +4,7 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, floor, sqrt
-from cython.cimports.wekalike.distances.ruler_loops import Ruler
+from cython.cimports.wekalike.distances.pairwise_loops import PairwiseDistance
 
 Size = cython.typedef(cython.Py_ssize_t)
 
@@ -22,7 +22,7 @@ WARD = cython.declare(cython.int, 7)
 @cython.final
 @cython.cclass
 class Forest:
-    ruler: Ruler
+    pairwise: PairwiseDistance
     link: cython.int
     count: Size
     cells: cython.const[cython.double][:, ::1]
@@ -45,9 +45,9 @@ class Forest:
     heights: cython.double[::1]
     merged = cython.declare(Size, visibility="readonly")
 
-    def __init__(self, ruler: Ruler, link: str, cells, placed, label_counts, across) -> None:
+    def __init__(self, pairwise: PairwiseDistance, link: str, cells, placed, label_counts, across) -> None:
         """`across` has the distance of every pair of rows, in the order (0, 1), (0, 2), ..., and is overwritten."""
-        self.ruler, self.link, self.count = ruler, LINKS.index(link), len(cells)
+        self.pairwise, self.link, self.count = pairwise, LINKS.index(link), len(cells)
         self.cells, self.placed, self.is_label, self.across = cells, placed, label_counts, across
         rows = np.arange(self.count)
         self.pairs = rows * (2 * self.count - rows - 3) // 2 - 1
@@ -57,8 +57,8 @@ class Forest:
             self.totals, self.centroids = cells.copy(), np.vstack([placed, placed[:1]])
             self.scratch = np.empty((2, cells.shape[1]))
         if self.link == WARD:  # a row with a missing value is some way from itself
-            sums = ruler.paired(placed, placed, rows)
-            self.within = sums if ruler.manhattan else np.sqrt(sums)
+            sums = pairwise.paired(placed, placed, rows)
+            self.within = sums if pairwise.manhattan else np.sqrt(sums)
         self.bounds = np.full(self.count, -np.inf)
         self.merges, self.heights = np.empty((self.count, 2), np.int64), np.empty(self.count)
 
@@ -76,7 +76,7 @@ class Forest:
     @cython.nogil
     @cython.exceptval(check=False)
     def length(self, a: cython.p_const_double, b: cython.p_const_double) -> cython.double:
-        return self.ruler.between(a, b) if self.ruler.manhattan else sqrt(self.ruler.between(a, b))
+        return self.pairwise.between(a, b) if self.pairwise.manhattan else sqrt(self.pairwise.between(a, b))
 
     @cython.cfunc
     @cython.nogil
@@ -94,7 +94,7 @@ class Forest:
         for column in range(self.cells.shape[1]):
             mean: cython.double = totals[column] / (self.sizes[a] + self.sizes[b])
             self.scratch[1, column] = floor(mean) if self.is_label[column] else mean
-        self.ruler.place_row(cython.address(self.scratch[1, 0]), placed)
+        self.pairwise.place_row(cython.address(self.scratch[1, 0]), placed)
 
     @cython.cfunc
     @cython.nogil

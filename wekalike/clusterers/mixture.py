@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 
 from wekalike.clusterers.centred import number_width, value_texts
+from wekalike.clusterers.cluster_data import row_blocks
 from wekalike.clusterers.mixture_loops import Densities
-from wekalike.clusterers.table import row_blocks
-from wekalike.core.arrays import Bools, Floats, Ints, starts_of
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Attribute, Header
-from wekalike.core.model import ClusterModel, require, require_shape
+from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.numbers import short
-from wekalike.core.threads import parallel_map
-from wekalike.distances.metrics import label_counts
-from wekalike.filters.replace_missing import Replacements
+from wekalike.core.numerics.arrays import Bools, Floats, Ints, starts_of
+from wekalike.core.parallel.threads import parallel_map
+from wekalike.core.schemes.model import ClusterModel, require, require_shape
+from wekalike.distances.functions import label_counts
+from wekalike.filters.columns.replace_missing import Replacements
 
 
 def first_lines(counts: Ints) -> Ints:
@@ -31,7 +30,7 @@ def apply_mixture(table: Floats, data: Dataset, keep: Callable[[Floats, Floats],
     return np.concatenate(parallel_map(lambda rows: keep(*mixture.apply(data.take(rows).matrix())), pieces))
 
 
-class Mixture(ClusterModel):
+class Mixture(ClusterModel, tag="mixture"):
     replacements: Replacements
     table: Floats  # laid out as `Densities` says
     widened: Bools  # where the table has the whole data's deviation, the cluster's own being too small

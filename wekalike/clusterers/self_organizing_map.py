@@ -7,21 +7,21 @@ import numpy as np
 
 from wekalike.clusterers.centred import named_values
 from wekalike.clusterers.self_organizing_map_training import MapTrainer
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.contract import Clusterer
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import UsageError
-from wekalike.core.header import Header
 from wekalike.core.limits import require_memory
-from wekalike.core.model import ClusterModel, require, require_shape
-from wekalike.core.options import flag, integer, real
-from wekalike.core.random_loops import JavaRandom
-from wekalike.core.threads import blocks
-from wekalike.distances.metrics import Distance, EuclideanDistance
-from wekalike.distances.nearest import nearest_centres
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.options.declarations import flag, integer, real
+from wekalike.core.parallel.threads import blocks
+from wekalike.core.schemes.contract import Clusterer
+from wekalike.core.schemes.model import ClusterModel, require, require_shape
+from wekalike.core.text_table import named_line
+from wekalike.distances.centres import nearest_centres
+from wekalike.distances.functions import Distance, EuclideanDistance
 from wekalike.filters.chain import Chain, fit_chain
-from wekalike.filters.nominal_to_binary import NominalToBinary
-from wekalike.filters.replace_missing import ReplaceMissingValues
+from wekalike.filters.columns.nominal_to_binary import NominalToBinary
+from wekalike.filters.columns.replace_missing import ReplaceMissingValues
 
 LONGEST_SIDE = 1000
 MOST_CELLS = 40_000
@@ -67,7 +67,7 @@ class SelfOrganizingMap(Clusterer):
         return KohonenMap(preparation, distance, self.width, cells, counts, float(quantisation), float(topographic))
 
 
-class KohonenMap(ClusterModel):
+class KohonenMap(ClusterModel, tag="kohonen-map"):
     preparation: Chain
     distance: Distance
     width: int
@@ -140,4 +140,4 @@ def _grid_text(grid: list[list[str]]) -> str:
     """With the lines and columns numbered."""
     lines = [["", *map(str, range(len(grid[0])))], *([f"{number}:", *line] for number, line in enumerate(grid))]
     margin, width = len(lines[-1][0]), 2 + max(len(cell) for line in lines for cell in line[1:])
-    return "".join(first.rjust(margin) + "".join(cell.rjust(width) for cell in rest) + "\n" for first, *rest in lines)
+    return "".join(named_line(first.rjust(margin), margin, rest, width) for first, *rest in lines)

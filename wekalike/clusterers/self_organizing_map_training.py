@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.clusterers.tally_loops import Tallier
-from wekalike.core.arrays import Floats, Ints
 from wekalike.core.monitor import progress, stop_if_abandoned
-from wekalike.core.random_loops import JavaRandom
-from wekalike.core.threads import blocks, parallel_map
-from wekalike.distances.metrics import Distance
-from wekalike.distances.nearest import Centres, Screen
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.distances.centres import Centres, Screen
+from wekalike.distances.functions import Distance
 
 _FEWEST_STEPS = 150  # few epochs are cut into this many moves, since the map needs them to unfold
 _REMEMBERED_ROWS_PER_CELL = 30
@@ -68,7 +68,7 @@ class MapTrainer:
             closeness[np.arange(len(rows)), best] = -np.inf
             second = closeness.argmax(axis=1)
             apart = (np.abs(best // width - second // width) > 1) | (np.abs(best % width - second % width) > 1)
-            return best, weights @ np.sqrt(self._distance.ruler.paired(rows, cells, best)), weights @ apart
+            return best, weights @ np.sqrt(self._distance.pairwise.paired(rows, cells, best)), weights @ apart
 
         count = len(self._rows)
         best, lengths, apart = zip(*parallel_map(measure_block, blocks(count, centres.block_rows)), strict=True)
@@ -113,7 +113,7 @@ class MapTrainer:
                 if settling:
                     tally[:, 0] += np.bincount(winners, weights - 1, len(cells))  # the tallier counts 1 for each row
                     weights = weights / np.sqrt(
-                        self._distance.ruler.paired(self._rows[rows], cells, winners) + self._blur
+                        self._distance.pairwise.paired(self._rows[rows], cells, winners) + self._blur
                     )
                 self._tallier.add(tally, self._rows[rows], weights, winners)
                 stop_if_abandoned()

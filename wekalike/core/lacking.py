@@ -4,7 +4,7 @@ _LACKING = {
     "AdaBoostM1": "LogitBoost AdditiveRegression MultiBoostAB IterativeClassifierOptimizer",
     "Apriori": "PredictiveApriori Tertius HotSpot GeneralizedSequentialPatterns",
     "Apriori with --filter": "FilteredAssociator",
-    "Bagging": "RandomCommittee RandomSubSpace Vote Stacking Dagging",
+    "Bagging": "RandomCommittee RandomSubSpace Dagging",
     "BestFirst": "GreedyStepwise GeneticSearch ExhaustiveSearch",
     "CfsSubsetEval": "WrapperSubsetEval ClassifierSubsetEval PrincipalComponents",
     "Discretize": "PKIDiscretize NumericToBinary",

@@ -9,89 +9,22 @@ from typing import Any, NamedTuple
 from wekalike.core.errors import UsageError, excerpt, listing, suggestion
 from wekalike.core.lacking import nearest_to_lacking
 
-# Full name: module, under `wekalike`. The class is named as the full name ends, unless `:Class` follows.
+# For each kind: the name of its table, and the packages whose `__init__.py` holds one. A table maps full names to
+# modules. The class is named as the full name ends, unless `:Class` follows the module.
 # Where two schemes share a short name, the first has it.
-SCHEMES = {
-    "classifier": {
-        "weka.classifiers.bayes.NaiveBayes": "classifiers.naive_bayes",
-        "weka.classifiers.functions.LibSVM": "classifiers.svm.libsvm",
-        "weka.classifiers.functions.LinearRegression": "classifiers.linear_regression",
-        "weka.classifiers.functions.Logistic": "classifiers.logistic",
-        "weka.classifiers.functions.MultilayerPerceptron": "classifiers.networks.multilayer_perceptron",
-        "weka.classifiers.functions.SMO": "classifiers.svm.smo",
-        "weka.classifiers.functions.SMOreg": "classifiers.svm.smoreg",
-        "weka.classifiers.lazy.IBk": "classifiers.ibk",
-        "weka.classifiers.meta.AdaBoostM1": "classifiers.ensembles.adaboost",
-        "weka.classifiers.meta.Bagging": "classifiers.ensembles.bagging",
-        "weka.classifiers.meta.FilteredClassifier": "classifiers.filtered",
-        "weka.classifiers.rules.OneR": "classifiers.one_r",
-        "weka.classifiers.rules.ZeroR": "classifiers.zero_r",
-        "weka.classifiers.trees.DecisionStump": "classifiers.trees.decision_stump",
-        "weka.classifiers.trees.J48": "classifiers.trees.j48",
-        "weka.classifiers.trees.RandomForest": "classifiers.ensembles.random_forest",
-        "weka.classifiers.trees.RandomTree": "classifiers.trees.random_tree",
-        "weka.classifiers.trees.REPTree": "classifiers.trees.rep_tree",
-        "wekalike.classifiers.Adaline": "classifiers.networks.adaline",
-        "wekalike.classifiers.Perceptron": "classifiers.networks.perceptron",
-        "wekalike.classifiers.Tuned": "experiments.tuned",
-    },
-    "clusterer": {
-        "weka.clusterers.EM": "clusterers.em",
-        "weka.clusterers.FarthestFirst": "clusterers.farthest_first",
-        "weka.clusterers.FilteredClusterer": "clusterers.filtered",
-        "weka.clusterers.HierarchicalClusterer": "clusterers.hierarchical",
-        "weka.clusterers.SimpleKMeans": "clusterers.kmeans.simple_kmeans",
-        "wekalike.clusterers.SelfOrganizingMap": "clusterers.self_organizing_map",
-    },
-    "associator": {
-        "weka.associations.Apriori": "associations.apriori",
-        "weka.associations.FPGrowth": "associations.fpgrowth",
-    },
-    "filter": {
-        "weka.filters.unsupervised.attribute.Discretize": "filters.discretize",
-        "weka.filters.unsupervised.attribute.NominalToBinary": "filters.nominal_to_binary",
-        "weka.filters.unsupervised.attribute.Normalize": "filters.scaling",
-        "weka.filters.unsupervised.attribute.NumericToNominal": "filters.to_nominal",
-        "weka.filters.unsupervised.attribute.Remove": "filters.remove",
-        "weka.filters.unsupervised.attribute.ReplaceMissingValues": "filters.replace_missing",
-        "weka.filters.unsupervised.attribute.Standardize": "filters.scaling",
-        "weka.filters.unsupervised.attribute.StringToNominal": "filters.to_nominal",
-        "weka.filters.unsupervised.attribute.StringToWordVector": "filters.word_vector",
-        "weka.filters.unsupervised.instance.Randomize": "filters.sampling",
-        "weka.filters.unsupervised.instance.RemovePercentage": "filters.sampling",
-        "weka.filters.unsupervised.instance.Resample": "filters.sampling",
-        "weka.filters.supervised.attribute.AttributeSelection": "selection.filter",
-        "weka.filters.supervised.attribute.Discretize": "filters.supervised_discretize:SupervisedDiscretize",
-        "weka.filters.supervised.attribute.NominalToBinary": "filters.nominal_to_binary:SupervisedToBinary",
-        "weka.filters.supervised.instance.Resample": "filters.sampling:SupervisedResample",
-        "weka.filters.AllFilter": "filters.chain",
-        "weka.filters.MultiFilter": "filters.chain",
-        "wekalike.filters.Outliers": "filters.outliers",
-    },
-    "evaluator": {
-        "weka.attributeSelection.CfsSubsetEval": "selection.cfs",
-        "weka.attributeSelection.InfoGainAttributeEval": "selection.info_gain",
-    },
-    "search": {
-        "weka.attributeSelection.BestFirst": "selection.best_first",
-        "weka.attributeSelection.Ranker": "selection.ranker",
-    },
-    "kernel": {
-        "weka.classifiers.functions.supportVector.NormalizedPolyKernel": "classifiers.svm.kernels",
-        "weka.classifiers.functions.supportVector.PolyKernel": "classifiers.svm.kernels",
-        "weka.classifiers.functions.supportVector.Puk": "classifiers.svm.kernels",
-        "weka.classifiers.functions.supportVector.RBFKernel": "classifiers.svm.kernels",
-    },
-    "optimizer": {"weka.classifiers.functions.supportVector.RegSMOImproved": "classifiers.svm.smoreg"},
-    "distance": {
-        "weka.core.EuclideanDistance": "distances.metrics",
-        "weka.core.ManhattanDistance": "distances.metrics",
-    },
-    "neighbour search": {"weka.core.neighboursearch.LinearNNSearch": "classifiers.ibk"},
-    "prediction format": {
-        "weka.classifiers.evaluation.output.prediction.CSV": "reports.prediction_list",
-        "weka.classifiers.evaluation.output.prediction.PlainText": "reports.prediction_list",
-    },
+_FAMILIES = ("bayes", "linear", "svm", "networks", "lazy", "rules", "trees", "meta")
+KINDS = {
+    "classifier": ("CLASSIFIERS", [f"classifiers.{family}" for family in _FAMILIES]),
+    "clusterer": ("CLUSTERERS", ["clusterers"]),
+    "associator": ("ASSOCIATORS", ["associations"]),
+    "filter": ("FILTERS", ["filters.columns", "filters.rows", "filters.text", "selection", "filters"]),
+    "evaluator": ("EVALUATORS", ["selection"]),
+    "search": ("SEARCHES", ["selection"]),
+    "kernel": ("KERNELS", ["classifiers.svm"]),
+    "optimizer": ("OPTIMIZERS", ["classifiers.svm"]),
+    "distance": ("DISTANCES", ["distances"]),
+    "neighbour search": ("NEIGHBOUR_SEARCHES", ["classifiers.lazy"]),
+    "prediction format": ("PREDICTION_FORMATS", ["reports"]),
 }
 
 COMMAND_FOR_KIND = {
@@ -125,17 +58,20 @@ class Entry(NamedTuple):
 
 @cache
 def entries(kind: str | None = None) -> tuple[Entry, ...]:
-    found = []
-    for each_kind in [kind] if kind else SCHEMES:
-        for full_name, place in SCHEMES[each_kind].items():
+    if kind is None:
+        return tuple(entry for each_kind in KINDS for entry in entries(each_kind))
+    (table, packages), found = KINDS[kind], []
+    for package in packages:
+        for full_name, place in vars(import_module(f"wekalike.{package}"))[table].items():
             module, _, class_name = place.partition(":")
             class_name = class_name or full_name.rpartition(".")[2]
-            found.append(Entry(each_kind, full_name, f"wekalike.{module}", class_name))
+            found.append(Entry(kind, full_name, f"wekalike.{package}.{module}", class_name))
     return tuple(found)
 
 
 def entry_of(scheme: type) -> Entry:
-    return next(e for e in entries() if (e.module, e.class_name) == (scheme.__module__, scheme.__name__))
+    place = scheme.__module__, scheme.__name__
+    return next(entry for kind in KINDS for entry in entries(kind) if (entry.module, entry.class_name) == place)
 
 
 def lookup(name: str, kind: str | None = None) -> Entry | None:

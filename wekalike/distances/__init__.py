@@ -1,1 +1,3 @@
 """How far apart rows are. Every scheme that measures distance does it here."""
+
+DISTANCES = {"weka.core.EuclideanDistance": "functions", "weka.core.ManhattanDistance": "functions"}

@@ -68,7 +68,7 @@ def pick_nearest(
 ):
     """For each of `count` rows, the nearest centre and a lower bound on its lead over the next; and the rows in doubt.
 
-    `largest` is the greatest sum of squares of a centre, and `unit` turns the product's lengths into the ruler's.
+    `largest` is the greatest sum of squares of a centre, and `unit` turns the product's lengths into distances.
     """
     result = np.empty(count, np.int64), np.empty(count), np.empty(count, np.int64)
     nearest: cython.longlong[::1] = result[0]

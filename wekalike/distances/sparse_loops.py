@@ -4,7 +4,7 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, sqrt
-from cython.cimports.wekalike.distances.ruler_loops import Ruler
+from cython.cimports.wekalike.distances.pairwise_loops import PairwiseDistance
 
 Size = cython.typedef(cython.Py_ssize_t)
 
@@ -12,19 +12,19 @@ Size = cython.typedef(cython.Py_ssize_t)
 @cython.final
 @cython.cclass
 class SparseSearch:
-    ruler: Ruler
+    pairwise: PairwiseDistance
     places: cython.const[cython.longlong][::1]  # each column's place among the measured ones, or -1
     zeros: cython.const[cython.double][::1]  # a placed row of zeros
     by_column: cython.const[cython.double][:, ::1]
     from_zeros: cython.const[cython.double][::1]
     plain_squares: cython.bint  # Euclid, and no centre has a gap
 
-    def __init__(self, ruler: Ruler, centres: np.ndarray, width: int) -> None:
-        zeros, places = ruler.place(np.zeros((1, width))), np.full(width, -1)
-        places[np.asarray(ruler.columns)] = np.arange(ruler.width)
-        self.ruler, self.places, self.zeros, self.by_column = ruler, places, zeros[0], centres.T.copy()
-        self.from_zeros = ruler.table(zeros, centres)[0]
-        self.plain_squares = not ruler.manhattan and not np.isnan(centres).any()
+    def __init__(self, pairwise: PairwiseDistance, centres: np.ndarray, width: int) -> None:
+        zeros, places = pairwise.place(np.zeros((1, width))), np.full(width, -1)
+        places[np.asarray(pairwise.columns)] = np.arange(pairwise.width)
+        self.pairwise, self.places, self.zeros, self.by_column = pairwise, places, zeros[0], centres.T.copy()
+        self.from_zeros = pairwise.table(zeros, centres)[0]
+        self.plain_squares = not pairwise.manhattan and not np.isnan(centres).any()
 
     def nearest(
         self,
@@ -39,8 +39,8 @@ class SparseSearch:
         leads: cython.double[::1] = result[1]
         count: Size = self.from_zeros.shape[0]
         sums: cython.double[::1] = np.empty(count)
-        ruler: Ruler = self.ruler
-        error: cython.double = (ruler.width + 8) * 1e-15
+        pairwise: PairwiseDistance = self.pairwise
+        error: cython.double = (pairwise.width + 8) * 1e-15
         row: Size
         entry: Size
         i: Size
@@ -52,16 +52,18 @@ class SparseSearch:
                     place: Size = self.places[columns[entry]]
                     if place >= 0:
                         value: cython.double = values[entry]
-                        if ruler.scaled:
-                            value = (value - ruler.origin[place]) / ruler.span[place]
+                        if pairwise.scaled:
+                            value = (value - pairwise.origin[place]) / pairwise.span[place]
                         zero: cython.double = self.zeros[place]
                         centres: cython.p_const_double = cython.address(self.by_column[place, 0])
-                        if self.plain_squares and value == value and not ruler.label_counts[place]:
+                        if self.plain_squares and value == value and not pairwise.label_counts[place]:
                             for i in range(count):
                                 sums[i] += (value - zero) * ((value - centres[i]) + (zero - centres[i]))
                         else:
                             for i in range(count):
-                                sums[i] += ruler.term(place, value, centres[i]) - ruler.term(place, zero, centres[i])
+                                sums[i] += pairwise.term(place, value, centres[i]) - pairwise.term(
+                                    place, zero, centres[i]
+                                )
                 best: cython.double = INFINITY
                 second: cython.double = INFINITY
                 slack: cython.double = 0
@@ -71,5 +73,5 @@ class SparseSearch:
                     second = min(second, max(best, sums[i]))
                     best = min(best, sums[i])
                 best, second = best + slack, second - slack
-                leads[row] = second - best if ruler.manhattan else sqrt(second) - sqrt(best)
+                leads[row] = second - best if pairwise.manhattan else sqrt(second) - sqrt(best)
         return result

@@ -1,1 +1,1 @@
-"""Runs of a scheme on data, and their statistics, as plain result objects."""
+"""Folds, held-out predictions and the figures that judge them. Learners may use these too."""

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Attribute
+from wekalike.core.data import Attribute, Dataset
+from wekalike.core.numerics.arrays import Bools, Floats
 from wekalike.evaluation.scoring import Scores
 
 

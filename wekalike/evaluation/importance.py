@@ -4,19 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints, SparseRows
-from wekalike.core.contract import Classifier
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import DataError
-from wekalike.core.header import Header
-from wekalike.core.model import ClassifierModel
 from wekalike.core.monitor import progress
-from wekalike.core.random_loops import JavaRandom
-from wekalike.core.roles import visible_to
-from wekalike.core.scheme import Scheme
-from wekalike.core.threads import blocks, parallel_map
-from wekalike.core.trained import Trained
-from wekalike.core.workers import spread
+from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.core.parallel.workers import spread
+from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.model import ClassifierModel
+from wekalike.core.schemes.trained import Trained
 from wekalike.evaluation.scoring import FoldRows, ScoredFold, Scores, Tested, fit_fold, pool_folds, winners
 
 _BLOCK_CELLS = 1_000_000
@@ -47,7 +44,7 @@ class Shuffling(NamedTuple):
     def add_to(self, scores: Scores, trained: Trained) -> Scores:
         """For the scores of one model on a test file."""
         donors = self._donors(scores.data, scores.rows)
-        rises = _loss_rises(trained.scheme, trained.classifier, scores.data, scores.rows, scores.predicted, donors)
+        rises = _loss_rises(trained.classifier, scores.data, scores.rows, scores.predicted, donors)
         return scores._replace(loss_rises=rises)
 
     def _donors(self, data: Dataset, pool: Ints) -> Ints:
@@ -89,12 +86,10 @@ def _losses(predicted: Floats, actual: Floats, header: Header) -> Floats:
 def _score_fold(shared: tuple[Classifier, Dataset, FoldRows, Ints], fold: int) -> tuple[ScoredFold, Floats]:
     scheme, data, folds, donors = shared
     model, scored = fit_fold(scheme, data, *folds[fold])
-    return scored, _loss_rises(scheme, model, data, scored[0], scored[1], donors)
+    return scored, _loss_rises(model, data, scored[0], scored[1], donors)
 
 
-def _loss_rises(
-    scheme: Scheme, model: ClassifierModel, data: Dataset, rows: Ints, predicted: Floats, donors: Ints
-) -> Floats:
+def _loss_rises(model: ClassifierModel, data: Dataset, rows: Ints, predicted: Floats, donors: Ints) -> Floats:
     """For each input column and shuffle, the rise in the weighted loss of `rows`.
 
     Only rows whose value changes are predicted again, and those of many columns go to the model together.
@@ -103,7 +98,7 @@ def _loss_rises(
     rows, columns = rows[known], _inputs(data.header)
     own, actual = data.take(rows), data.targets()[rows]
     before = _losses(predicted[known], actual, data.header)
-    givers = data.take(donors[:, rows].ravel()) if isinstance(data.cells, SparseRows) else None
+    givers = data.take(donors[:, rows].ravel()) if data.is_sparse else None
     batch = _BLOCK_CELLS // (len(data.stored_values()) // len(data) + data.header.output_count) + 1
 
     def measure(part: slice) -> Floats:
@@ -118,7 +113,7 @@ def _loss_rises(
         for each in blocks(len(places), batch):
             shuffle, place, column = shuffles[each], places[each], which[each]
             changed = _with_cells(own.take(place), chosen[column], values[shuffle, place, column])
-            after = _losses(model.predict(visible_to(scheme, changed)), actual[place], data.header)
+            after = _losses(model.predict(changed), actual[place], data.header)
             rises += np.bincount(column * len(donors) + shuffle, (after - before[place]) * changed.weights, len(rises))
             step.advance(len(chosen) * len(place) / len(places))
         return rises

@@ -6,14 +6,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.contract import Classifier
-from wekalike.core.dataset import Dataset
-from wekalike.core.folds import Folds
-from wekalike.core.model import ClassifierModel
-from wekalike.core.roles import visible_to
-from wekalike.core.trained import Trained
-from wekalike.core.workers import spread
+from wekalike.core.data import Dataset
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.parallel.workers import spread
+from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.model import ClassifierModel
+from wekalike.core.schemes.trained import Trained
+from wekalike.evaluation.folds import Folds
 
 Tested = Literal["training data", "test data", "test split", "cross-validation"]
 FoldRows = Folds | list[tuple[Ints, Ints]]
@@ -52,7 +51,7 @@ def predict(trained: Trained, data: Dataset) -> Floats:
     """A classifier's predictions for rows in the shape of its training header."""
     if not len(data):
         return np.zeros((0, trained.header.output_count))
-    return trained.classifier.predict(visible_to(trained.scheme, data))
+    return trained.classifier.predict(data)
 
 
 def score_rows(tested: Tested, trained: Trained, data: Dataset, prior: Floats | None) -> Scores:
@@ -77,6 +76,6 @@ def score_fold(shared: tuple[Classifier, Dataset, FoldRows], fold: int) -> Score
 
 
 def fit_fold(scheme: Classifier, data: Dataset, training: Ints, test: Ints) -> tuple[ClassifierModel, ScoredFold]:
-    training_rows = visible_to(scheme, data.take(training))
+    training_rows = data.take(training)
     model = scheme.fit(training_rows)
-    return model, (test, model.predict(visible_to(scheme, data.take(test))), training_rows.class_prior())
+    return model, (test, model.predict(data.take(test)), training_rows.class_prior())

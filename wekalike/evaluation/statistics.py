@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
-from wekalike.core.summary import Labelled, summarise_labels, summarise_numbers
-from wekalike.core.threads import parallel_map
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.parallel.threads import parallel_map
 from wekalike.evaluation.curves import Curve, f_measure, ratio
 from wekalike.evaluation.scoring import Scores
+from wekalike.evaluation.summary import Labelled, summarise_labels, summarise_numbers
 
 _THREADS_PAY_FROM = 20_000
 

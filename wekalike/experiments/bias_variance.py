@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
+from wekalike.core.numerics.arrays import Floats
 
 
 def decompose(predictions: Floats, actual: Floats, weights: Floats, nominal: bool) -> dict[str, float]:

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.contract import Classifier
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError
 from wekalike.core.monitor import notice
-from wekalike.core.option_types import GRID
-from wekalike.core.options import Options, choice, flag, integer, option, real
-from wekalike.core.scheme import parse_scheme
-from wekalike.experiments.grid import Axis, variants
-from wekalike.experiments.metrics import METRICS
+from wekalike.core.options.declarations import Options, choice, flag, integer, option, real
+from wekalike.core.options.value_types import GRID
+from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.scheme import parse_scheme
+from wekalike.evaluation.grid import Axis, variants
+from wekalike.evaluation.metrics import METRICS
 
 _FOR_LABELS = ("ZeroR", "OneR", "NaiveBayes", "Logistic", "J48", "RandomForest")
 _FOR_NUMBERS = ("ZeroR", "LinearRegression", "REPTree", "RandomForest")

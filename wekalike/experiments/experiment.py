@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
-from wekalike.core.contract import Classifier
-from wekalike.core.dataset import Dataset
-from wekalike.core.folds import Folds, cross_validation_folds
+from wekalike.core.data import Dataset
 from wekalike.core.monitor import notice
-from wekalike.core.random_loops import JavaRandom
-from wekalike.core.roles import assign_roles, find_class
-from wekalike.core.workers import spread
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.parallel.workers import spread
+from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.roles import assign_roles, find_class
+from wekalike.evaluation.folds import Folds, cross_validation_folds
+from wekalike.evaluation.metrics import Metric, metric_for
 from wekalike.experiments.bias_variance import decompose
 from wekalike.experiments.design import Contender, Design, contenders, default_schemes
 from wekalike.experiments.journal import Journal, fingerprint
-from wekalike.experiments.metrics import Metric, metric_for
 from wekalike.experiments.significance import corrected_t_test
 from wekalike.experiments.trials import Outcome, Stage, Trial, run_trial
 

@@ -8,10 +8,10 @@ import threading
 import numpy as np
 
 from wekalike import __version__
-from wekalike.core.arrays import SparseRows
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.errors import LocatedError
 from wekalike.core.monitor import notice
+from wekalike.core.numerics.arrays import SparseRows
 from wekalike.experiments.trials import Outcome, Trial
 
 _FIRST_LINE = b'{"wekalike": "experiment results"}\n'

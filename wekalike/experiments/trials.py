@@ -3,15 +3,15 @@
 import time
 from typing import Any, NamedTuple
 
-from wekalike.core.arrays import Ints
-from wekalike.core.contract import Classifier
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.errors import WekalikeError
-from wekalike.core.folds import Folds
-from wekalike.core.trained import train
+from wekalike.core.numerics.arrays import Ints
+from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.trained import train
+from wekalike.evaluation.folds import Folds
+from wekalike.evaluation.metrics import METRICS
 from wekalike.evaluation.scoring import Scores, score_rows, winners
 from wekalike.evaluation.statistics import measure
-from wekalike.experiments.metrics import METRICS
 
 Outcome = dict[str, Any]  # plain JSON values, so that it can be written down as it is
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 
-from wekalike.core.contract import Filter
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Header
-from wekalike.core.model import FittedFilter
-from wekalike.core.options import integer, option
-from wekalike.core.scheme import SchemeType
-from wekalike.filters.seeds import with_seed
+from wekalike.core.data import Dataset, Header
+from wekalike.core.options.declarations import integer
+from wekalike.core.schemes.contract import Filter
+from wekalike.core.schemes.model import FittedFilter
+from wekalike.core.schemes.scheme import repeated
 
 
 class MultiFilter(Filter):
@@ -17,15 +15,15 @@ class MultiFilter(Filter):
     computes = False
     example = 'wekalike filter MultiFilter datasets/labor.arff -F ReplaceMissingValues -F "Normalize -S 10"'
 
-    filters: tuple[Filter, ...] = option(
-        "-F", (), "A filter with its options. Repeat for more.", SchemeType("filter"), long="--step", repeats=True
+    filters: tuple[Filter, ...] = repeated(
+        "-F", (), "A filter with its options. Repeat for more.", "filter", long="--step"
     )
     seed: int = integer("-S", 1, "Seed for each filter that takes one and has its default.")
 
     def train(self, data: Dataset) -> "Chain":
         if not self.filters:
             return Chain(())
-        *firsts, last = (with_seed(each, lambda: self.seed) for each in self.filters)
+        *firsts, last = (each.reseeded(lambda: self.seed, keep_chosen=True) for each in self.filters)
         chain, filtered = fit_chain(firsts, data)
         return Chain((*chain.steps, last.fit(filtered)))
 
@@ -40,7 +38,7 @@ class AllFilter(Filter):
         return Chain(())
 
 
-class Chain(FittedFilter):
+class Chain(FittedFilter, tag="chain"):
     steps: tuple[FittedFilter, ...]
 
     def check(self, header: Header) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from wekalike.core.header import Attribute
-from wekalike.core.scheme import Scheme
+from wekalike.core.data import Attribute
+from wekalike.core.schemes.scheme import Scheme
 
 
 def distinct_names(attributes: Sequence[Attribute], old: Iterable[int]) -> tuple[Attribute, ...]:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
 from wekalike.core.numbers import plain
-from wekalike.formats.dates import DAY
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.formats.text.dates import DAY
 
 _WEEK = 7 * DAY
 _UNITS = {"week": _WEEK, "day": DAY, "hour": 3_600_000, "minute": 60_000, "second": 1000}

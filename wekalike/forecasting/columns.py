@@ -5,22 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
+from wekalike.core.data.labels import recode
 from wekalike.core.errors import DataError, UsageError, excerpt, listing
-from wekalike.core.labels import recode
 from wekalike.forecasting.settings import Forecasting
 from wekalike.forecasting.timeline import StrayCell, Timeline, find_time
 
 _NUMBER = re.compile(r"[-+]?[$€£]?(?:\d[\d,.]*|\.\d+)(?:[eE][-+]?\d+)?%?")
 
 
-class Columns(NamedTuple):
+class SeriesColumns(NamedTuple):
     timeline: Timeline | None
     channels: list[int]  # the target, and then the lagged predictors
     known: list[int]
 
 
-def find_columns(data: Dataset, settings: Forecasting) -> Columns:
+def find_columns(data: Dataset, settings: Forecasting) -> SeriesColumns:
     header = data.header
     predictors, known = (header.find_columns(each or "") for each in (settings.predictors, settings.known))
     named = [header.find_column(settings.target)] if settings.target else []
@@ -35,7 +35,7 @@ def find_columns(data: Dataset, settings: Forecasting) -> Columns:
             _refuse_stray_text(data, index)
             way = "Name another --target" if index == target else "Give it as --known"
             raise DataError(f"'{header.names[index]}' is not numeric. {way}, or read it as numbers with --numeric.")
-    return Columns(timeline, channels, known)
+    return SeriesColumns(timeline, channels, known)
 
 
 def _default_target(data: Dataset, times: list[int], inputs: list[int]) -> int:

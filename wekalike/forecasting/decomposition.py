@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
 from wekalike.core.errors import DataError
+from wekalike.core.numerics.arrays import Floats
 from wekalike.forecasting.levels import later_jumps, latest_course, local_level
 
 _MEMORIES = (1.0, 0.85, 0.7, 0.5)  # the weight of a cycle beside the one after it

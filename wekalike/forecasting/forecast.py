@@ -4,20 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.contract import Classifier
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset
 from wekalike.core.errors import DataError, UsageError, WekalikeError, listing
-from wekalike.core.header import Attribute
 from wekalike.core.monitor import notice
-from wekalike.core.roles import require_finite
-from wekalike.core.threads import parallel_map
-from wekalike.evaluation.run_info import RunInfo
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.parallel.threads import parallel_map
+from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.roles import require_finite
 from wekalike.forecasting.columns import find_columns
 from wekalike.forecasting.decomposition import Decomposition, decompose, filled
 from wekalike.forecasting.lagged import Inputs, LaggedRegression, choose_lags
 from wekalike.forecasting.series import FEWEST_VALUES, Series, arrange
 from wekalike.forecasting.settings import Forecasting
+from wekalike.runs.run_info import RunInfo
 
 _USUAL_HORIZON = 10
 

@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats, Ints
-from wekalike.core.contract import Classifier
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.errors import DataError
-from wekalike.core.header import Attribute, Header
 from wekalike.core.limits import require_memory
-from wekalike.core.model import ClassifierModel
 from wekalike.core.monitor import progress
-from wekalike.core.threads import parallel_map
+from wekalike.core.numerics.arrays import Bools, Floats, Ints
+from wekalike.core.parallel.threads import parallel_map
+from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.model import ClassifierModel
 
 _MOST_ROWS_FOR_LAGS = 20_000
 _MOST_CONSECUTIVE_LAGS = 25

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from wekalike.core.arrays import Floats
+from wekalike.core.numerics.arrays import Floats
 
 _LEAST_JUMP = 5.0  # in standard deviations of a step's change
 _LASTING = 3  # the steps that must stay on each side of a jump

@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset
 from wekalike.core.errors import DataError, UsageError, listing
-from wekalike.core.header import Attribute
 from wekalike.core.monitor import notice
 from wekalike.core.numbers import plain
+from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.forecasting import calendars
 from wekalike.forecasting.timeline import ROW_ORDER, Timeline
-from wekalike.formats.dates import format_dates
+from wekalike.formats.text.dates import format_dates
 
 FEWEST_VALUES = 4
 

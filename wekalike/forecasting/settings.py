@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.core.arrays import Ints
 from wekalike.core.errors import UsageError
 from wekalike.core.limits import LARGEST_NUMBER
-from wekalike.core.options import Options, choice, columns, integer, text
+from wekalike.core.numerics.arrays import Ints
+from wekalike.core.options.declarations import Options, choice, columns, integer, text
 
 LONGEST_HORIZON = 100_000
 DEFAULT_SCHEME = "MultilayerPerceptron"

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import ISO_DATE, Attribute, Dataset
+from wekalike.core.data.labels import as_labels, recode
 from wekalike.core.errors import DataError, excerpt
-from wekalike.core.header import ISO_DATE, Attribute
-from wekalike.core.labels import as_labels, recode
 from wekalike.core.monitor import notice
-from wekalike.formats.date_spellings import SPELLINGS, parse_spelled
-from wekalike.formats.dates import DAY, parse_dates
+from wekalike.core.numerics.arrays import Floats
+from wekalike.formats.text.date_spellings import SPELLINGS, parse_spelled
+from wekalike.formats.text.dates import DAY, parse_dates
 
 ROW_ORDER = "or take the rows as they come with --time none"
 _DAYS, _MONTHS = "yyyy-MM-dd", "yyyy-MM"

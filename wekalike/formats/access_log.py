@@ -5,15 +5,14 @@ from typing import BinaryIO
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset, Kind
+from wekalike.core.data.labels import recode
 from wekalike.core.errors import DataError, LocatedError, excerpt
-from wekalike.core.header import Attribute, Kind
-from wekalike.core.labels import recode
 from wekalike.core.monitor import stop_if_abandoned
-from wekalike.formats.dates import parse_matching
-from wekalike.formats.label_loops import code_groups
+from wekalike.core.numerics.arrays import Floats
 from wekalike.formats.source import whole_lines
+from wekalike.formats.text.dates import parse_matching
+from wekalike.formats.text.label_loops import code_groups
 
 LOG_COLUMNS: dict[str, Kind] = {
     "host": "nominal",

@@ -6,13 +6,12 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Ints, SmallInts, SparseRows, starts_of
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data.labels import recode
 from wekalike.core.errors import LocatedError
-from wekalike.core.header import Attribute, Header
-from wekalike.core.labels import recode
 from wekalike.core.limits import MOST_COLUMNS
-from wekalike.core.threads import parallel_map, thread_count
+from wekalike.core.numerics.arrays import Ints, SmallInts, SparseRows, starts_of
+from wekalike.core.parallel.threads import parallel_map, thread_count
 from wekalike.formats.source import whole_lines
 
 BASKET_LABELS = ("f", "t")
@@ -107,7 +106,7 @@ def _require_closed_quotes(text: bytes, separator: str, file: str, lines_before:
 
 
 def _split(task: tuple[bytes, str]) -> BasketRun:
-    from wekalike.formats.cell_loops import Scanner, word_table
+    from wekalike.formats.text.cell_loops import Scanner, word_table
 
     text, separator = task
     codes = np.frombuffer(text, np.uint8)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
+from wekalike.core.data import Attribute
 from wekalike.core.errors import LocatedError, UsageError, excerpt
-from wekalike.core.header import Attribute
+from wekalike.core.numerics.arrays import Floats
 
 
 def read_costs(path: str, target: Attribute) -> Floats:

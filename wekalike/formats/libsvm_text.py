@@ -5,23 +5,22 @@ from typing import BinaryIO
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, SparseRows
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data.labels import recode
 from wekalike.core.errors import DataError, LocatedError, excerpt, listing
-from wekalike.core.header import Attribute, Header
-from wekalike.core.labels import recode
 from wekalike.core.limits import MOST_COLUMNS, TOO_WIDE
 from wekalike.core.monitor import notice, progress
-from wekalike.formats import cells as findings
-from wekalike.formats.arff_loops import Columns, RowParser
-from wekalike.formats.row_text import Field, RowFormat
+from wekalike.core.numerics.arrays import Floats, SparseRows
+from wekalike.formats.arff.token_loops import ArffColumns, RowParser
 from wekalike.formats.source import size_of
+from wekalike.formats.text import cells as findings
+from wekalike.formats.text.row_text import Field, RowFormat
 
 _PIECE_BYTES = 2**22
 
 
 def read_libsvm(stream: BinaryIO, file: str, like: Header | None, block_bytes: int) -> Iterator[Dataset]:
-    """Columns are named att_ and their index, as in Weka. The class comes last."""
+    """ArffColumns are named att_ and their index, as in Weka. The class comes last."""
     origin = stream.tell()
     lowest, highest = _index_range(stream, file)
     for name in like.names if like else ():
@@ -29,7 +28,7 @@ def read_libsvm(stream: BinaryIO, file: str, like: Header | None, block_bytes: i
             lowest, highest = min(lowest, int(name[4:])), max(highest, int(name[4:]))
     names = [*(f"att_{index}" for index in range(lowest, highest + 1)), "class"]
     header = Header("", tuple(Attribute(name, inferred=True) for name in names))
-    columns = Columns(["numeric"] * (highest + 2), [])
+    columns = ArffColumns(["numeric"] * (highest + 2), [])
     stream.seek(origin)
     parts: list[SparseRows] = []
     lines_before = 0
@@ -66,7 +65,7 @@ def _index_range(stream: BinaryIO, file: str) -> tuple[int, int]:
     return int(lowest), highest
 
 
-def _parse(lines: list[bytes], columns: Columns, class_column: int, file: str, lines_before: int) -> SparseRows:
+def _parse(lines: list[bytes], columns: ArffColumns, class_column: int, file: str, lines_before: int) -> SparseRows:
     """Each line is respelled as a sparse row of ARFF."""
     split = (line.partition(b"#")[0].split(None, 1) for line in lines)
     rows = (b"{%s %d %s}" % (b"".join(words[1:]).rstrip(), class_column, words[0]) if words else b"" for words in split)
@@ -94,7 +93,7 @@ def libsvm_rows(data: Dataset, decimals: int | None, *, is_first: bool) -> Itera
         data = data.with_class(len(data.attributes) - 1)
     _require_numbers(data)
     inputs = data.inputs().cells
-    sparse = inputs if isinstance(inputs, SparseRows) else SparseRows.of(inputs)
+    sparse = SparseRows.of(inputs)
     if is_first and len(data) and sparse.width and sparse.width - 1 not in sparse.columns:  # keep the table's width
         end = sparse.starts[1]
         columns, values = np.insert(sparse.columns, end, sparse.width - 1), np.insert(sparse.values, end, 0)

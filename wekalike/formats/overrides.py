@@ -3,8 +3,9 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from wekalike.core.data import ISO_DATE, Attribute, Header, Kind
+from wekalike.core.data.matching import positions_by_name
 from wekalike.core.errors import UsageError, excerpt
-from wekalike.core.header import ISO_DATE, Attribute, Header, Kind
 from wekalike.formats.read_options import ReadOptions
 
 _KINDS: tuple[Kind, ...] = ("nominal", "numeric", "string", "date")
@@ -36,8 +37,6 @@ def wanted_kinds(names: list[str], options: ReadOptions, like: Header | None) ->
 
 
 def _training_kinds(names: list[str], options: ReadOptions, like: Header) -> dict[int, Attribute | None]:
-    from wekalike.core.matching import positions_by_name
-
     wanted: dict[int, Attribute | None] = {}
     if options.ignore:
         header = Header("", tuple(map(Attribute, names)))

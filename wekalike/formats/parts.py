@@ -7,12 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data.matching import conform
 from wekalike.core.errors import DataError, LocatedError, UsageError, listing
-from wekalike.core.header import Attribute, Header
-from wekalike.core.matching import conform
-from wekalike.core.parts import PartedRows
-from wekalike.core.workers import current_workers
+from wekalike.core.parallel.parts import PartedRows
+from wekalike.core.parallel.workers import current_workers
 from wekalike.formats.reading import ReadOptions, read
 
 Summary = tuple[Header, int, set[str]]  # a part's columns, its row count, and the columns that have no value

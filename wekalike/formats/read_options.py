@@ -5,8 +5,8 @@ import re
 from dataclasses import replace
 
 from wekalike.core.errors import UsageError
-from wekalike.core.option_types import Text
-from wekalike.core.options import Options, choice, columns, flag, integer, option, text
+from wekalike.core.options.declarations import Options, choice, columns, flag, integer, option, text
+from wekalike.core.options.value_types import Text
 
 INPUT_FORMATS = ("arff", "csv", "tsv", "parquet", "libsvm", "xlsx", "baskets", "access-log")
 _SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", "pipe": "|", "space": " "}

@@ -4,52 +4,61 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset, Header
+from wekalike.core.data.matching import conform
 from wekalike.core.errors import UsageError
-from wekalike.core.header import Header
 from wekalike.formats.output import STANDARD_STREAM
 from wekalike.formats.read_options import ReadOptions as ReadOptions
 from wekalike.formats.read_options import separator_in
+from wekalike.formats.remembered import to_remember, with_layout, with_missing_words
 from wekalike.formats.source import FORMAT_BY_ENDING, as_utf8, is_url, name_parts, open_bytes, peek, shown_name
 
+Source = Any  # a path or a URL, or a table in memory: a Dataset, a frame, an array or a liac-arff dictionary
 BLOCK_BYTES = 2**23
 _FORMAT_BY_START = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 
 
-def read(source: str, options: ReadOptions | None = None, like: Header | None = None) -> Dataset:
+def read(source: Source, options: ReadOptions | None = None, like: Header | None = None) -> Dataset:
     """The whole table. Columns that `like` has by name are read with the kinds that they have there."""
     (data,) = read_blocks(source, options, like, -1)
     return data
 
 
-def read_test(source: str, options: ReadOptions, header: Header, *, may_sample: bool = False) -> Dataset:
+def read_test(source: Source, options: ReadOptions, header: Header, *, may_sample: bool = False) -> Dataset:
     """A table in the shape of a training header. Where there are training rows, only those are sampled."""
-    from wekalike.core.matching import conform
-
     return conform(read(source, options if may_sample else replace(options, sample=None), header), header)
 
 
 def read_blocks(
-    source: str, options: ReadOptions | None = None, like: Header | None = None, block_bytes: int = BLOCK_BYTES
+    source: Source, options: ReadOptions | None = None, like: Header | None = None, block_bytes: int = BLOCK_BYTES
 ) -> Iterator[Dataset]:
     """The table in blocks of rows, at least one, in bounded memory.
 
     String columns have their own labels in each block. With `like`, so may nominal ones.
     """
-    options = options or ReadOptions()
-    if options.sample is None:
-        return _blocks(source, options, like, block_bytes)
-    from wekalike.formats.sampling import sampled
+    options = with_missing_words(options or ReadOptions(), like) if like else options or ReadOptions()
+    if not isinstance(source, str):
+        from wekalike.formats.typed.python_tables import from_python
 
-    blocks = _blocks(source, options, like, BLOCK_BYTES if block_bytes < 0 else block_bytes)
-    return sampled(blocks, options.sample, options.sample_seed, whole=block_bytes < 0)
+        if options.sample is not None:
+            raise UsageError("sample draws rows while a file is read. Draw from the table before you pass it.")
+        blocks = iter([from_python(source, options, like)])
+    elif options.sample is None:
+        blocks = _blocks(source, options, like, block_bytes)
+    else:
+        from wekalike.formats.sampling import sampled
+
+        blocks = _blocks(source, options, like, BLOCK_BYTES if block_bytes < 0 else block_bytes)
+        blocks = sampled(blocks, options.sample, options.sample_seed, whole=block_bytes < 0)
+    remembered = to_remember(options)
+    return (block.with_header(read_with=tuple(dict.fromkeys(block.header.read_with + remembered))) for block in blocks)
 
 
 def _blocks(source: str, options: ReadOptions, like: Header | None, block_bytes: int) -> Iterator[Dataset]:
     if is_url(source) or _is_sqlite(source):
-        from wekalike.formats.sql import read_query
+        from wekalike.formats.typed.sql import read_query
 
         yield from read_query(source, options, like, block_bytes)
         return
@@ -64,16 +73,21 @@ def _blocks(source: str, options: ReadOptions, like: Header | None, block_bytes:
         if options.sheet and form != "xlsx" and like is None:
             raise UsageError(f"--sheet picks from a workbook, and {file} is none. Remove it.")
         if form == "parquet":
-            from wekalike.formats.parquet import read_parquet
+            from wekalike.formats.typed.parquet import read_parquet
 
             yield from read_parquet(stream, file, relation, options, like, block_bytes)
         elif form == "xlsx":
-            from wekalike.formats.workbook import read_workbook
+            from wekalike.formats.typed.workbook import read_workbook
 
             yield from read_workbook(stream, file, relation, options, like, block_bytes)
         else:
-            with as_utf8(stream, file, options.encoding) as text:
-                form = options.from_format or _text_format(peek(text, 2**16), form)
+            with as_utf8(
+                stream, file, options.encoding, dict(like.read_with if like else ()).get("--encoding", "")
+            ) as text:
+                form = _text_format(start := peek(text, 2**16), form)
+                if like and like.read_with and form in ("csv", "tsv", "baskets"):
+                    options = with_layout(options, like, start)
+                form = options.from_format or form
                 yield from _text_blocks(form, text, file, relation, options, like, block_bytes)
 
 
@@ -98,8 +112,8 @@ def _text_blocks(
     form: str, text: BinaryIO, file: str, relation: str, options: ReadOptions, like: Header | None, block_bytes: int
 ) -> Iterator[Dataset]:
     if form in ("csv", "tsv"):
-        from wekalike.formats.csv_reader import csv_table
-        from wekalike.formats.text_table import read_text_table
+        from wekalike.formats.csv.reader import csv_table
+        from wekalike.formats.text.assembly import read_text_table
 
         table = csv_table(text, file, relation, options, "\t" if form == "tsv" else ",")
         yield from read_text_table(table, options, like, block_bytes)
@@ -107,9 +121,11 @@ def _text_blocks(
     retypes = like is None and any((options.nominal, options.labels, options.numeric, options.string, options.date))
     for data in _typed_blocks(form, text, file, options, like, -1 if retypes else block_bytes):
         if form != "arff":
-            data = replace(data, header=replace(data.header, relation=relation))
+            data = data.with_header(relation=relation)
+        if form in ("baskets", "access-log"):
+            data = data.with_header(read_with=to_remember(replace(options, from_format=form)))
         if retypes or options.ignore or options.missing:
-            from wekalike.formats.retyping import retyped
+            from wekalike.formats.typed.retyping import retyped
 
             data = retyped(data, file, options, like)
         yield data
@@ -119,7 +135,7 @@ def _typed_blocks(
     form: str, text: BinaryIO, file: str, options: ReadOptions, like: Header | None, block_bytes: int
 ) -> Iterator[Dataset]:
     if form == "arff":
-        from wekalike.formats.arff_reader import read_arff
+        from wekalike.formats.arff.reader import read_arff
 
         yield from read_arff(text, file, block_bytes)
     elif form == "libsvm":

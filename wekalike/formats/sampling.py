@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, SparseRows
-from wekalike.core.dataset import Dataset
-from wekalike.core.labels import recode
+from wekalike.core.data import Dataset
+from wekalike.core.data.labels import recode
+from wekalike.core.numerics.arrays import Floats, SparseRows
 
 
 def sampled(blocks: Iterator[Dataset], size: str, seed: int, *, whole: bool) -> Iterator[Dataset]:
@@ -78,7 +78,7 @@ def join_blocks(blocks: Sequence[Dataset]) -> Dataset:
     places = [block.sampled_rows for block in blocks if block.sampled_rows is not None]
     sampled_rows = np.concatenate(places) if places else None
     if isinstance(first.cells, SparseRows):
-        parts = [b.cells if isinstance(b.cells, SparseRows) else SparseRows.of(b.cells) for b in blocks]
+        parts = [SparseRows.of(b.cells) for b in blocks]
         return Dataset(blocks[0].header, SparseRows.stack(parts), weights, sampled_rows)
     return Dataset(blocks[0].header, np.concatenate([block.matrix() for block in blocks]), weights, sampled_rows)
 

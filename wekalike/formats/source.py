@@ -84,12 +84,12 @@ def open_bytes(source: str) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def as_utf8(stream: BinaryIO, file: str, encoding: str | None) -> Iterator[BinaryIO]:
-    """The text without a byte-order mark, and with a line feed in each line end."""
+def as_utf8(stream: BinaryIO, file: str, encoding: str | None, usual: str = "") -> Iterator[BinaryIO]:
+    """The text without a byte-order mark, and with a line feed in each line end. `usual` replaces a guess."""
     start = peek(stream, _CHUNK)
     old_mac_lines = b"\r" in start[:-1] and start.count(b"\r") > 2 * start.count(b"\n")
     if not encoding and (foreign := _first_foreign_chunk(stream)):
-        encoding = _detect(foreign, file)
+        encoding = usual if usual and "utf" not in usual.lower() else _detect(foreign, file)
     stream.seek(0)
     if not encoding and not old_mac_lines:
         stream.seek(len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0)

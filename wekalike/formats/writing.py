@@ -1,18 +1,16 @@
 """The one path by which every command writes a table of data."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from wekalike.core.arrays import SparseRows
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.errors import DataError, UsageError
 from wekalike.formats.output import open_maybe_zipped
 from wekalike.formats.source import FORMAT_BY_ENDING, name_parts
 
 if TYPE_CHECKING:
-    from wekalike.formats.csv_writer import CsvStyle
+    from wekalike.formats.csv.writer import CsvStyle
 
 OUTPUT_FORMATS = ("arff", "sparse-arff", "dense-arff", "csv", "tsv", "parquet", "libsvm")
 _UNWRITTEN_ENDINGS = (".xlsx", ".xls", ".ods", ".json", ".xrff", ".bsi", ".zip")
@@ -48,7 +46,7 @@ def write_blocks(
     every = chain((waiting.pop() for _ in range(1)), rest)  # so that the first block is let go once written
     with open_maybe_zipped(path) as stream:
         if form == "parquet":
-            from wekalike.formats.parquet import write_parquet
+            from wekalike.formats.typed.parquet import write_parquet
 
             write_parquet(header, every, stream)
             return
@@ -62,14 +60,13 @@ def _text(data: Dataset, form: str, decimals: int | None, style: "CsvStyle | Non
 
         return libsvm_rows(data, decimals, is_first=is_first)
     if form in ("csv", "tsv"):
-        from wekalike.formats.csv_writer import CsvStyle
+        from wekalike.formats.csv.writer import CsvStyle
 
         style = style or CsvStyle("\t" if form == "tsv" else ",")
         return chain([style.names(data.header)] if is_first else [], style.rows(data, decimals))
-    from wekalike.formats.arff_writer import arff_text, row_text
+    from wekalike.formats.arff.writer import arff_text, row_text
 
-    if form == "sparse-arff" and not isinstance(data.cells, SparseRows):
-        data = replace(data, cells=SparseRows.of(data.cells))
+    data = data.as_sparse() if form == "sparse-arff" else data
     return (arff_text if is_first else row_text)(data, decimals, dense=form == "dense-arff")
 
 

@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data.labels import as_labels, recode
+from wekalike.core.data.matching import positions_by_name
 from wekalike.core.errors import DataError, listing, suggestion
-from wekalike.core.header import Attribute, Header
-from wekalike.core.labels import as_labels, recode
 from wekalike.core.limits import require_memory
-from wekalike.core.matching import positions_by_name
 from wekalike.core.monitor import notice
+from wekalike.core.numerics.arrays import Floats
 
 
-class Cells(NamedTuple):
+class BinaryPatterns(NamedTuple):
     attributes: tuple[Attribute, ...]  # the first label is -1 and the second 1
     patterns: Floats
     probes: Floats  # 0 where unknown
@@ -31,7 +30,7 @@ class Cells(NamedTuple):
         return Dataset(header, np.hstack([self.probe_ids.matrix(), codes]), np.ones(len(states)))
 
 
-def two_valued_cells(patterns: Dataset, probes: Dataset, ids: str | None) -> Cells:
+def two_valued_cells(patterns: Dataset, probes: Dataset, ids: str | None) -> BinaryPatterns:
     """Probe columns are found by name. The first id column names the patterns."""
     for data, what in ((patterns, "pattern"), (probes, "probe")):
         if not len(data):
@@ -52,7 +51,9 @@ def two_valued_cells(patterns: Dataset, probes: Dataset, ids: str | None) -> Cel
         attributes.append(attribute)
     used = {sources[index] for index in columns}
     probe_ids = probes.select(index for index in range(len(probes.attributes)) if index not in used)
-    return Cells(_completed(attributes), stored.T.copy(), asked.T.copy(), _names(patterns, id_columns), probe_ids)
+    return BinaryPatterns(
+        _completed(attributes), stored.T.copy(), asked.T.copy(), _names(patterns, id_columns), probe_ids
+    )
 
 
 def _name_columns(patterns: Dataset) -> list[int]:

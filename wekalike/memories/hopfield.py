@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats, Ints
 from wekalike.core.monitor import progress
-from wekalike.core.random_loops import JavaRandom
-from wekalike.core.threads import blocks, parallel_map
+from wekalike.core.numerics.arrays import Bools, Floats, Ints
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.memories.hopfield_loops import settle
 
 # The patterns that each rule can restore, for each cell.

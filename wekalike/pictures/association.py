@@ -10,10 +10,10 @@ import numpy as np
 
 from wekalike.associations.model import Findings, ItemsetModel, Listing
 from wekalike.core.numbers import fixed, plain, short
+from wekalike.core.text_table import TextTable
 from wekalike.pictures import marks
 from wekalike.pictures.gallery import MOST_TABLE_ROWS, Gallery, Picture
 from wekalike.reports.association import AssociationReport
-from wekalike.reports.text_table import Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -40,7 +40,7 @@ def gallery(report: AssociationReport) -> Gallery:
     return Gallery(f"{what} in {info.relation}", f"{table.total:,}", meaning, facts, [picture], {what: table})
 
 
-def _table(found: Findings, listings: list[Listing]) -> Table:
+def _table(found: Findings, listings: list[Listing]) -> TextTable:
     """The ranking comes first, so that a reader can sort back to it."""
     sets, figures = list(listings[0].sets), [key for key in listings[0].figures if key in _TITLES or key in _DECIMALS]
     rows: list[list[str]] = []
@@ -50,7 +50,7 @@ def _table(found: Findings, listings: list[Listing]) -> Table:
             rows.append([str(len(rows) + 1), *items, *(_figure(key, listing.figures[key][row]) for key in figures)])
     titles = ["#", *(_TITLES.get(key, key.capitalize()) for key in sets + figures)]
     total = sum(len(listing.figures["count"]) for listing in listings)
-    return Table(titles, rows, ">" + "<" * len(sets) + ">" * len(figures), searchable=True, total=total)
+    return TextTable(titles, rows, ">" + "<" * len(sets) + ">" * len(figures), searchable=True, total=total)
 
 
 def _items(found: Findings, members: list[int]) -> str:

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.dataset import Dataset
-from wekalike.core.roles import sees_text
-from wekalike.core.trained import Trained
+from wekalike.core.data import Dataset
+from wekalike.core.data.statistics import means_and_modes
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.schemes.trained import Trained
 from wekalike.evaluation.scoring import predict, winners
-from wekalike.filters.statistics import means_and_modes
 from wekalike.pictures import marks, plane
 from wekalike.pictures.gallery import Picture
 
@@ -36,11 +35,8 @@ def boundary_picture(trained: Trained, data: Dataset, columns: str | None) -> Pi
     pair = plane.choose_axes(sample, sample.targets(), columns)
     if len(pair) < 2 or any(np.isnan(sample.column(index)).all() for index in pair):
         return None
-    machines = getattr(trained.model.innermost(trained.model_header)[0], "machines", None)
     # A filter may reorder the rows, and a machine's row numbers would then point at others.
-    supporting = np.flatnonzero(
-        np.isin(rows, machines.training_rows if machines and not sees_text(trained.scheme) else [])
-    )
+    supporting = np.flatnonzero(np.isin(rows, () if trained.scheme.sees_text else trained.innermost().support_rows()))
     caption = "The shade is the predicted class, and the points are training rows."
     if (input_count := len(data.header.without_text().inputs)) > 2:
         caption += " The other columns are held at their mean or commonest label, so this is one slice of the model."

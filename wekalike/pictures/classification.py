@@ -9,14 +9,13 @@ import numpy as np
 
 from wekalike.classifiers.networks.network_model import NetworkModel
 from wekalike.classifiers.networks.training import History
-from wekalike.classifiers.trees.listing import list_nodes
-from wekalike.classifiers.trees.model import TreeModel
+from wekalike.classifiers.trees.printing import PrintedTree
 from wekalike.core.numbers import fixed, short
-from wekalike.core.summary import SUMMARY_LABELS
-from wekalike.core.trained import Trained
-from wekalike.evaluation.classification import Test
+from wekalike.core.schemes.trained import Trained
+from wekalike.core.text_table import TextTable
 from wekalike.evaluation.importance import importance
 from wekalike.evaluation.scoring import Scores
+from wekalike.evaluation.summary import SUMMARY_LABELS
 from wekalike.pictures import marks
 from wekalike.pictures.boundary import boundary_picture
 from wekalike.pictures.gallery import Gallery, Picture
@@ -24,7 +23,7 @@ from wekalike.pictures.scores import score_pictures
 from wekalike.pictures.tree import tree_picture
 from wekalike.reports.classification import ClassifierReport
 from wekalike.reports.statistics_text import PER_CLASS_COLUMNS
-from wekalike.reports.text_table import Table
+from wekalike.runs.testing import Test
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -51,7 +50,7 @@ def gallery(report: ClassifierReport, columns: str | None) -> Gallery:
     if run.data is not None and (boundary := boundary_picture(trained, run.data, columns)):
         pictures.append(boundary)
     title = f"Predicting {trained.header.target.name} in {run.info.relation}"
-    training = trained.model.innermost(trained.model_header)[0].training_text()
+    training = trained.innermost().training_text()
     model = f"{training}\n{trained.describe()}" if report.show_model else ""
     return Gallery(title, headline, meaning, facts, pictures + _model_pictures(trained), tables, model)
 
@@ -68,7 +67,7 @@ def _headline(test: Test) -> tuple[str, str]:
     return f"{short(np.floor(summary['percent_correct'] * 100 + 1e-9) / 100, 2)}%", f"correct ({counts}) {place}"
 
 
-def _per_class_table(test: Test) -> Table:
+def _per_class_table(test: Test) -> TextTable:
     statistics, keys = test.statistics, [key for key in PER_CLASS_COLUMNS if key != "tp_rate"]
     rows = [
         [label, short(statistics.confusion[index].sum(), 2)]
@@ -76,13 +75,13 @@ def _per_class_table(test: Test) -> Table:
         for index, label in enumerate(test.scores.data.header.target.labels)
     ]
     titles = ["Class", "Rows", *(PER_CLASS_COLUMNS[key][0] for key in keys)]
-    return Table(titles, rows, "<" + ">" * (len(titles) - 1), searchable=len(rows) > 12)
+    return TextTable(titles, rows, "<" + ">" * (len(titles) - 1), searchable=len(rows) > 12)
 
 
 def _model_pictures(trained: Trained) -> list[Picture]:
-    model, header = trained.model.innermost(trained.model_header)
-    if isinstance(model, TreeModel):
-        return [tree_picture(list_nodes(model, header))]
+    model, header = trained.model.innermost(trained.header)
+    if isinstance(model, PrintedTree):
+        return [tree_picture(model.listing(header))]
     if isinstance(model, NetworkModel) and len(model.history.training_errors):
         caption = "Where the validation error turns upwards, the network has begun to overfit."
         caption = caption if len(model.history.validation_errors) else "A curve that still falls wants more epochs."

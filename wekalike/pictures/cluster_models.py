@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
-from wekalike.evaluation.clustering import Assignment
+from wekalike.core.numerics.arrays import Floats
 from wekalike.pictures import marks
 from wekalike.pictures.gallery import Picture
+from wekalike.runs.cluster_testing import Assignment
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,17 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Attribute
+from wekalike.core.data import Attribute, Dataset
 from wekalike.core.numbers import short
-from wekalike.core.roles import sees_text
-from wekalike.evaluation.clustering import Assignment
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.text_table import TextTable
 from wekalike.pictures import marks, plane
 from wekalike.pictures.cluster_models import model_pictures
 from wekalike.pictures.gallery import Gallery, Picture
 from wekalike.reports.clustering import ClustererReport
-from wekalike.reports.text_table import Table
+from wekalike.runs.cluster_testing import Assignment
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,7 +34,7 @@ def gallery(report: ClustererReport, columns: str | None) -> Gallery:
     if last.classes:
         facts[f"Against {last.classes.target.name}"] = f"{short(100 * last.classes.errors / total, 2)}% wrong"
     # A filter changes the units, so the model's centres would not fit the file's axes.
-    centres = [] if sees_text(trained.scheme) else [cluster.get("centre", {}) for cluster in model.get("clusters", [])]
+    centres = [] if trained.scheme.sees_text else [cluster.get("centre", {}) for cluster in model.get("clusters", [])]
     leading, following = model_pictures(model, last)
     return Gallery(
         f"Clusters in {run.info.relation}",
@@ -49,15 +47,15 @@ def gallery(report: ClustererReport, columns: str | None) -> Gallery:
     )
 
 
-def _sizes_table(assignment: Assignment) -> Table:
+def _sizes_table(assignment: Assignment) -> TextTable:
     counts, match = assignment.counts, assignment.classes
     rows = [[str(i), str(counts[i]), f"{counts[i] / counts.sum():.1%}"] for i in np.flatnonzero(counts)]
     if not match:
-        return Table(["Cluster", "Rows", "Share"], rows, ">>>")
+        return TextTable(["Cluster", "Rows", "Share"], rows, ">>>")
     for row, cluster in zip(rows, np.flatnonzero(counts), strict=True):
         commonest = match.counts[cluster].argmax()
         row += [match.target.labels[commonest], str(match.counts[cluster, commonest])]
-    return Table(["Cluster", "Rows", "Share", "Commonest class", "Its rows"], rows, ">>><>")
+    return TextTable(["Cluster", "Rows", "Share", "Commonest class", "Its rows"], rows, ">>><>")
 
 
 def _points_picture(assignment: Assignment, centres: list[dict[str, Any]], columns: str | None) -> list[Picture]:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekalike.core.header import Attribute, Header
-from wekalike.evaluation.description import ColumnSummary, Description
+from wekalike.core.data import Attribute, Header
+from wekalike.core.text_table import TextTable
 from wekalike.pictures import marks
 from wekalike.pictures.gallery import Gallery, Picture
 from wekalike.reports.description import DescriptionReport, values_text
-from wekalike.reports.text_table import Table
+from wekalike.runs.description import ColumnSummary, Description
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,7 +43,7 @@ def gallery(report: DescriptionReport, columns: str | None) -> Gallery:
         f"rows of {len(rows):,} columns",
         {"Missing values": f"{missing:,} ({missing / max(cells, 1):.1%})"},
         [Picture("histograms", "Histograms", partial(_draw, described, shown[:_MOST_COLUMNS]), caption.strip())],
-        {"Columns": Table(["#", "Name", "Type", "Missing", "Distinct", "Values"], rows, "><<>><", len(rows) > 12)},
+        {"Columns": TextTable(["#", "Name", "Type", "Missing", "Distinct", "Values"], rows, "><<>><", len(rows) > 12)},
     )
 
 

@@ -6,8 +6,8 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from wekalike.core.dataset import Dataset
-from wekalike.core.scheme import parse_scheme
+from wekalike.core.data import Dataset
+from wekalike.core.schemes.scheme import parse_scheme
 from wekalike.forecasting.forecast import ForecastRun
 from wekalike.pictures import marks
 from wekalike.pictures.gallery import Gallery, Picture

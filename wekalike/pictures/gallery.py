@@ -1,4 +1,4 @@
-"""What a run has to show, and the table that finds it for each kind of report."""
+"""What a run has to show."""
 
 from __future__ import annotations
 
@@ -8,23 +8,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 from wekalike.core.errors import UsageError, listing
+from wekalike.core.text_table import TextTable
 from wekalike.reports.report import Report
-from wekalike.reports.text_table import Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_TABLE_ROWS = 5000
-
-# The module here whose `gallery` serves each report.
-_MODULES = {
-    "ClassifierReport": "classification",
-    "ClustererReport": "clustering",
-    "AssociationReport": "association",
-    "ForecastReport": "forecast",
-    "ExperimentReport": "experiment",
-    "DescriptionReport": "description",
-}
 
 
 class Picture(NamedTuple):
@@ -41,7 +31,7 @@ class Gallery(NamedTuple):
     meaning: str  # what that figure is
     facts: Mapping[str, str]
     pictures: Sequence[Picture]  # the first is the main one
-    tables: Mapping[str, Table] = {}
+    tables: Mapping[str, TextTable] = {}
     model: str = ""
 
     def picture(self, kind: str | None) -> Picture:
@@ -62,7 +52,7 @@ def picture_format(path: str) -> str:
 
 def gallery_of(report: Report, columns: str | None = None) -> Gallery:
     """`columns` names the two axes of a picture of points."""
-    name = _MODULES[type(report).__name__]
+    name = type(report).__module__.rpartition(".")[2]  # each module of reports has its namesake here
     gallery = import_module(f"wekalike.pictures.{name}").gallery
     if name in ("classification", "clustering", "description"):
         return gallery(report, columns)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.random_loops import JavaRandom
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.numerics.random_loops import JavaRandom
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

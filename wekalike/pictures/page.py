@@ -8,9 +8,9 @@ from html import escape
 from importlib.resources import files
 
 from wekalike import __version__
+from wekalike.core.text_table import TextTable
 from wekalike.pictures.canvas import render
 from wekalike.pictures.gallery import MOST_TABLE_ROWS, Gallery, Picture
-from wekalike.reports.text_table import Table
 
 _MOST_MODEL_LINES = 3000
 _WIDE_POINTS = 520
@@ -81,7 +81,7 @@ def _figure(picture: Picture) -> str:
     )
 
 
-def _table(table: Table) -> str:
+def _table(table: TextTable) -> str:
     shown = table.rows[:MOST_TABLE_ROWS]
     longest = [max(map(len, column)) for column in zip(table.titles, *shown, strict=True)]
     kinds = [

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset
 from wekalike.core.errors import UsageError
-from wekalike.core.header import Attribute
-from wekalike.core.random_loops import JavaRandom
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.pictures.marks import label, show_dates
 
 if TYPE_CHECKING:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
 from wekalike.core.numbers import short
-from wekalike.evaluation.classification import Test
+from wekalike.core.numerics.arrays import Floats
 from wekalike.evaluation.curves import Curve, class_curve, ratio
 from wekalike.pictures import marks
 from wekalike.pictures.gallery import Picture
+from wekalike.runs.testing import Test
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

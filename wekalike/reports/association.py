@@ -7,13 +7,12 @@ import numpy as np
 
 from wekalike.associations.listing import Names, Numbers, Template, joined, lines, texts
 from wekalike.associations.model import ItemsetModel, Listing
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Attribute
-from wekalike.core.labels import text_column
+from wekalike.core.data import Attribute, Dataset
+from wekalike.core.data.labels import text_column
 from wekalike.core.numbers import short
-from wekalike.evaluation.association import AssociationRun
+from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.reports.report import run_information, section
+from wekalike.runs.association import AssociationRun
 
 
 class AssociationReport(NamedTuple):
@@ -53,7 +52,7 @@ class AssociationReport(NamedTuple):
         return model.findings.itemset_listings() if isinstance(model, ItemsetModel) else [model.findings.rule_listing()]
 
     def _csv(self) -> Iterator[str | bytes]:
-        from wekalike.formats.csv_writer import defuse
+        from wekalike.formats.csv.writer import defuse
 
         listings, names = self._main_listings(), self.run.model.findings.item_names
         later = [name.replace('"', '""') for name in names]

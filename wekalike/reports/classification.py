@@ -3,15 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from wekalike.core.arrays import Floats
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError
 from wekalike.core.numbers import field, short
-from wekalike.core.summary import summary_text
-from wekalike.evaluation.classification import ClassifierRun, Test
+from wekalike.core.numerics.arrays import Floats
 from wekalike.evaluation.scoring import Scores
+from wekalike.evaluation.summary import summary_text
+from wekalike.reports.importance import importance_document, importance_text
+from wekalike.reports.prediction_list import PlainText, list_title
 from wekalike.reports.report import run_information, section
 from wekalike.reports.statistics_text import confusion_text, per_class_text
+from wekalike.runs.prediction_table import scores_table
+from wekalike.runs.testing import ClassifierRun, Test
 
 
 class ClassifierReport(NamedTuple):
@@ -27,20 +30,16 @@ class ClassifierReport(NamedTuple):
             yield section("Classifier model (full training set)", run.trained.describe().strip("\n") + "\n")
             if run.build_seconds is not None:
                 yield f"\nTime taken to build model: {short(run.build_seconds, 2)} seconds\n"
-            if training := run.trained.model.innermost(run.trained.model_header)[0].training_text():
+            if training := run.trained.innermost().training_text():
                 yield section("Training", training)
         if run.costs is not None:
             yield section("Evaluation Cost Matrix", _costs_text(run.costs))
         for test in run.tests:
             if self.predictions and test is run.tests[-1]:
-                from wekalike.reports.prediction_list import PlainText, list_title
-
                 yield section(list_title(test.scores))
                 yield from PlainText().lines(test.scores)
             yield from self._test_text(test)
         if shuffled := self._shuffled():
-            from wekalike.reports.importance import importance_text
-
             yield from importance_text(shuffled)
 
     def _shuffled(self) -> Scores | None:
@@ -70,21 +69,15 @@ class ClassifierReport(NamedTuple):
         if self.predictions:
             document["predictions"] = self._predictions_table()
         if shuffled := self._shuffled():
-            from wekalike.reports.importance import importance_document
-
             document["importance"] = importance_document(shuffled)
         return document
 
     def table(self) -> Dataset:
         if shuffled := self._shuffled():
-            from wekalike.reports.importance import importance_document
-
             return importance_document(shuffled)["columns"]
         return self._predictions_table()
 
     def _predictions_table(self) -> Dataset:
-        from wekalike.evaluation.prediction_table import scores_table
-
         if not self.run.tests:
             raise UsageError("-v with -no-cv tests nothing, so there are no predictions. Remove one of them.")
         return scores_table(self.run.tests[-1].scores)

@@ -2,21 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import UsageError
-from wekalike.core.header import Header
 from wekalike.core.numbers import digit_count, field, full, short
-from wekalike.evaluation.clustering import Assignment, ClustererRun
+from wekalike.core.numerics.arrays import Ints
+from wekalike.formats.arff.writer import quote
+from wekalike.formats.text.row_text import Field
+from wekalike.reports.prediction_list import listed
 from wekalike.reports.report import run_information, section
+from wekalike.runs.cluster_testing import Assignment, ClustererRun
+from wekalike.runs.clustering_classes import ClassMatch
+from wekalike.runs.prediction_table import cluster_columns, identifying_columns, table_of
 
-if TYPE_CHECKING:
-    from wekalike.evaluation.clustering_classes import ClassMatch
+
+@runtime_checkable
+class ClusterGrid(Protocol):
+    """A model whose clusters lie on a grid."""
+
+    def majority_classes(self, counts: Ints, labels: Sequence[str]) -> list[list[str | None]]: ...
+
+    def majority_text(self, counts: Ints, labels: Sequence[str]) -> str: ...
 
 
 class ClustererReport(NamedTuple):
@@ -50,10 +61,6 @@ class ClustererReport(NamedTuple):
 
     def listing(self, columns: str) -> Iterator[bytes]:
         """What -p prints: the row, from 0, its cluster, and the asked-for columns and the ids."""
-        from wekalike.formats.arff_writer import quote
-        from wekalike.formats.row_text import Field
-        from wekalike.reports.prediction_list import listed
-
         data, clusters = self._rows()
         shown = data.select(listed_columns(data.header, columns, self.run.class_index))
         cells = [(Field(None, 0, after=" "), np.arange(len(data))), (Field(None, 0), clusters)]
@@ -74,20 +81,17 @@ class ClustererReport(NamedTuple):
         return document
 
     def table(self) -> Dataset:
-        from wekalike.evaluation.prediction_table import cluster_columns, identifying_columns, table_of
-
         (data, clusters), class_index = self._rows(), self.run.class_index
         ids = data.select(i for i, attribute in enumerate(data.attributes) if attribute.carried and i != class_index)
         columns = identifying_columns(ids, data.row_numbers())
-        columns += cluster_columns(clusters, self.run.memberships(data))
+        columns += cluster_columns(clusters, self.run.trained.clusterer.memberships(data))
         if class_index is not None and self.run.assignments[-1].classes:
             columns.append((replace(data.attributes[class_index], name="actual"), data.column(class_index)))
         return table_of(columns)
 
-    def _map(self) -> Any:
-        """The model, if its clusters lie on a grid."""
-        model, _ = self.run.trained.model.innermost(self.run.trained.model_header)
-        return model if hasattr(model, "majority_classes") else None
+    def _map(self) -> ClusterGrid | None:
+        model = self.run.trained.innermost()
+        return model if isinstance(model, ClusterGrid) else None
 
     def _rows(self) -> tuple[Dataset, Any]:
         last = self.run.assignments[-1]

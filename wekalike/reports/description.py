@@ -1,20 +1,19 @@
 """The report of `describe`."""
 
 import math
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Attribute, Dataset
+from wekalike.core.data.labels import text_column
 from wekalike.core.errors import excerpt
-from wekalike.core.header import Attribute
-from wekalike.core.labels import text_column
 from wekalike.core.numbers import plain, short
-from wekalike.evaluation.description import BINS, ColumnSummary, Description
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.text_table import TextTable
+from wekalike.runs.description import BINS, ColumnSummary, Description
 
 _BARS = " ▁▂▃▄▅▆▇█"
 _LABELS_SHOWN = 3
@@ -37,11 +36,7 @@ class DescriptionReport:
             rows.append((str(number), name, column.kind, *counts, bars, values_text(column)))
             if column.name != described.class_name and column.distinct:
                 rows += _class_rows(column, described.classes)
-        widths = [max(map(_width, cells)) for cells in zip(*rows, strict=True)]
-        for row in rows:
-            pads = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
-            cells = (pads[i] + cell if i in (0, 3, 4) else cell + pads[i] for i, cell in enumerate(row))
-            yield "  ".join(cells).rstrip() + "\n"
+        yield TextTable(rows[0], rows[1:], "><<>><<").text()
 
     def document(self) -> dict[str, Any]:
         described = self.description
@@ -136,9 +131,3 @@ def _bars(counts: Floats) -> str:
     shown = counts[:BINS].tolist()
     highest = max(shown, default=0) or 1
     return "".join(_BARS[math.ceil(count / highest * 8)] for count in shown)
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") - bool(unicodedata.combining(c)) for c in text)

@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Attribute
-from wekalike.core.labels import text_column
+from wekalike.core.data import Attribute, Dataset
+from wekalike.core.data.labels import text_column
 from wekalike.core.numbers import fixed, plain
+from wekalike.core.text_table import TextTable
 from wekalike.experiments.experiment import Comparison, ExperimentRun, Standing
 from wekalike.reports.report import section
-from wekalike.reports.text_table import Table
 
 _PERCENTAGES = ("accuracy", "error-rate", "rae", "rrse")
 
@@ -30,7 +29,7 @@ class ExperimentReport(NamedTuple):
         for title, table in self.tables().items():
             yield section(title, table.text())
 
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, TextTable]:
         tables = {"Results": self._results()}
         if len(self.run.comparisons) > 1:
             tables["Against the first scheme"] = self._tally()
@@ -40,20 +39,22 @@ class ExperimentReport(NamedTuple):
                 for c, s in self._standings()
                 for size, *scores in s.curve
             ]
-            tables["Learning curve"] = Table(["Data", "Scheme", "Metric", "Rows", "Training", "Test"], rows, "<<<>>>")
+            tables["Learning curve"] = TextTable(
+                ["Data", "Scheme", "Metric", "Rows", "Training", "Test"], rows, "<<<>>>"
+            )
         if self.run.design.bias_variance:
             rows = [
                 [c.data, s.name, *map(figure_text, s.bias_variance.values())]
                 for c, s in self._standings()
                 if s.bias_variance
             ]
-            tables["Bias and variance"] = Table(["Data", "Scheme", "Error", "Bias", "Variance"], rows, "<<>>>")
+            tables["Bias and variance"] = TextTable(["Data", "Scheme", "Error", "Bias", "Variance"], rows, "<<>>>")
         return tables
 
     def _standings(self) -> list[tuple[Comparison, Standing]]:
         return [(comparison, standing) for comparison in self.run.comparisons for standing in comparison.standings]
 
-    def _results(self) -> Table:
+    def _results(self) -> TextTable:
         rows = []
         for comparison, standing in self._standings():
             metric = comparison.metric.name
@@ -65,13 +66,13 @@ class ExperimentReport(NamedTuple):
             verdict = standing.verdict or ("baseline" if standing is comparison.standings[0] else "")
             p = "" if math.isnan(standing.p) else "<0.0001" if standing.p < 0.0001 else figure_text(standing.p)
             rows.append([comparison.data, standing.name, metric, *figures, p, "failed" if standing.error else verdict])
-        return Table(["Data", "Scheme", "Metric", "Mean", "Deviation", "Seconds", "p", "Result"], rows, "<<<>>>><")
+        return TextTable(["Data", "Scheme", "Metric", "Mean", "Deviation", "Seconds", "p", "Result"], rows, "<<<>>>><")
 
-    def _tally(self) -> Table:
+    def _tally(self) -> TextTable:
         counts = Counter((standing.name, standing.verdict) for _, standing in self._standings() if standing.verdict)
         names = dict.fromkeys(name for name, _ in counts)
         rows = [[name, *(str(counts[name, verdict]) for verdict in ("win", "tie", "loss"))] for name in names]
-        return Table(["Scheme", "Wins", "Ties", "Losses"], rows, "<>>>")
+        return TextTable(["Scheme", "Wins", "Ties", "Losses"], rows, "<>>>")
 
     def document(self) -> dict[str, Any]:
         design = self.run.design

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.text_table import TextTable
 from wekalike.forecasting.forecast import ForecastRun, Holdout, Method
 from wekalike.forecasting.series import time_texts
 from wekalike.reports.report import run_information, section
-from wekalike.reports.text_table import Table
 
 _TRENDS = {
     "none": "none",
@@ -31,7 +31,7 @@ class ForecastReport(NamedTuple):
         for title, table in self.tables().items():
             yield section(title, table.text())
 
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, TextTable]:
         run, tables = self.run, {}
         decimals = _decimals(run.history.column(1))
         if run.holdout:
@@ -80,22 +80,22 @@ class ForecastReport(NamedTuple):
         return self.run.forecast
 
 
-def errors_table(holdout: Holdout, decimals: int) -> Table:
+def errors_table(holdout: Holdout, decimals: int) -> TextTable:
     rows = [
         [_title(name), _number(mae, decimals), _number(rmse, decimals), "?" if math.isnan(mape) else f"{mape:.2f} %"]
         for name, (mae, rmse, mape) in holdout.errors.items()
     ]
-    return Table(["", "MAE", "RMSE", "MAPE"], rows, "<>>>")
+    return TextTable(["", "MAE", "RMSE", "MAPE"], rows, "<>>>")
 
 
-def _points_table(points: Dataset, decimals: int) -> Table:
+def _points_table(points: Dataset, decimals: int) -> TextTable:
     time, *others = points.attributes
     times = time_texts(time, points.column(0))
     rows = [
         [moment, *(_number(value, decimals) for value in values)]
         for moment, values in zip(times, points.matrix()[:, 1:].tolist(), strict=True)
     ]
-    return Table([time.name, *(_title(each.name) for each in others)], rows, "<" + ">" * len(others))
+    return TextTable([time.name, *(_title(each.name) for each in others)], rows, "<" + ">" * len(others))
 
 
 def _method_facts(method: Method) -> dict[str, Any]:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Attribute
-from wekalike.core.labels import text_column
+from wekalike.core.data import Attribute, Dataset
+from wekalike.core.data.labels import text_column
 from wekalike.core.numbers import fixed, short
 from wekalike.evaluation.importance import importance
 from wekalike.evaluation.scoring import Scores

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.core.dataset import Dataset
-from wekalike.formats.cell_text import column_fields
-from wekalike.formats.row_text import Field, RowFormat
+from wekalike.core.data import Dataset
+from wekalike.formats.text.cell_text import column_fields
+from wekalike.formats.text.row_text import Field, RowFormat
 
 
 def json_text(document: dict[str, Any]) -> Iterator[str | bytes]:

@@ -5,16 +5,15 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Header
-from wekalike.core.options import columns, flag, integer, path
-from wekalike.core.scheme import Scheme
+from wekalike.core.data import Dataset, Header
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.options.declarations import columns, flag, integer, path
+from wekalike.core.schemes.scheme import Scheme
 from wekalike.evaluation.scoring import Scores, winners
-from wekalike.formats.arff_writer import quote
-from wekalike.formats.cell_text import column_fields, joined
-from wekalike.formats.csv_writer import defuse
-from wekalike.formats.row_text import Field, RowFormat
+from wekalike.formats.arff.writer import quote
+from wekalike.formats.csv.writer import defuse
+from wekalike.formats.text.cell_text import column_fields, joined
+from wekalike.formats.text.row_text import Field, RowFormat
 
 _ATTRIBUTE_DECIMALS = 6
 Cells = list[tuple[Field, Floats | Ints]]

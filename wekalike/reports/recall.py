@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekalike.core.dataset import Dataset
-from wekalike.evaluation.recall import RecallRun
-from wekalike.formats.csv_writer import csv_report
-from wekalike.formats.row_text import Field, RowFormat
+from wekalike.core.data import Dataset
+from wekalike.formats.csv.writer import csv_report
+from wekalike.formats.text.row_text import Field, RowFormat
 from wekalike.reports.report import run_information, section
+from wekalike.runs.recall import RecallRun
 
 _NUMBER_TITLES = ("Cells off", "Sweeps", "Steps", "First energy", "Energy")
 _NUMBER_WIDTH = 12

@@ -1,10 +1,10 @@
 """What every report offers, and the parts that all share."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
-from wekalike.core.dataset import Dataset
-from wekalike.evaluation.run_info import RunInfo
+from wekalike.core.data import Dataset
+from wekalike.runs.run_info import RunInfo
 
 _MOST_NAMES = 100
 
@@ -20,6 +20,14 @@ class Report(Protocol):
 
     def table(self) -> Dataset:
         """The CSV report."""
+
+
+@runtime_checkable
+class Streamed(Protocol):
+    """A report that may be too long to be made as objects."""
+
+    def streamed(self, form: str) -> Iterator[str | bytes]:
+        """What `table` or `document` would print."""
 
 
 def section(title: str, body: str = "") -> str:

@@ -4,13 +4,12 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Attribute
-from wekalike.core.labels import text_column
+from wekalike.core.data import Attribute, Dataset
+from wekalike.core.data.labels import text_column
 from wekalike.core.numbers import field
-from wekalike.evaluation.selection import FoldChoices, SelectionRun
+from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.reports.report import run_information, section
+from wekalike.runs.selection import FoldChoices, SelectionRun
 
 
 class SelectionReport(NamedTuple):

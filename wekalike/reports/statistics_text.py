@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
 from wekalike.core.numbers import digit_count, field, fixed
+from wekalike.core.numerics.arrays import Floats
 from wekalike.evaluation.statistics import Statistics
 
 PER_CLASS_COLUMNS = {

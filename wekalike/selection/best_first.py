@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats, Ints
-from wekalike.core.header import Header
+from wekalike.core.data import Header
 from wekalike.core.monitor import progress
 from wekalike.core.numbers import field
-from wekalike.core.options import choice, columns, integer
-from wekalike.core.random_loops import JavaRandom
-from wekalike.selection.contract import Judgement, Search, Selection, candidates
+from wekalike.core.numerics.arrays import Bools, Floats, Ints
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.options.declarations import choice, columns, integer
+from wekalike.selection.contract import FittedEvaluator, Search, Selection, candidates
 
 _WORTH_A_COLUMN = 1e-5
 
@@ -31,13 +31,13 @@ class BestFirst(Search):
         low=0,
     )
 
-    def run(self, judgement: Judgement, header: Header) -> Selection:
+    def run(self, evaluator: FittedEvaluator, header: Header) -> Selection:
         allowed = candidates(header)
         start = allowed & (self.direction == "backward")
         if self.start:
             start = allowed & np.isin(np.arange(len(allowed)), header.find_columns(self.start))
         counter = _SubsetCounter(start, len(allowed) * (1 if self.cache_size is None else self.cache_size))
-        best, merit = self._search(judgement, allowed, start, counter)
+        best, merit = self._search(evaluator, allowed, start, counter)
         numbers = ",".join(str(column + 1) for column in np.flatnonzero(start).tolist())
         lines = [
             "Best first.",
@@ -48,18 +48,18 @@ class BestFirst(Search):
             f"Merit of best subset found: {field(merit, 8, 3)}",
         ]
         facts = {"merit": merit, "subsets_evaluated": counter.count}
-        return Selection(np.flatnonzero(judgement.completed(best)), judgement.scores, None, lines, facts)
+        return Selection(np.flatnonzero(evaluator.completed(best)), evaluator.scores, None, lines, facts)
 
     def _search(
-        self, judgement: Judgement, allowed: Bools, start: Bools, counter: "_SubsetCounter"
+        self, evaluator: FittedEvaluator, allowed: Bools, start: Bools, counter: "_SubsetCounter"
     ) -> tuple[Bools, float]:
-        best, (best_merit, _) = start, judgement.neighbour_merits(start)
+        best, (best_merit, _) = start, evaluator.neighbour_merits(start)
         queue, stale = [(best_merit, start)], 0
         moves = {"forward": [True], "backward": [False], "both": [True, False]}[self.direction]
         with progress("Searching subsets", len(allowed)) as step:
             while queue and stale < self.patience:
                 _, members = queue.pop(0)
-                _, merits = judgement.neighbour_merits(members)
+                _, merits = evaluator.neighbour_merits(members)
                 stale += 1
                 for adds in moves:
                     tried = np.flatnonzero(allowed & (members != adds))

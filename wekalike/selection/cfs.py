@@ -4,14 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.limits import require_memory
 from wekalike.core.monitor import progress
-from wekalike.core.options import flag
-from wekalike.core.scheme import HOUSEKEEPING
-from wekalike.selection.contract import Evaluator, Judgement, candidates
+from wekalike.core.numerics.arrays import Bools, Floats
+from wekalike.core.options.declarations import flag
+from wekalike.core.schemes.scheme import HOUSEKEEPING
+from wekalike.selection.contract import Evaluator, FittedEvaluator, candidates
 from wekalike.selection.label_columns import LabelColumns
+from wekalike.selection.pearson import PearsonColumns
 
 _NEGLIGIBLE = 1e-6
 
@@ -33,10 +34,8 @@ class CfsSubsetEval(Evaluator):
     def words(self) -> list[str]:
         return [*super().words(), "-P", "1", "-E", "1"]  # Weka prints its thread counts
 
-    def judge(self, data: Dataset) -> Judgement:
+    def fit(self, data: Dataset) -> FittedEvaluator:
         if data.header.target.is_numeric:
-            from wekalike.selection.pearson import PearsonColumns
-
             return Correlations(PearsonColumns(data.labelled()).correlations_with, data, not self.no_local)
         columns = LabelColumns(data.labelled())
 
@@ -51,7 +50,7 @@ class CfsSubsetEval(Evaluator):
         return lines + ["Including locally predictive attributes"] * (not self.no_local)
 
 
-class Correlations(Judgement):
+class Correlations(FittedEvaluator):
     """Merit = sum of r(column, class) / sqrt(size + 2 sum of r(column, column)).
 
     Each r is rounded to single precision, as in Weka, so the running sums are exact and ties stay ties.

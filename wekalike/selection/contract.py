@@ -7,15 +7,14 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats, Ints
-from wekalike.core.contract import Learner
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import DataError, UsageError
-from wekalike.core.header import Header
-from wekalike.core.scheme import Scheme, parse_scheme
+from wekalike.core.numerics.arrays import Bools, Floats, Ints
+from wekalike.core.schemes.contract import Learner
+from wekalike.core.schemes.scheme import Scheme, parse_scheme
 
 
-class Judgement(ABC):
+class FittedEvaluator(ABC):
     """What an evaluator has learnt about some data. Arrays have a place for every column, class and text too."""
 
     scores: Floats  # of each column alone
@@ -34,7 +33,7 @@ class Evaluator(Learner):
     judges_subsets: ClassVar[bool] = False
 
     @abstractmethod
-    def judge(self, data: Dataset) -> Judgement: ...
+    def fit(self, data: Dataset) -> FittedEvaluator: ...
 
     @abstractmethod
     def describe(self) -> list[str]:
@@ -53,7 +52,7 @@ class Search(Scheme, ABC):
     needs_subsets: ClassVar[bool] = False
 
     @abstractmethod
-    def run(self, judgement: Judgement, header: Header) -> Selection: ...
+    def run(self, evaluator: FittedEvaluator, header: Header) -> Selection: ...
 
 
 def candidates(header: Header) -> Bools:
@@ -76,4 +75,4 @@ def select(evaluator: Evaluator, search: Search, data: Dataset) -> Selection:
     evaluator.check_data(data)
     if not data.weights[~np.isnan(data.targets())].any():
         raise DataError(f"{evaluator.name} has no rows with a known class. Check the file, and -c if you gave it.")
-    return search.run(evaluator.judge(data), data.header)
+    return search.run(evaluator.fit(data), data.header)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from wekalike.core.contract import Accepts, Filter
-from wekalike.core.dataset import Dataset
-from wekalike.core.scheme import nested
-from wekalike.filters.remove import KeptColumns
+from wekalike.core.data import Dataset
+from wekalike.core.schemes.contract import Accepts, Filter
+from wekalike.core.schemes.scheme import nested
+from wekalike.filters.columns.remove import KeptColumns
 from wekalike.selection.contract import Evaluator, Search, search_for, select
 
 
@@ -15,6 +15,7 @@ class AttributeSelection(Filter):
     The class is the last column unless one is set. Under --filter each fold chooses on its own training rows.
     """
 
+    is_supervised = True
     example = 'wekalike filter AttributeSelection datasets/vote.arff -E InfoGainAttributeEval -S "Ranker -N 3"'
 
     evaluator: Evaluator = nested("-E", "CfsSubsetEval", "How columns are judged.", "evaluator")

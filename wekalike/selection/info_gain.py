@@ -1,11 +1,11 @@
 """Columns scored by what each tells about the class."""
 
-from wekalike.core.arrays import Floats
-from wekalike.core.contract import Accepts
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.errors import DataError
-from wekalike.core.options import flag
-from wekalike.selection.contract import Evaluator, Judgement
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.options.declarations import flag
+from wekalike.core.schemes.contract import Accepts
+from wekalike.selection.contract import Evaluator, FittedEvaluator
 from wekalike.selection.label_columns import LabelColumns
 
 
@@ -31,7 +31,7 @@ class InfoGainAttributeEval(Evaluator):
                 "Name another column with -c, read it as labels with --nominal, or use CfsSubsetEval."
             )
 
-    def judge(self, data: Dataset) -> Judgement:
+    def fit(self, data: Dataset) -> FittedEvaluator:
         columns = LabelColumns(data, binarize=self.binarize)
         gains, _ = columns.shared_with(
             data.header.target_index, missing_apart=self.missing_apart, shares_from_complete=True
@@ -43,6 +43,6 @@ class InfoGainAttributeEval(Evaluator):
         return lines + ["Numeric attributes are just binarized"] * self.binarize
 
 
-class Gains(Judgement):
+class Gains(FittedEvaluator):
     def __init__(self, gains: Floats) -> None:
         self.scores = gains

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats, Ints, SmallInts, SparseRows, starts_of
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.limits import require_memory
-from wekalike.core.threads import blocks, parallel_map
-from wekalike.filters.binning_loops import grouped_order
-from wekalike.filters.bins import Bins
-from wekalike.filters.supervised_discretize import SupervisedDiscretize
+from wekalike.core.numerics.arrays import Bools, Floats, Ints, SmallInts, SparseRows, starts_of
+from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.filters.columns.binning_loops import grouped_order
+from wekalike.filters.columns.bins import Bins
+from wekalike.filters.columns.supervised_discretize import SupervisedDiscretize
 from wekalike.selection.table_loops import shared_information
 
 _BLOCK_ENTRIES = 2_000_000

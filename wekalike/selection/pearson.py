@@ -1,13 +1,15 @@
 """Correlations between columns of numbers or labels, for a numeric class."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from wekalike.core.arrays import Floats, SparseRows, starts_of
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
+from wekalike.core.data.statistics import column_sums
+from wekalike.core.numerics.arrays import Floats, Rows, SparseRows, starts_of
 from wekalike.filters.chain import fit_chain
-from wekalike.filters.nominal_to_binary import NominalToBinary
-from wekalike.filters.replace_missing import ReplaceMissingValues
-from wekalike.filters.statistics import column_sums
+from wekalike.filters.columns.nominal_to_binary import NominalToBinary
+from wekalike.filters.columns.replace_missing import ReplaceMissingValues
 
 
 class PearsonColumns:
@@ -23,13 +25,13 @@ class PearsonColumns:
         self._varies = (sums.low < sums.high) & np.array([not attribute.is_string for attribute in data.attributes])
         self._means, self._data = sums.mean, data
         if isinstance(cells, SparseRows):
-            self._entry_rows = cells.entry_rows()
-            shares, gaps = self._shares[self._entry_rows], np.nan_to_num(cells.values) - self._means[cells.columns]
+            self._rows: Rows = replace(cells, values=np.nan_to_num(cells.values))
+            shares, gaps = self._shares[cells.entry_rows()], np.nan_to_num(cells.values) - self._means[cells.columns]
             unstored = (1 - np.bincount(cells.columns, shares, cells.width)).clip(0)
             variances = np.bincount(cells.columns, shares * gaps**2, cells.width) + unstored * self._means**2
         else:
-            self._centred = np.nan_to_num(cells - self._means, copy=False)
-            variances = np.einsum("i,ij,ij->j", self._shares, self._centred, self._centred)
+            self._rows = centred = np.nan_to_num(cells - self._means, copy=False)
+            variances = np.einsum("i,ij,ij->j", self._shares, centred, centred)
         self._varies &= variances > 0
         self._deviations = np.where(self._varies, np.sqrt(variances), np.inf)
 
@@ -45,8 +47,4 @@ class PearsonColumns:
         return np.add.reduceat(total, self._starts[:-1])
 
     def _covariances(self, weighted_gaps: Floats) -> Floats:
-        cells = self._data.cells
-        if isinstance(cells, SparseRows):
-            products = np.nan_to_num(cells.values) * weighted_gaps[self._entry_rows]
-            return np.bincount(cells.columns, products, cells.width) - self._means * weighted_gaps.sum()
-        return weighted_gaps @ self._centred
+        return weighted_gaps @ self._rows - self._data.is_sparse * self._means * weighted_gaps.sum()

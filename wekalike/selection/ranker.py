@@ -4,11 +4,11 @@ import sys
 
 import numpy as np
 
-from wekalike.core.header import Header
+from wekalike.core.data import Header
 from wekalike.core.numbers import field
-from wekalike.core.options import columns, integer, real
-from wekalike.core.sorting_loops import weka_order
-from wekalike.selection.contract import Judgement, Search, Selection, candidates
+from wekalike.core.numerics.sorting_loops import weka_order
+from wekalike.core.options.declarations import columns, integer, real
+from wekalike.selection.contract import FittedEvaluator, Search, Selection, candidates
 
 _NO_THRESHOLD = -sys.float_info.max
 
@@ -22,15 +22,15 @@ class Ranker(Search):
     threshold: float = real("-T", _NO_THRESHOLD, "Keep only columns that score above this.")
     count: int = integer("-N", -1, "Keep at most this many columns. -1 for all.", low=-1)
 
-    def run(self, judgement: Judgement, header: Header) -> Selection:
+    def run(self, evaluator: FittedEvaluator, header: Header) -> Selection:
         ranked, skipped = candidates(header), header.find_columns(self.skip or "")
         ranked[skipped] = False
         positions = np.flatnonzero(ranked)
-        ranking = positions[weka_order(judgement.scores[positions])[::-1]]
-        kept = ranking[judgement.scores[ranking] > self.threshold][: self.count if self.count > 0 else None]
+        ranking = positions[weka_order(evaluator.scores[positions])[::-1]]
+        kept = ranking[evaluator.scores[ranking] > self.threshold][: self.count if self.count > 0 else None]
         lines = ["Attribute ranking."]
         if skipped:
             lines.append("Ignored attributes: " + ",".join(str(column + 1) for column in sorted(skipped)))
         if self.threshold != _NO_THRESHOLD:
             lines.append(f"Threshold for discarding attributes: {field(self.threshold, 8, 4)}")
-        return Selection(kept, judgement.scores, ranking, lines, {})
+        return Selection(kept, evaluator.scores, ranking, lines, {})

@@ -2,18 +2,10 @@
 """Tables of one column's labels against those of every other, and the information that each pair shares."""
 
 import cython
-from cython.cimports.libc.math import log
+from cython.cimports.wekalike.core.numerics.entropy import x_log_x
 
 Size = cython.typedef(cython.Py_ssize_t)
 LN2 = cython.declare(cython.double, 0.6931471805599453)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def x_ln_x(x: cython.double) -> cython.double:
-    return x * log(x) if x > 0 else 0
 
 
 @cython.cfunc
@@ -110,13 +102,13 @@ def shared_information(
             total = 0
             for i in range(height - cut):
                 for j in range(width - cut):
-                    given += x_ln_x(table[i * width + j])
-                given -= x_ln_x(margins[i])
-                own -= x_ln_x(margins[i])
+                    given += x_log_x(table[i * width + j])
+                given -= x_log_x(margins[i])
+                own -= x_log_x(margins[i])
                 total += margins[i]
             for j in range(width - cut):
-                other -= x_ln_x(margins[height + j])
+                other -= x_log_x(margins[height + j])
                 summed += margins[height + j]
-            other = (other + x_ln_x(summed)) / (summed * LN2)
+            other = (other + x_log_x(summed)) / (summed * LN2)
             gains[column] = other + given / (total * LN2)
-            entropies[column] = other + (own + x_ln_x(total)) / (total * LN2)
+            entropies[column] = other + (own + x_log_x(total)) / (total * LN2)

@@ -6,11 +6,11 @@ from wekalike.classifiers.networks.backpropagation import online
 from wekalike.classifiers.networks.coding import Examples, fit_coding
 from wekalike.classifiers.networks.single_layer import SingleLayerModel, single_layer
 from wekalike.classifiers.networks.training import MOST_EPOCHS, Epochs, Overflow, Training, has_run_away
-from wekalike.core.contract import Classifier
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.errors import WekalikeError
 from wekalike.core.monitor import progress
-from wekalike.core.options import integer, real
+from wekalike.core.options.declarations import integer, real
+from wekalike.core.schemes.contract import Classifier
 
 _SETTLED_SHARE = 1e-5
 _NEGLIGIBLE_ERROR = 1e-12

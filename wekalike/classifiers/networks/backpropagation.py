@@ -8,8 +8,8 @@ from wekalike.classifiers.networks.network_loops import OnlineNetwork
 from wekalike.classifiers.networks.objective import Objective
 from wekalike.classifiers.networks.training import Epochs
 from wekalike.core.monitor import Step
-from wekalike.core.random_loops import JavaRandom
-from wekalike.core.threads import blocks
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.parallel.threads import blocks
 
 _UPDATES_PER_CALL = 50_000_000
 _ROW_OVERHEAD = 100  # in weight updates

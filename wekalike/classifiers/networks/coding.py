@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Header
+from wekalike.core.data import Dataset, Header
+from wekalike.core.data.statistics import column_sums
 from wekalike.core.limits import require_memory
-from wekalike.core.model import Record, require, require_shape
-from wekalike.core.threads import blocks, parallel_map
-from wekalike.filters.nominal_to_binary import Indicators, NominalToBinary
-from wekalike.filters.statistics import column_sums
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.core.schemes.model import Record, require, require_shape
+from wekalike.filters.columns.nominal_to_binary import Indicators, NominalToBinary
 
 _BLOCK_CELLS = 2**18
 
@@ -38,7 +37,7 @@ class Examples(NamedTuple):
         return (self.targets[:, None] - self.middle) / (self.half or 1)
 
 
-class Coding(Record):
+class Coding(Record, tag="coding"):
     """Labels become indicators, each column x becomes (x - middle) / half, and then a missing input is 0."""
 
     indicators: Indicators

@@ -7,16 +7,18 @@ from wekalike.classifiers.networks.coding import Coding, fit_coding
 from wekalike.classifiers.networks.network import Network, blank_network, randomised, weight_count
 from wekalike.classifiers.networks.network_model import NetworkModel
 from wekalike.classifiers.networks.objective import Objective
+from wekalike.classifiers.networks.optimisers import optimise
 from wekalike.classifiers.networks.training import MOST_EPOCHS, Epochs, History, Overflow, Training, has_run_away
-from wekalike.core.contract import Classifier
-from wekalike.core.dataset import Dataset
+from wekalike.classifiers.rules.zero_r import ZeroR
+from wekalike.core.data import Dataset
 from wekalike.core.errors import DataError, WekalikeError
 from wekalike.core.limits import require_memory
-from wekalike.core.model import ClassifierModel
 from wekalike.core.monitor import Step, notice, progress
-from wekalike.core.options import choice, flag, integer, real, text
-from wekalike.core.random_loops import JavaRandom
-from wekalike.core.scheme import HOUSEKEEPING
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.options.declarations import choice, flag, integer, real, text
+from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.model import ClassifierModel
+from wekalike.core.schemes.scheme import HOUSEKEEPING
 
 HIDDEN_ACTIVATIONS = ("sigmoid", "tanh", "sine", "cosine", "linear", "relu")
 RATED_TRAINERS = ("online", "batch", "minibatch")
@@ -71,8 +73,6 @@ class MultilayerPerceptron(Classifier):
 
     def train(self, data: Dataset) -> ClassifierModel:
         if not data.header.inputs:
-            from wekalike.classifiers.zero_r import ZeroR
-
             notice("There is no column but the class, so the network gives way to ZeroR.")
             return ZeroR().train(data)
         for name, trainers in _APPLIES_TO.items():
@@ -133,8 +133,6 @@ class MultilayerPerceptron(Classifier):
             return backpropagation.batch(objective, rate, self.momentum, self.decay)
         if self.trainer == "minibatch":
             return backpropagation.minibatch(objective, step, rate, self.decay, self.minibatch_size, random)
-        from wekalike.classifiers.networks.optimisers import optimise
-
         return optimise(self.trainer, objective)
 
     def _diverged(self, rate: float) -> WekalikeError:

@@ -7,14 +7,14 @@ from itertools import pairwise
 import numpy as np
 
 from wekalike.classifiers.networks.network_loops import ACTIVATIONS, activate_rows
-from wekalike.core.arrays import Floats
-from wekalike.core.model import Record, require, require_shape
-from wekalike.core.random_loops import JavaRandom
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.schemes.model import Record, require, require_shape
 
 _BLOCK_CELLS = 2**16
 
 
-class Network(Record):
+class Network(Record, tag="network"):
     sizes: tuple[int, ...]  # the inputs, each hidden layer and the outputs
     weights: Floats  # layer by layer: the biases, and then the weights that leave each input
     activation: str

@@ -73,7 +73,7 @@ class OnlineNetwork:
     targets: cython.const[cython.double][::1]
     row_weights: cython.const[cython.double][::1]
     last_row: Size
-    turn: cython.int
+    parity: cython.int
     hidden_kind: cython.int
     output_kind: cython.int
     labelled: cython.bint
@@ -135,7 +135,7 @@ class OnlineNetwork:
         self.forward(self.last_row)
         weights = np.asarray(self.cells).take(self.places)
         self.cells = kept
-        self.turn = 1 - self.turn
+        self.parity = 1 - self.parity
         return weights
 
     @cython.cfunc
@@ -146,17 +146,17 @@ class OnlineNetwork:
         now: Row = cython.address(self.inputs[row, 0])
         layers: Size = self.sizes.shape[0] - 1
         layer: Size
-        self.last_row, self.turn = row, 1 - self.turn
+        self.last_row, self.parity = row, 1 - self.parity
         for layer in range(layers):
             if self.shrink == 0:
                 self.sum_layer(layer, before, now)
             else:
                 self.sum_shrinking_layer(layer, before, now)
             first: Size = self.first_node[layer]
-            values: cython.p_double = cython.address(self.outputs[self.turn, first])
+            values: cython.p_double = cython.address(self.outputs[self.parity, first])
             kind: cython.int = self.output_kind if layer == layers - 1 else self.hidden_kind
             activate(kind, values, cython.address(self.slopes[first]), self.sizes[layer + 1])
-            before, now = cython.address(self.outputs[1 - self.turn, first]), values
+            before, now = cython.address(self.outputs[1 - self.parity, first]), values
 
     # The class is not final, so these two stay functions of their own. Merged, GCC would vectorise neither.
     @cython.cfunc
@@ -185,7 +185,7 @@ class OnlineNetwork:
         momentum, shrink = self.momentum, self.shrink
         tile: cython.p_double = cython.address(self.cells[self.first_cell[layer]])
         deltas: cython.p_double = cython.address(self.deltas[self.first_node[layer]])
-        totals: cython.p_double = cython.address(self.outputs[self.turn, self.first_node[layer]])
+        totals: cython.p_double = cython.address(self.outputs[self.parity, self.first_node[layer]])
         delta = cython.declare(cython.double[4])
         change = cython.declare(cython.double[4])
         weight = cython.declare(cython.double[4])
@@ -230,7 +230,7 @@ class OnlineNetwork:
         error: cython.double
         node: Size
         for node in range(self.sizes[layers]):
-            value: cython.double = self.outputs[self.turn, first + node]
+            value: cython.double = self.outputs[self.parity, first + node]
             if self.labelled:
                 error = cython.cast(cython.int, cython.cast(cython.int, self.targets[row]) == node) - value
             else:

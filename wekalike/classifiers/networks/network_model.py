@@ -7,15 +7,14 @@ import numpy as np
 from wekalike.classifiers.networks.coding import Coding
 from wekalike.classifiers.networks.network import Network
 from wekalike.classifiers.networks.training import History
-from wekalike.core.arrays import Floats
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Header
-from wekalike.core.model import ClassifierModel, require_shape
+from wekalike.core.data import Dataset, Header
 from wekalike.core.numbers import full
-from wekalike.core.threads import blocks
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.parallel.threads import blocks
+from wekalike.core.schemes.model import ClassifierModel, require_shape
 
 
-class NetworkModel(ClassifierModel):
+class NetworkModel(ClassifierModel, tag="network-model"):
     coding: Coding
     network: Network
     prior: Floats  # for a row that turns every output off

@@ -7,9 +7,9 @@ import numpy as np
 
 from wekalike.classifiers.networks.coding import Examples
 from wekalike.classifiers.networks.network import Network
-from wekalike.core.arrays import Floats
 from wekalike.core.monitor import stop_if_abandoned
-from wekalike.core.threads import blocks, parallel_map
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.parallel.threads import blocks, parallel_map
 
 _MOST_PARTS = 8
 _JACOBIAN_CELLS = 2**19

@@ -2,27 +2,21 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from functools import partial
 
 import numpy as np
 
-from wekalike.classifiers.limited_memory import LimitedInverse
 from wekalike.classifiers.networks.objective import Objective
 from wekalike.classifiers.networks.training import Epochs
-from wekalike.core.arrays import Floats
 from wekalike.core.errors import UsageError
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.numerics.optimisation import LimitedMemoryBFGS, Point, wolfe_search
 
 MOST_LM_WEIGHTS = 3000
 _MOST_FULL_BFGS_WEIGHTS = 300
 _STALLED_EPOCHS, _STALLED_SHARE = 10, 1e-6
 _NEGLIGIBLE_LOSS = 1e-12
 _MOST_TRIALS = 25
-
-
-class Point(NamedTuple):
-    weights: Floats
-    loss: float
-    gradient: Floats
 
 
 def optimise(method: str, objective: Objective) -> Epochs:
@@ -41,30 +35,7 @@ def _point(objective: Objective, weights: Floats) -> Point:
 
 
 def _search_line(objective: Objective, start: Point, direction: Floats, length: float, flatness: float) -> Point | None:
-    """A lower point, if possible one whose slope is within `flatness` of the first (the strong Wolfe conditions)."""
-    first_slope: Any = start.gradient @ direction
-    if not first_slope < 0:
-        return None
-    best, near, near_slope, far = start, 0.0, first_slope, np.inf
-    for _ in range(_MOST_TRIALS):
-        trial = _point(objective, start.weights + length * direction)
-        slope: Any = trial.gradient @ direction  # numpy's scalars divide by 0 without raising
-        span = length - near
-        if not (trial.loss <= start.loss + 1e-4 * length * first_slope and trial.loss < best.loss):
-            lowest = -near_slope * span / (2 * (trial.loss - best.loss - near_slope * span))  # of a parabola
-            far, length = length, near + span * (min(lowest, 0.7) if lowest > 0.1 else 0.1)
-            continue
-        if abs(slope) <= -flatness * first_slope:
-            return trial
-        level = near + span * near_slope / (near_slope - slope)  # where the slope would reach 0
-        if slope * span > 0:
-            far, following = near, level
-        elif far == np.inf:
-            following = min(level, 5 * length) if level > length else 5 * length
-        else:
-            following = (length + far) / 2
-        best, near, near_slope, length = trial, length, slope, following
-    return None if best is start else best
+    return wolfe_search(partial(_point, objective), start, direction, length, flatness)
 
 
 def _steepest(objective: Objective, point: Point) -> Point | None:
@@ -83,18 +54,18 @@ def _conjugate_gradients(objective: Objective, point: Point) -> Iterator[Point]:
             point, following = following, _search_line(objective, following, direction, length, 0.4)
 
 
-class _FullInverse:
+class _BFGS:
     """BFGS's estimate of the inverse Hessian."""
 
     def __init__(self) -> None:
         self._matrix: Floats | None = None
 
-    def learn(self, step: Floats, turn: Floats) -> None:
-        product = step @ turn
+    def learn(self, step: Floats, change: Floats) -> None:
+        product = step @ change
         if self._matrix is None:
-            self._matrix = np.eye(len(step)) * (product / (turn @ turn))
-        mapped = self._matrix @ turn / product
-        other = step * ((1 + turn @ mapped) / (2 * product)) - mapped
+            self._matrix = np.eye(len(step)) * (product / (change @ change))
+        mapped = self._matrix @ change / product
+        other = step * ((1 + change @ mapped) / (2 * product)) - mapped
         self._matrix += np.stack([step, other], axis=1) @ np.stack([other, step])
 
     def times(self, gradient: Floats) -> Floats:
@@ -103,12 +74,12 @@ class _FullInverse:
 
 def _bfgs(objective: Objective, point: Point) -> Iterator[Point]:
     while following := _steepest(objective, point):
-        inverse = _FullInverse() if len(point.weights) <= _MOST_FULL_BFGS_WEIGHTS else LimitedInverse()
+        inverse = _BFGS() if len(point.weights) <= _MOST_FULL_BFGS_WEIGHTS else LimitedMemoryBFGS()
         while following:
             yield following
-            step, turn = following.weights - point.weights, following.gradient - point.gradient
-            if step @ turn > 0:
-                inverse.learn(step, turn)
+            step, change = following.weights - point.weights, following.gradient - point.gradient
+            if step @ change > 0:
+                inverse.learn(step, change)
             point, following = following, _search_line(objective, following, -inverse.times(following.gradient), 1, 0.9)
 
 

@@ -7,10 +7,10 @@ from wekalike.classifiers.networks.coding import fit_coding
 from wekalike.classifiers.networks.objective import Objective
 from wekalike.classifiers.networks.single_layer import SingleLayerModel, single_layer
 from wekalike.classifiers.networks.training import MOST_EPOCHS, Epochs, Training
-from wekalike.core.contract import Accepts, Classifier
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.monitor import notice, progress
-from wekalike.core.options import integer, real
+from wekalike.core.options.declarations import integer, real
+from wekalike.core.schemes.contract import Accepts, Classifier
 
 
 class Perceptron(Classifier):

@@ -9,12 +9,12 @@ from wekalike.classifiers.networks.coding import Coding
 from wekalike.classifiers.networks.network import blank_network
 from wekalike.classifiers.networks.network_model import NetworkModel
 from wekalike.classifiers.networks.objective import Objective
-from wekalike.core.arrays import Floats
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import DataError
-from wekalike.core.header import Header
-from wekalike.core.model import require
-from wekalike.core.random_loops import JavaRandom
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.schemes.model import require
+from wekalike.core.text_table import named_line
 
 
 def single_layer(data: Dataset, coding: Coding, seed: int, activation: str) -> Objective:
@@ -34,7 +34,7 @@ def _node_names(header: Header) -> tuple[str, ...]:
     return labels[1:] if len(labels) == 2 else labels or (header.target.name,)
 
 
-class SingleLayerModel(NetworkModel):
+class SingleLayerModel(NetworkModel, tag="single-layer-model"):
     def check(self, header: Header) -> None:
         super().check(header)
         require(len(self.network.sizes) == 2, "the network has hidden layers")
@@ -61,7 +61,7 @@ class SingleLayerModel(NetworkModel):
             rows.append((name, [f"{weight + 0:.6g}" for weight in weights.tolist()]))
         name_width = max(len(name) for name, _ in rows)
         width = 2 + max(len(cell) for _, cells in rows for cell in cells)
-        lines = (name.ljust(name_width) + "".join(cell.rjust(width) for cell in cells) + "\n" for name, cells in rows)
+        lines = (named_line(name, name_width, cells, width) for name, cells in rows)
         return f"{self.history.trainer} weights, in the columns' own units\n\n" + "".join(lines)
 
     def facts(self, header: Header) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from wekalike.classifiers.networks.objective import Objective
-from wekalike.core.arrays import Floats
-from wekalike.core.model import Record, require
 from wekalike.core.monitor import Step
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.schemes.model import Record, require
 
 # A trainer gives the weights so far and the error of each epoch since it last gave them. It ends if it converges.
 Epochs: TypeAlias = Iterator[tuple[Floats, list[float]]]
@@ -29,7 +29,7 @@ class Overflow(Exception):
     """The error or the weights are no longer finite."""
 
 
-class History(Record):
+class History(Record, tag="history"):
     trainer: str
     stop_reason: str
     kept_epoch: int  # whose weights the model has, from 1

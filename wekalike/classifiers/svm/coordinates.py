@@ -4,11 +4,10 @@ import numpy as np
 
 from wekalike.classifiers.svm.dual import Dual
 from wekalike.classifiers.svm.kernel_space import Points
-from wekalike.classifiers.svm.rows import as_sparse, weighted_sum
 from wekalike.classifiers.svm.step_loops import sweep_coordinates
-from wekalike.core.arrays import Floats
 from wekalike.core.monitor import Step
-from wekalike.core.random_loops import JavaRandom
+from wekalike.core.numerics.arrays import Floats, SparseRows
+from wekalike.core.numerics.random_loops import JavaRandom
 
 _MOST_FULL_SWEEPS = 1000
 _STIFFNESS = 0.05  # of the mean squared length of a row
@@ -16,8 +15,8 @@ _STIFFNESS = 0.05  # of the mean squared length of a row
 
 def coordinate_descent(problem: Dual, points: Points, beta: Floats, tolerance: float, step: Step) -> Floats:
     """A feasible β, improved from a feasible one."""
-    rows, beta, random = as_sparse(points.rows), beta.copy(), JavaRandom(1)
-    weights = weighted_sum(rows, np.bincount(problem.rows, beta, len(rows)).astype(np.float64))
+    rows, beta, random = SparseRows.of(points.rows), beta.copy(), JavaRandom(1)
+    weights = np.bincount(problem.rows, beta, len(rows)).astype(np.float64) @ rows
     stiffness = _STIFFNESS * points.norms.mean() or 1.0
     levels, excess = np.zeros(2), np.zeros(2)
     active = everything = np.arange(len(beta))

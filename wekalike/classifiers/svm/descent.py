@@ -9,8 +9,8 @@ import numpy as np
 from wekalike.classifiers.svm.dual import Dual, groups_of
 from wekalike.classifiers.svm.gram import Gram
 from wekalike.classifiers.svm.step_loops import gradient_bounds, step_pairs
-from wekalike.core.arrays import Bools, Floats, Ints
 from wekalike.core.monitor import Step
+from wekalike.core.numerics.arrays import Bools, Floats, Ints
 
 WORKING_SET = 384
 # Small sets zigzag when many variables are free, so the set doubles after this many passes over the variables.

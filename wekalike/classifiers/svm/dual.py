@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
+from wekalike.core.numerics.arrays import Floats, Ints
 
 
 class Dual(NamedTuple):

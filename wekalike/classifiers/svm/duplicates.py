@@ -5,9 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from wekalike.classifiers.svm.dual import Dual
-from wekalike.classifiers.svm.rows import Rows, product, take, width_of
-from wekalike.core.arrays import Bools, Floats, Ints, SparseRows
-from wekalike.core.random_loops import JavaRandom
+from wekalike.core.numerics.arrays import Bools, Floats, Ints, Rows, SparseRows
+from wekalike.core.numerics.random_loops import JavaRandom
 
 _LEAST_ROWS_TO_MERGE = 750
 
@@ -28,8 +27,8 @@ class Merger:
         """None where there is little to gain."""
         if len(rows) < _LEAST_ROWS_TO_MERGE:
             return None
-        cells, rises = take(cells, rows), problem.high > 0
-        mixed = product(cells, JavaRandom(1).doubles(width_of(cells))[:, None])[:, 0]
+        cells, rises = cells[rows], problem.high > 0
+        mixed = (cells @ JavaRandom(1).doubles(cells.shape[1])[:, None])[:, 0]
         keys = mixed[problem.rows] + problem.linear + np.pi * rises
         order = np.argsort(keys)
         firsts = np.flatnonzero(np.diff(keys[order], prepend=-np.inf))

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from wekalike.classifiers.svm.kernel_space import KernelSpace, Points, work_per_value
-from wekalike.core.arrays import Floats, Ints, SparseRows
 from wekalike.core.errors import DataError
-from wekalike.core.threads import blocks, parallel_map
+from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
+from wekalike.core.parallel.threads import blocks, parallel_map
 
 # With fewer columns, a kernel value is computed about as fast as it is fetched from memory.
 _LEAST_WORK_TO_KEEP = 100

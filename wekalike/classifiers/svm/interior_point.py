@@ -10,9 +10,9 @@ import numpy as np
 
 from wekalike.classifiers.svm.dual import Dual
 from wekalike.classifiers.svm.gram import Gram
-from wekalike.core.arrays import Floats
 from wekalike.core.monitor import Step
-from wekalike.core.threads import blocks, parallel_map
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.parallel.threads import blocks, parallel_map
 
 _MOST_STEPS = 120
 _MOST_IDLE_STEPS = 8

@@ -6,14 +6,14 @@ from typing import ClassVar, Literal
 
 from wekalike.classifiers.svm.kernels import Kernel
 from wekalike.classifiers.svm.preparation import Prepared, prepare
-from wekalike.core.contract import Classifier, Filter
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.numbers import field
-from wekalike.core.options import choice, real
-from wekalike.core.scheme import HOUSEKEEPING, nested
-from wekalike.filters.nominal_to_binary import NominalToBinary
-from wekalike.filters.replace_missing import ReplaceMissingValues
-from wekalike.filters.scaling import Normalize, Standardize
+from wekalike.core.options.declarations import choice, real
+from wekalike.core.schemes.contract import Classifier, Filter
+from wekalike.core.schemes.scheme import HOUSEKEEPING, nested
+from wekalike.filters.columns.nominal_to_binary import NominalToBinary
+from wekalike.filters.columns.replace_missing import ReplaceMissingValues
+from wekalike.filters.columns.scaling import Normalize, Standardize
 
 ScalingName = Literal["normalize", "standardize", "none"]
 

@@ -8,12 +8,11 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.product_loops import add_product, squared_distances
-from wekalike.classifiers.svm.rows import Rows, product, squared_norms, take, transposed, weighted_sum, width_of
-from wekalike.core.arrays import Floats, Ints, SparseRows
-from wekalike.core.model import Record
 from wekalike.core.monitor import stop_if_abandoned
-from wekalike.core.threads import blocks, parallel_map
+from wekalike.core.numerics.arrays import Floats, Ints, Rows, SparseRows, squared_norms
+from wekalike.core.numerics.product_loops import add_product, squared_distances
+from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.core.schemes.model import Record
 
 Form = Literal["linear", "polynomial", "normalized", "sigmoid", "rbf", "puk"]
 
@@ -27,7 +26,7 @@ _LONGEST_EXPANDED = 1e6
 _LEAST_EXPONENT = {4: -90, 8: -900}
 
 
-class KernelFunction(Record):
+class KernelFunction(Record, tag="kernel-function"):
     """With t = scale * x·y + shift, and d the distance from x to y:
 
     linear x·y, polynomial t^power, normalized (t / sqrt(t(x, x) t(y, y)))^power, sigmoid tanh(t),
@@ -55,7 +54,7 @@ class Points(NamedTuple):
     norms: Floats
 
     def take(self, chosen: Ints | slice) -> Points:
-        return Points(take(self.rows, chosen), self.norms[chosen])
+        return Points(self.rows[chosen], self.norms[chosen])
 
 
 class KernelSpace:
@@ -96,7 +95,7 @@ class KernelSpace:
     def sums(self, left: Points, right: Points, factors: Floats) -> Floats:
         """The kernel matrix times `factors`, tile by tile. Under the linear kernel `factors` is one vector."""
         if self.kernel.is_linear:
-            return product(left.rows, weighted_sum(right.rows, factors)[:, None])[:, 0]
+            return (left.rows @ (factors @ right.rows)[:, None])[:, 0]
         sums = np.zeros((len(left.norms), *factors.shape[1:]))
         if not sums.size or not len(factors):
             return sums
@@ -120,9 +119,9 @@ class KernelSpace:
 
     def _against(self, right: Points, longest_left: float) -> Callable[[Points], Floats]:
         """A function from points to their kernel values with `right`. What depends on `right` alone is done once."""
-        other = transposed(right.rows)
+        other = right.rows.T
         if not self.kernel.is_radial:
-            return lambda left: self._from_products(product(left.rows, other), left.norms[:, None], right.norms)
+            return lambda left: self._from_products((left.rows @ other), left.norms[:, None], right.norms)
         farthest = 2 * (float(longest_left) + float(right.norms.max(initial=0)))  # a bound on every d²
         if isinstance(other, SparseRows):
 
@@ -140,7 +139,7 @@ class KernelSpace:
         # (x, |x|², 1) · (-2y, 1, |y|²) = d²
         partner = np.multiply(other, -2 * self._rate, order="C")
         partner[-2], partner[-1] = self._rate, self._rate * right.norms
-        return lambda left: self._from_distances(product(left.rows, partner), farthest)
+        return lambda left: self._from_distances((left.rows @ partner), farthest)
 
     def _from_distances(self, values: Floats, farthest: float) -> Floats:
         """`values` are squared distances times the rate, and are overwritten."""
@@ -177,4 +176,4 @@ def _raised(values: Floats, power: float) -> Floats:
 
 def work_per_value(rows: Rows) -> float:
     """About the multiplications, at the speed of BLAS, that one kernel value costs."""
-    return 100 + 5 * len(rows.values) / max(1, len(rows)) if isinstance(rows, SparseRows) else width_of(rows)
+    return 100 + 5 * len(rows.values) / max(1, len(rows)) if isinstance(rows, SparseRows) else rows.shape[1]

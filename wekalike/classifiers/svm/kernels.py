@@ -5,8 +5,8 @@ from typing import ClassVar
 
 from wekalike.classifiers.svm.kernel_space import KernelFunction
 from wekalike.core.numbers import full
-from wekalike.core.options import flag, real
-from wekalike.core.scheme import HOUSEKEEPING, Scheme
+from wekalike.core.options.declarations import flag, real
+from wekalike.core.schemes.scheme import HOUSEKEEPING, Scheme
 
 
 class Kernel(Scheme, ABC):

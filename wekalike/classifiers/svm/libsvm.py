@@ -17,19 +17,19 @@ from wekalike.classifiers.svm.one_against_one import rows_of_pairs, train_pairs
 from wekalike.classifiers.svm.preparation import Prepared, prepare, scaled_targets
 from wekalike.classifiers.svm.sigmoid import fit_sigmoid
 from wekalike.classifiers.svm.solver import Solution, Solver
-from wekalike.core.arrays import Floats, Ints, SparseRows
-from wekalike.core.contract import Accepts, Classifier, Filter
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.errors import DataError, UsageError, excerpt, listing, suggestion
-from wekalike.core.model import ClassifierModel
 from wekalike.core.monitor import Step, notice
 from wekalike.core.numbers import short
-from wekalike.core.options import choice, flag, integer, real, text
-from wekalike.core.random_loops import JavaRandom
-from wekalike.core.scheme import HOUSEKEEPING
-from wekalike.filters.nominal_to_binary import NominalToBinary
-from wekalike.filters.replace_missing import ReplaceMissingValues
-from wekalike.filters.scaling import Normalize
+from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.options.declarations import choice, flag, integer, real, text
+from wekalike.core.schemes.contract import Accepts, Classifier, Filter
+from wekalike.core.schemes.model import ClassifierModel
+from wekalike.core.schemes.scheme import HOUSEKEEPING
+from wekalike.filters.columns.nominal_to_binary import NominalToBinary
+from wekalike.filters.columns.replace_missing import ReplaceMissingValues
+from wekalike.filters.columns.scaling import Normalize
 
 _TYPES = {"c-svc": "0", "nu-svc": "1", "one-class": "2", "epsilon-svr": "3", "nu-svr": "4"}
 _KERNELS = {"linear": "0", "polynomial": "1", "rbf": "2", "sigmoid": "3"}

@@ -9,23 +9,18 @@ import numpy as np
 
 from wekalike.classifiers.svm.coupling_loops import couple_by_least_squares
 from wekalike.classifiers.svm.kernel_space import KernelFunction
-from wekalike.classifiers.svm.machines import Machines
+from wekalike.classifiers.svm.machines import MachineModel
 from wekalike.classifiers.svm.one_against_one import by_label, check_classes, count_votes
 from wekalike.classifiers.svm.preparation import checked_width, input_names, inputs_of
 from wekalike.classifiers.svm.regression import MachineRegressor
 from wekalike.classifiers.svm.sigmoid import sigmoid
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Header
-from wekalike.core.model import ClassifierModel, require
-from wekalike.filters.chain import Chain
-from wekalike.filters.scaling import Scaling
+from wekalike.core.data import Dataset, Header
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.schemes.model import require
+from wekalike.filters.columns.scaling import Scaling
 
 
-class LibSVMModel(ClassifierModel):
-    filters: Chain
-    machines: Machines
-
+class LibSVMModel(MachineModel):
     @abstractmethod
     def type_name(self) -> str: ...
 
@@ -56,7 +51,7 @@ class LibSVMModel(ClassifierModel):
         return "\n".join([*lines, "", f"Total support vectors: {facts['support_vectors']}", ""])
 
 
-class LibSVMClassifier(LibSVMModel):
+class LibSVMClassifier(LibSVMModel, tag="lib-svm-classifier"):
     """A positive output is a vote for the first class of a pair."""
 
     by_nu: bool
@@ -98,7 +93,7 @@ class LibSVMClassifier(LibSVMModel):
         return [header.target.labels[label] for label in self.classes[self.machines.pairs[machine]]]
 
 
-class LibSVMOneClass(LibSVMModel):
+class LibSVMOneClass(LibSVMModel, tag="lib-svm-one-class"):
     """A row outside the boundary gets the other label if there are two, and is otherwise unclassified."""
 
     normal: int
@@ -125,7 +120,7 @@ class LibSVMOneClass(LibSVMModel):
         return {"classes": [header.target.labels[self.normal]], **self.machines.facts(machine)}
 
 
-class LibSVMRegressor(LibSVMModel, MachineRegressor):
+class LibSVMRegressor(LibSVMModel, MachineRegressor, tag="lib-svm-regressor"):
     by_nu: bool
     epsilon: float
 

@@ -12,13 +12,13 @@ import numpy as np
 
 from wekalike.classifiers.svm.dual import Dual
 from wekalike.classifiers.svm.kernel_space import KernelFunction, KernelSpace, Points
-from wekalike.classifiers.svm.rows import Rows, as_dense, as_sparse, product, take, width_of
 from wekalike.classifiers.svm.solver import Solution, Solver
-from wekalike.core.arrays import Floats, Ints, SparseRows, starts_of
 from wekalike.core.limits import require_memory
-from wekalike.core.model import Record, require, require_indices, require_shape
 from wekalike.core.monitor import progress
-from wekalike.core.threads import blocks, parallel_map
+from wekalike.core.numerics.arrays import Floats, Ints, Rows, SparseRows, as_dense, starts_of
+from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.core.schemes.model import ClassifierModel, Record, require, require_indices, require_shape
+from wekalike.filters.chain import Chain
 
 _BLOCK_ROWS = 2048
 _BLOCK_OUTPUTS = 2**20
@@ -31,14 +31,14 @@ def class_pairs(count: int) -> Ints:
     return np.array(list(combinations(range(count), 2)), np.int64).reshape(-1, 2)
 
 
-class Machines(Record):
+class Machines(Record, tag="machines"):
     """One machine for each pair of groups (classes), or a single machine on a single group.
 
     A support vector has a coefficient for each other group in turn, since it serves only its own group's machines.
     """
 
     kernel: KernelFunction
-    vectors: Floats | SparseRows  # group by group; under the linear kernel, the weights of each machine instead
+    vectors: Rows  # group by group; under the linear kernel, the weights of each machine instead
     group_starts: Ints
     coefficients: Floats
     training_rows: Ints  # the row that each support vector was, from 0
@@ -65,7 +65,7 @@ class Machines(Record):
         coefficients[places[rows], slots] = np.concatenate([np.zeros(0), *(each.coefficients for each in solutions)])
         return Machines(
             solver.kernel,
-            _weights(solver, solutions) if solver.kernel.is_linear else take(solver.rows, support),
+            _weights(solver, solutions) if solver.kernel.is_linear else solver.rows[support],
             starts_of(np.bincount(groups[support], minlength=group_count)),
             coefficients,
             row_numbers[support],
@@ -97,7 +97,7 @@ class Machines(Record):
         require(starts[0] == 0 and starts[-1] == count and (np.diff(starts) >= 0).all(), "the classes overlap")
         for array in (self.rho, self.objectives, self.iterations, self.evaluations, self.bounded):
             require_shape(array, (machine_count,), "a figure of the machines")
-        shape = (len(self.vectors), self.vectors.width) if isinstance(self.vectors, SparseRows) else self.vectors.shape
+        shape = self.vectors.shape
         require(shape == (machine_count if kernel.is_linear else count, width), "the vectors have the wrong shape")
 
     @cached_property
@@ -114,7 +114,7 @@ class Machines(Record):
 
     def weights(self, machine: int) -> Floats:
         """Under the linear kernel, the factor on each column."""
-        return as_dense(take(self.vectors, slice(machine, machine + 1)))[0]
+        return as_dense(self.vectors[slice(machine, machine + 1)])[0]
 
     def shared_facts(self, input_names: list[str]) -> dict[str, Any]:
         return {"kernel": asdict(self.kernel), "inputs": input_names, "support_vectors": len(self.training_rows)}
@@ -143,13 +143,13 @@ class Machines(Record):
             def apply_to(part: slice) -> Floats:
                 step.advance()
                 with np.errstate(all="ignore"):  # a polynomial may overflow on a row far from the training rows
-                    return finish(outputs_for(take(rows, part)))
+                    return finish(outputs_for(rows[part]))
 
             return np.concatenate(parallel_map(apply_to, parts))
 
     def _linear_outputs(self) -> Callable[[Rows], Floats]:
         weights = np.ascontiguousarray(as_dense(self.vectors).T)
-        return lambda rows: product(rows, weights) - self.rho
+        return lambda rows: (rows @ weights) - self.rho
 
 
 class _Expansion:
@@ -181,12 +181,12 @@ class _Expansion:
                 self._doubt[served] += space.single_error * np.abs(machines.coefficients[span]).sum(axis=0)
 
     def __call__(self, rows: Rows) -> Floats:
-        rows = as_sparse(rows) if isinstance(self._machines.vectors, SparseRows) else as_dense(rows)
+        rows = SparseRows.of(rows) if isinstance(self._machines.vectors, SparseRows) else as_dense(rows)
         if not self._rough_vectors:
             return self._outputs(self._space.place(rows), self._vectors)
         outputs = self._outputs(self._space.place(rows, single=True), self._rough_vectors)
         doubtful = np.flatnonzero(~(np.abs(outputs) > self._doubt).all(axis=1))
-        outputs[doubtful] = self._outputs(self._space.place(take(rows, doubtful)), self._vectors)
+        outputs[doubtful] = self._outputs(self._space.place(rows[doubtful]), self._vectors)
         return outputs
 
     def _outputs(self, points: Points, vectors: Points) -> Floats:
@@ -197,6 +197,16 @@ class _Expansion:
 
 
 def _weights(solver: Solver, solutions: Sequence[Solution]) -> Floats:
-    shape = len(solutions), width_of(solver.rows)
+    shape = len(solutions), solver.rows.shape[1]
     require_memory(16 * shape[0] * shape[1], f"The weights of {shape[0]} pairs of classes on {shape[1]} columns")
     return np.array([solver.weights(each) for each in solutions]).reshape(shape)
+
+
+class MachineModel(ClassifierModel):
+    """Machines behind the filters that prepare their input."""
+
+    filters: Chain
+    machines: Machines
+
+    def support_rows(self) -> Ints:
+        return self.machines.training_rows

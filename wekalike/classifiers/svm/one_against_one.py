@@ -6,11 +6,11 @@ from typing import TypeVar
 import numpy as np
 
 from wekalike.classifiers.svm.machines import class_pairs
-from wekalike.core.arrays import Bools, Floats, Ints
 from wekalike.core.limits import require_memory
-from wekalike.core.model import require, require_indices
 from wekalike.core.monitor import Step, progress
-from wekalike.core.threads import parallel_map
+from wekalike.core.numerics.arrays import Bools, Floats, Ints
+from wekalike.core.parallel.threads import parallel_map
+from wekalike.core.schemes.model import require, require_indices
 
 Result = TypeVar("Result")
 

@@ -7,16 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.linear import sparse_if_many_labels
-from wekalike.classifiers.svm.rows import Rows, squared_norms
-from wekalike.core.arrays import Floats, Ints, SparseRows
-from wekalike.core.contract import Filter
-from wekalike.core.dataset import Dataset
+from wekalike.classifiers.linear.model import sparse_if_many_labels
+from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import DataError
-from wekalike.core.header import Header
-from wekalike.core.model import require
+from wekalike.core.numerics.arrays import Floats, Ints, Rows, SparseRows, squared_norms
+from wekalike.core.schemes.contract import Filter
+from wekalike.core.schemes.model import require
 from wekalike.filters.chain import Chain, fit_chain
-from wekalike.filters.scaling import Normalize, Scaling, Standardize
+from wekalike.filters.columns.scaling import Normalize, Scaling, Standardize
 
 # Sparse rows with a greater share of stored cells are faster, and hardly larger, when dense.
 _DENSE_SHARE = 0.2
@@ -37,7 +35,7 @@ def prepare(data: Dataset, filters: Sequence[Filter]) -> Prepared:
     row_numbers = np.flatnonzero(~np.isnan(data.targets()) & (data.weights > 0))
     if not len(row_numbers):
         raise DataError("There are no rows with a class and a weight to learn from. Check the file, and -c.")
-    was_dense = not isinstance(data.cells, SparseRows)
+    was_dense = not data.is_sparse
     data = data if len(row_numbers) == len(data) else data.take(row_numbers)
     if not any(isinstance(each, Standardize) for each in filters):  # centring fills the rows
         data = sparse_if_many_labels(data, _MOST_DENSE_LABELS)

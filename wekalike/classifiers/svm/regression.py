@@ -1,19 +1,15 @@
 """What the regression models of LibSVM and SMOreg share."""
 
-from wekalike.classifiers.svm.machines import Machines
+from wekalike.classifiers.svm.machines import MachineModel
 from wekalike.classifiers.svm.preparation import checked_width, inputs_of
-from wekalike.core.arrays import Floats
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Header
-from wekalike.core.model import ClassifierModel, require
-from wekalike.filters.chain import Chain
+from wekalike.core.data import Dataset, Header
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.schemes.model import require
 
 
-class MachineRegressor(ClassifierModel):
+class MachineRegressor(MachineModel):
     """The prediction is origin + unit * output."""
 
-    filters: Chain
-    machines: Machines
     origin: float
     unit: float
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.numerics.optimisation import Point, backtrack
 
 
 def sigmoid(values: Floats) -> Floats:
@@ -18,24 +19,17 @@ def fit_sigmoid(outputs: Floats, signs: Floats, weights: Floats) -> Floats:
     targets = np.where(signs > 0, (positive + 1) / (positive + 2), 1 / (negative + 2))
     design = np.stack([outputs, np.ones(len(outputs))], axis=1)
 
-    def loss(line: Floats) -> float:
+    def at(line: Floats) -> Point:
         logits = design @ line
-        return float(weights @ (np.logaddexp(0, logits) - (1 - targets) * logits))
+        loss = float(weights @ (np.logaddexp(0, logits) - (1 - targets) * logits))
+        return Point(line, loss, (weights * (targets - sigmoid(-logits))) @ design)
 
-    line = np.array([0, np.log((negative + 1) / (positive + 1))])
-    least = loss(line)
+    point = at(np.array([0, np.log((negative + 1) / (positive + 1))]))
     for _ in range(100):
-        fitted = sigmoid(-design @ line)
-        gradient = (weights * (targets - fitted)) @ design
-        if np.abs(gradient).max() < 1e-5:
-            break
+        fitted = sigmoid(-design @ point.weights)
         hessian = (design.T * (weights * fitted * (1 - fitted))) @ design
-        change = -np.linalg.solve(hessian + np.diag(1e-12 * (1 + hessian.diagonal())), gradient)
-        for _ in range(34):
-            if (lower := loss(line + change)) < least + 1e-4 * (gradient @ change):
-                break
-            change /= 2
-        else:
+        change = -np.linalg.solve(hessian + np.diag(1e-12 * (1 + hessian.diagonal())), point.gradient)
+        if np.abs(point.gradient).max() < 1e-5 or not (lower := backtrack(at, point, change)):
             break
-        line, least = line + change, lower
-    return line
+        point = lower
+    return point.weights

@@ -14,16 +14,16 @@ from wekalike.classifiers.svm.machines import Machines
 from wekalike.classifiers.svm.one_against_one import rows_of_pairs, train_pairs
 from wekalike.classifiers.svm.smo_model import SMOModel, calibration_header
 from wekalike.classifiers.svm.solver import Solution, Solver
-from wekalike.core.arrays import Floats, Ints, SparseRows
-from wekalike.core.contract import Accepts, Classifier
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError
-from wekalike.core.folds import cross_validation_folds
-from wekalike.core.model import ClassifierModel
 from wekalike.core.monitor import Step
-from wekalike.core.options import flag, integer, real
-from wekalike.core.random_loops import JavaRandom
-from wekalike.core.scheme import Scheme, nested
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.options.declarations import flag, integer, real
+from wekalike.core.schemes.contract import Accepts, Classifier
+from wekalike.core.schemes.model import ClassifierModel
+from wekalike.core.schemes.scheme import Scheme, nested
+from wekalike.evaluation.folds import cross_validation_folds
 
 
 class SMO(KernelScheme):
@@ -83,7 +83,7 @@ class SMO(KernelScheme):
             np.bincount(groups, weights).astype(np.float64),
             prepared.row_numbers[np.concatenate([groups[:0], *(solution.rows for solution in solutions)])],
             tuple(calibrator for _, calibrator in results if calibrator),
-            not isinstance(data.cells, SparseRows),
+            not data.is_sparse,
         )
 
     def _shuffled(self, pair_rows: list[Ints], sizes: Ints) -> list[Ints]:

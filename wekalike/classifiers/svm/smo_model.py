@@ -11,17 +11,14 @@ import numpy as np
 from wekalike.classifiers.svm.coupling_loops import couple_by_likelihood
 from wekalike.classifiers.svm.kernel_scheme import ScalingName, scaled_name, signed_term
 from wekalike.classifiers.svm.kernels import Kernel
-from wekalike.classifiers.svm.machines import Machines
+from wekalike.classifiers.svm.machines import MachineModel
 from wekalike.classifiers.svm.one_against_one import by_label, check_classes, count_votes
 from wekalike.classifiers.svm.preparation import checked_width, input_names, inputs_of
-from wekalike.classifiers.svm.rows import as_dense
-from wekalike.core.arrays import Floats, Ints, SparseRows
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Attribute, Header
-from wekalike.core.model import ClassifierModel, require, require_shape
+from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.numbers import field, short
-from wekalike.filters.chain import Chain
-from wekalike.formats.row_text import Field, RowFormat
+from wekalike.core.numerics.arrays import Floats, Ints, SparseRows, as_dense
+from wekalike.core.schemes.model import ClassifierModel, require, require_shape
+from wekalike.formats.text.row_text import Field, RowFormat
 
 _LINEAR_NOTE = "Machine linear: showing attribute weights, not support vectors.\n\n"
 
@@ -31,11 +28,9 @@ def calibration_header(header: Header, first: int, second: int) -> Header:
     return Header("data", (Attribute("pred"), Attribute("class", "nominal", labels)), 1)
 
 
-class SMOModel(ClassifierModel):
+class SMOModel(MachineModel, tag="smo-model"):
     """A positive output is a vote for the second class of a pair."""
 
-    filters: Chain
-    machines: Machines
     kernel: Kernel
     scaling: ScalingName
     classes: Ints  # the labels that had training rows, in rising order

@@ -10,12 +10,11 @@ from wekalike.classifiers.svm.machines import Machines
 from wekalike.classifiers.svm.preparation import input_names, scaled_targets
 from wekalike.classifiers.svm.regression import MachineRegressor
 from wekalike.classifiers.svm.solver import Solver
-from wekalike.core.contract import Accepts
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Header
+from wekalike.core.data import Dataset, Header
 from wekalike.core.numbers import full
-from wekalike.core.options import real
-from wekalike.core.scheme import HOUSEKEEPING, Scheme, nested
+from wekalike.core.options.declarations import real
+from wekalike.core.schemes.contract import Accepts
+from wekalike.core.schemes.scheme import HOUSEKEEPING, Scheme, nested
 
 
 class RegSMOImproved(Scheme):
@@ -52,7 +51,7 @@ class SMOreg(KernelScheme):
         return SMORegressor(prepared.filters, machines, origin, unit, self.scaling)
 
 
-class SMORegressor(MachineRegressor):
+class SMORegressor(MachineRegressor, tag="smo-regressor"):
     scaling: ScalingName
 
     def facts(self, header: Header) -> dict[str, Any]:

@@ -13,10 +13,9 @@ from wekalike.classifiers.svm.duplicates import Merger
 from wekalike.classifiers.svm.gram import Gram
 from wekalike.classifiers.svm.interior_point import interior_point, low_rank_factor
 from wekalike.classifiers.svm.kernel_space import KernelFunction, KernelSpace
-from wekalike.classifiers.svm.rows import Rows, as_dense, product, take, weighted_sum, width_of
-from wekalike.core.arrays import Floats, Ints, SparseRows
 from wekalike.core.errors import DataError
 from wekalike.core.monitor import Step, notice
+from wekalike.core.numerics.arrays import Floats, Ints, Rows, SparseRows, as_dense
 
 _LEAST_ROWS_FOR_SINGLE = 2000
 _MOST_RANK = 400
@@ -88,11 +87,11 @@ class Solver:
         """Under the linear kernel, the factor on each column."""
         if solution.exact_weights is not None:
             return solution.exact_weights
-        return weighted_sum(take(self.rows, solution.rows), solution.coefficients)
+        return solution.coefficients @ self.rows[solution.rows]
 
     def outputs(self, solution: Solution, rows: Ints) -> Floats:
         if self.kernel.is_linear:
-            return product(take(self.rows, rows), self.weights(solution)[:, None])[:, 0] - solution.rho
+            return (self.rows[rows] @ self.weights(solution)[:, None])[:, 0] - solution.rho
         vectors = self._points.take(solution.rows)
         return self._space.sums(self._points.take(rows), vectors, solution.coefficients) - solution.rho
 
@@ -106,7 +105,7 @@ class Solver:
         return self._finish(descent, step)
 
     def _solve_linear(self, descent: Descent, step: Step) -> _Optimum:
-        problem, gram, width = descent.problem, descent.gram, width_of(self.rows)
+        problem, gram, width = descent.problem, descent.gram, self.rows.shape[1]
         count, most_noise = len(problem.rows), self._tolerance / 10
         solved = descent.run(step, 3000 + 2 * count + min(width, count) ** 2, _LINEAR_ROUNDS)
         if solved and gram.rounding_error(problem.rows, descent.beta) < most_noise:

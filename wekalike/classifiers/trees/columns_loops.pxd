@@ -7,7 +7,7 @@ cdef void sort_by_counting_smaller(int* codes, int count, int low, Key* keys) no
 cdef void sort_by_radix(int* codes, int count, int low, int bits, Key* keys, Key* spare) noexcept nogil
 
 @cython.final
-cdef class Columns:
+cdef class RankedColumns:
     cdef int[::1] codes, entry_rows, zero_codes, code_counts, inputs, classes
     cdef long long[::1] column_starts, value_starts
     cdef unsigned char[::1] is_numeric

@@ -4,8 +4,9 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY, log
+from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.string import memset
+from cython.cimports.wekalike.core.numerics.entropy import x_log_x
 
 
 def assign_ranks(
@@ -41,7 +42,7 @@ def entropy_terms(count: cython.Py_ssize_t) -> np.ndarray:
     terms: cython.double[::1] = result
     i: cython.Py_ssize_t
     for i in range(1, count):
-        terms[i] = i * log(i)
+        terms[i] = x_log_x(i)
     return result
 
 
@@ -112,7 +113,7 @@ def sort_by_radix(codes, count, low, bits, keys, spare):
         keys, spare = spare, keys
 
 
-class Columns:
+class RankedColumns:
     """A RankedTable as the loops read it."""
 
     def __init__(self, table: object) -> None:

@@ -1,4 +1,4 @@
-from wekalike.classifiers.trees.columns_loops cimport Columns, Key
+from wekalike.classifiers.trees.columns_loops cimport RankedColumns, Key
 from wekalike.classifiers.trees.rows_loops cimport SQUARES, SUM, WEIGHT, NodeRows, Ties
 
 # x·ln x for whole x.

@@ -3,14 +3,15 @@
 """Impurity, and the search for the best cut among sorted rows. Sums keep Weka's order, which settles its ties."""
 
 import cython
-from cython.cimports.libc.math import INFINITY, M_E, M_LN2, log, sqrt
+from cython.cimports.libc.math import INFINITY, M_E, M_LN2, sqrt
 from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.wekalike.core.numerics.entropy import x_log_x
 
 
 def x_ln_x(x, terms):
     if terms.has_all or 0 <= x < terms.count and cython.cast(cython.int, x) == x:
         return terms.values[cython.cast(cython.int, x)]
-    return x * log(x) if x > 0 else 0
+    return x_log_x(x)
 
 
 def squared_error(weight, total, squares):
@@ -41,7 +42,7 @@ def is_cut(search, keys, i):
 class CutFinder(NodeRows):
     """`table` holds a tally for each branch of the split in hand, and then one for the rows without a value."""
 
-    def __init__(self, columns: Columns, capacity: cython.Py_ssize_t, ties, root_places):
+    def __init__(self, columns: RankedColumns, capacity: cython.Py_ssize_t, ties, root_places):
         NodeRows.__init__(self, columns, capacity, ties, root_places)
         width: cython.Py_ssize_t = max(columns.class_count, 3)
         self.terms = Terms(cython.address(columns.terms[0]), columns.terms.shape[0], False)

@@ -1,73 +1,83 @@
-"""What all tree schemes share in training: their rules, their samples, and growing one tree on several cores."""
+"""What all tree schemes share in training: their settings, their samples, and growing one tree on several cores."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, cast
 
 import numpy as np
 
+from wekalike.classifiers.meta.members import Sample, SampleLearner, Trainer
 from wekalike.classifiers.trees.model import MOST_DECIMALS, TreeModel
 from wekalike.classifiers.trees.pruning_loops import TreeBuilder
 from wekalike.classifiers.trees.ranking import RankedTable
-from wekalike.classifiers.trees.rules import Rules, Ties
 from wekalike.classifiers.trees.scoring_loops import Scorer
+from wekalike.classifiers.trees.settings import GrowthSettings, Ties
 from wekalike.classifiers.trees.structure import TreeNodes
-from wekalike.core.arrays import Bools, Floats, Ints, SparseRows
-from wekalike.core.contract import Classifier
-from wekalike.core.dataset import Dataset
-from wekalike.core.folds import cut_fold, stratify
-from wekalike.core.monitor import progress
-from wekalike.core.options import integer
-from wekalike.core.random_loops import JavaRandom
-from wekalike.core.threads import blocks, parallel_map, thread_count
+from wekalike.core.data import Dataset
+from wekalike.core.monitor import progress, stop_if_abandoned
+from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.options.declarations import integer
+from wekalike.core.parallel.threads import blocks, parallel_map, thread_count
+from wekalike.core.schemes.model import ClassifierModel
+from wekalike.evaluation.folds import cut_fold, stratify
 
 # Up to this size, sums of fractions are taken in Weka's own order, so that rounding breaks ties its way.
 MOST_ROWS_IN_WEKAS_ORDER = 2500
 MOST_CELLS_IN_WEKAS_ORDER = 500_000
 _CELLS_WORTH_THREADS = 100_000
+_ROWS_IN_A_BATCH = 100_000
+_TREES_IN_A_BATCH = 50
 
 Report = Callable[[float], None]
 
 
-class Sample(NamedTuple):
-    """The training rows of one tree, which all have a class, and its seed. A row may come more than once."""
-
-    rows: Ints
-    weights: Floats
-    seed: int = 0
-
-    def take(self, places: Ints | Bools) -> Sample:
-        return Sample(self.rows[places], self.weights[places], self.seed)
-
-    def dataset(self, data: Dataset) -> Dataset:
-        return data.take(self.rows).with_weights(self.weights)
-
-    def stratified(self, table: RankedTable, fold_count: int) -> Sample:
-        if not table.class_count:
-            return self
-        return self.take(stratify(np.arange(len(self.rows)), table.targets[self.rows], fold_count))
-
-    def hold_out(self, fold_count: int, fold: int, random: JavaRandom) -> tuple[Sample, Sample | None]:
-        """The other folds, shuffled, and one fold. Nothing is held out when the rows are too few."""
-        if len(self.rows) < fold_count:
-            return self, None
-        others, held = cut_fold(np.arange(len(self.rows)), fold_count, fold)
-        if not self.weights[others].any():
-            return self, None
-        return self.take(others[random.permutation(len(others))]), self.take(held)
-
-
-class TreeLearner(Classifier):
+class TreeLearner(SampleLearner):
     def train(self, data: Dataset) -> TreeModel:
-        sample = Sample(np.arange(len(data)), data.weights, getattr(self, "seed", 0))
+        sample = Sample(np.arange(len(data)), data.weights, self.own_seed or 0)
         with progress("Growing the tree", float(data.weights.sum())) as step:
             return self.grow(RankedTable(data), [sample], step.advance)
 
+    def trainer(self, data: Dataset) -> Trainer:
+        return _TreeTrainer(self, data)
+
     @abstractmethod
     def grow(self, table: RankedTable, samples: Sequence[Sample], report: Report) -> TreeModel:
-        """A tree for each sample. `report` is told of the weight that has reached leaves."""
+        """A tree for each sample, whose rows all have a class. `report` is told of the weight that reaches leaves."""
+
+
+class _TreeTrainer(Trainer):
+    """The table is ranked once, and the trees become one model."""
+
+    def __init__(self, scheme: TreeLearner, data: Dataset) -> None:
+        super().__init__(scheme, data)
+        self._grow, self._table = scheme.grow, RankedTable(data)
+        self.batch_size = max(1, min(_TREES_IN_A_BATCH, _ROWS_IN_A_BATCH // len(data)))
+
+    def fit(self, samples: Sequence[Sample]) -> TreeModel:
+        return self._grow(self._table, [self.labelled(sample) for sample in samples], lambda _: stop_if_abandoned())
+
+    def packed(self, members: Sequence[ClassifierModel]) -> tuple[TreeModel]:
+        trees = cast("Sequence[TreeModel]", members)
+        return (trees[0].join(trees),)
+
+
+def stratified(sample: Sample, table: RankedTable, fold_count: int) -> Sample:
+    if not table.class_count:
+        return sample
+    return sample.take(stratify(np.arange(len(sample.rows)), table.targets[sample.rows], fold_count))
+
+
+def hold_out(sample: Sample, fold_count: int, fold: int, random: JavaRandom) -> tuple[Sample, Sample | None]:
+    """The other folds, shuffled, and one fold. Nothing is held out when the rows are too few."""
+    if len(sample.rows) < fold_count:
+        return sample, None
+    others, held = cut_fold(np.arange(len(sample.rows)), fold_count, fold)
+    if not sample.weights[others].any():
+        return sample, None
+    return sample.take(others[random.permutation(len(others))]), sample.take(held)
 
 
 def decimals_option() -> Any:
@@ -88,13 +98,13 @@ def export(builder: TreeBuilder, roots: Sequence[int]) -> tuple[TreeNodes, Spars
 
 
 def grow_tree(
-    table: RankedTable, rules: Rules, sample: Sample, held_out: Sample | None, report: Report
+    table: RankedTable, settings: GrowthSettings, sample: Sample, held_out: Sample | None, report: Report
 ) -> tuple[TreeBuilder, int]:
     """A builder that holds a grown tree, pruned by any held-out rows, and the tree's root."""
-    builder = TreeBuilder(table.columns, max(len(sample.rows), len(held_out.rows) if held_out else 0), rules, report)
+    builder = TreeBuilder(table.columns, max(len(sample.rows), len(held_out.rows) if held_out else 0), settings, report)
     is_large = len(sample.rows) * len(table.inputs) >= 2 * _CELLS_WORTH_THREADS
-    if is_large and thread_count() > 1 and rules.ties == Ties.ANY_ORDER:
-        root = _grow_on_threads(builder, table, rules, sample, report)
+    if is_large and thread_count() > 1 and settings.ties == Ties.ANY_ORDER:
+        root = _grow_on_threads(builder, table, settings, sample, report)
     else:
         root = builder.grow(sample.rows, sample.weights)
     if held_out:
@@ -102,10 +112,18 @@ def grow_tree(
     return builder, root
 
 
-def _grow_on_threads(builder: TreeBuilder, table: RankedTable, rules: Rules, sample: Sample, report: Report) -> int:
+def best_split(table: RankedTable, settings: GrowthSettings, sample: Sample) -> TreeNodes:
+    """A tree of the one test that `settings` would choose for these rows, or a leaf if none is good enough."""
+    builder, root = grow_tree(table, settings._replace(max_depth=1), sample, None, lambda _: None)
+    return export(builder, [root])[0]
+
+
+def _grow_on_threads(
+    builder: TreeBuilder, table: RankedTable, settings: GrowthSettings, sample: Sample, report: Report
+) -> int:
     """Large nodes share their attributes among the cores, and then the subtrees below them are shared out whole."""
     size, width = len(sample.rows), len(table.inputs)
-    parts = [(Scorer(table.columns, size, rules), part) for part in blocks(width, -(-width // thread_count()))]
+    parts = [(Scorer(table.columns, size, settings), part) for part in blocks(width, -(-width // thread_count()))]
     subtrees: list[tuple[int, Ints, Floats, int]] = []
 
     def score_large() -> None:
@@ -113,7 +131,7 @@ def _grow_on_threads(builder: TreeBuilder, table: RankedTable, rules: Rules, sam
 
     def grow_subtree(subtree: tuple[int, Ints, Floats, int]) -> TreeBuilder:
         _, rows, weights, depth = subtree
-        helper = TreeBuilder(table.columns, len(rows), rules, report)
+        helper = TreeBuilder(table.columns, len(rows), settings, report)
         helper.root_variance = builder.root_variance
         helper.grow(rows, weights, depth=depth)
         helper.keep_only_nodes()

@@ -1,4 +1,4 @@
-from wekalike.classifiers.trees.columns_loops cimport Columns
+from wekalike.classifiers.trees.columns_loops cimport RankedColumns
 from wekalike.classifiers.trees.nodes_loops cimport NONE, Node, Test
 from wekalike.classifiers.trees.routing_loops cimport Router, Task
 from wekalike.classifiers.trees.rows_loops cimport Ties

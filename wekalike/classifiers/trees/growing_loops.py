@@ -5,7 +5,7 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, NAN
-from cython.cimports.wekalike.core.random_loops import draw_below
+from cython.cimports.wekalike.core.numerics.random_loops import draw_below
 
 EPSILON = cython.declare(cython.double, 1e-6)
 WORTH_A_THREAD = cython.declare(cython.int, 64)
@@ -14,14 +14,18 @@ WORTH_A_THREAD = cython.declare(cython.int, 64)
 class Grower(Router):
     """To use more cores, set `large_from`, `score_large`, `small_below` and `put_off`, as growing.py does."""
 
-    def __init__(self, columns: Columns, capacity, rules, report):
-        Router.__init__(self, columns, capacity, rules, report)
+    def __init__(self, columns: RankedColumns, capacity, settings, report):
+        Router.__init__(self, columns, capacity, settings, report)
         room = self.scorer.allocate(columns.code_counts.shape[0], cython.sizeof(Split))
         self.splits = cython.cast(cython.pointer(Split), room)
         self.undrawn = cython.cast(cython.p_int, self.scorer.allocate(columns.inputs.shape[0], 4))
-        self.max_depth, self.draw_count, self.variance_share = rules.max_depth, rules.draw_count, rules.variance_share
-        self.first_drawn_wins, self.cuts_at_values = rules.first_drawn_wins, rules.cuts_at_values
-        self.counts_in_average, self.meets_other_rows = rules.counts_in_average, rules.meets_other_rows
+        self.max_depth, self.draw_count, self.variance_share = (
+            settings.max_depth,
+            settings.draw_count,
+            settings.variance_share,
+        )
+        self.first_drawn_wins, self.cuts_at_values = settings.first_drawn_wins, settings.cuts_at_values
+        self.counts_in_average, self.meets_other_rows = settings.counts_in_average, settings.meets_other_rows
         self.large_from = capacity + 1
 
     def grow(self, rows, weights, state: cython.ulonglong = 0, depth: cython.int = 0) -> int:

@@ -1,19 +1,28 @@
 """C4.5, as Weka's J48."""
 
+from __future__ import annotations
+
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from wekalike.classifiers.trees.growing import Report, Sample, TreeLearner, export, grow_tree
+from wekalike.classifiers.meta.members import Sample
+from wekalike.classifiers.trees.growing import Report, TreeLearner, export, grow_tree, hold_out, stratified
+from wekalike.classifiers.trees.listing import Lister, Tally
 from wekalike.classifiers.trees.model import TreeModel
+from wekalike.classifiers.trees.printing import PrintedTree, outline
 from wekalike.classifiers.trees.ranking import RankedTable
-from wekalike.classifiers.trees.rules import Method, Rules
-from wekalike.core.arrays import Floats
-from wekalike.core.contract import Accepts
+from wekalike.classifiers.trees.settings import GrowthSettings, Method
+from wekalike.core.data import Header
 from wekalike.core.errors import UsageError
-from wekalike.core.options import flag, integer, real
-from wekalike.core.random_loops import JavaRandom
-from wekalike.core.scheme import HOUSEKEEPING
+from wekalike.core.numbers import full
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.options.declarations import flag, integer, real
+from wekalike.core.schemes.contract import Accepts
+from wekalike.core.schemes.model import require
+from wekalike.core.schemes.scheme import HOUSEKEEPING
 
 _GAP = 1e-5
 _SMALLEST_SPREAD = 1e-3
@@ -64,35 +73,36 @@ class J48(TreeLearner):
         return Accepts(numeric_class=False)
 
     def grow(self, table: RankedTable, samples: Sequence[Sample], report: Report) -> TreeModel:
-        return TreeModel.join([self._grow_one(table, sample, report) for sample in samples])
+        return J48Tree.join([self._grow_one(table, sample, report) for sample in samples])
 
-    def _grow_one(self, table: RankedTable, sample: Sample, report: Report) -> TreeModel:
+    def _grow_one(self, table: RankedTable, sample: Sample, report: Report) -> J48Tree:
         if not np.bincount(sample.rows, minlength=len(table.data)).all():  # thresholds are values of the sample
             table = RankedTable(sample.dataset(table.data))
             sample = Sample(np.arange(len(sample.rows)), sample.weights)
-        rules, held_out = self._rules(table, len(sample.rows)), None
+        settings, held_out = self._settings(table, len(sample.rows)), None
         if self.reduced_error:
             folds, random = self.pruning_folds, JavaRandom(self.pruning_seed)
-            sample, held_out = sample.stratified(table, min(folds, len(sample.rows))).hold_out(folds, folds - 1, random)
-        builder, root = grow_tree(table, rules, sample, held_out, report)
+            sample, held_out = hold_out(
+                stratified(sample, table, min(folds, len(sample.rows))), folds, folds - 1, random
+            )
+        builder, root = grow_tree(table, settings, sample, held_out, report)
         if not (self.reduced_error or self.no_collapse):
             builder.collapse(root)
         if not (self.reduced_error or self.unpruned):
             confidence = max(float(np.float32(self.confidence)), 1e-16)
             z = _normal_quantile(confidence)
             builder.prune_by_confidence(root, sample.rows, sample.weights, confidence, z, not self.no_raising)
-        return TreeModel(
-            "J48",
+        return J48Tree(
             export(builder, [root])[0],
             smoothing=float(self.laplace),
             decimals=None if self.binary else 6,
             is_pruned=not self.unpruned,
         )
 
-    def _rules(self, table: RankedTable, row_count: int) -> Rules:
+    def _settings(self, table: RankedTable, row_count: int) -> GrowthSettings:
         # An attribute with nearly a label for each row has a high gain by chance, which would lift the average.
         counts_in_average = table.is_numeric | (table.label_counts < 0.3 * row_count - 1e-6)
-        return Rules(
+        return GrowthSettings(
             Method.GAIN_RATIO,
             self.min_leaf,
             is_binary=self.binary,
@@ -100,6 +110,31 @@ class J48(TreeLearner):
             cuts_at_values=not self.midpoints,
             gaps=_gaps(table),
             counts_in_average=counts_in_average | ~counts_in_average[table.inputs].any(),
+        )
+
+
+class _J48Lister(Lister):
+    tolerance = 1e-6
+
+    def pair_text(self, tally: Tally, estimate: float) -> str:
+        pair = self.weight_and_error(tally, estimate)
+        return "/".join(full(math.floor(100 * figure + 0.5) / 100) for figure in pair[: 1 + (pair[1] > 1e-6)])
+
+
+class J48Tree(PrintedTree, tag="j48-tree"):
+    title, lister, scales_leaves = "J48Tree", _J48Lister, True
+
+    is_pruned: bool = False
+
+    def check(self, header: Header) -> None:
+        require(header.target.is_nominal, "a J48 tree has a numeric class")
+        super().check(header)
+
+    def describe(self, header: Header) -> str:
+        nodes = self.listing(header)
+        return (
+            f"J48 {'' if self.is_pruned else 'un'}pruned tree\n------------------\n{outline(nodes, ': ')}\n\n"
+            f"Number of Leaves  : \t{sum(node.is_leaf for node in nodes)}\n\nSize of the tree : \t{len(nodes)}\n"
         )
 
 

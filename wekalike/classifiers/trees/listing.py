@@ -7,9 +7,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from wekalike.classifiers.trees.model import MOST_DECIMALS, TreeModel
-from wekalike.core.arrays import SparseRows
-from wekalike.core.header import Header
+from wekalike.core.data import Header
 from wekalike.core.numbers import full, short
+from wekalike.core.numerics.arrays import SparseRows
 
 Tally = dict[int, float]
 _short = lru_cache(4096)(short)
@@ -35,17 +35,15 @@ class _Visit(NamedTuple):
     depth: int
 
 
-def list_nodes(model: TreeModel, header: Header) -> list[ListedNode]:
-    """The nodes of the model's first tree in preorder, with a leaf for each branch that no row took."""
-    return _Lister(model, header).listing()
+class Lister:
+    """Lists a model's first tree. A scheme that words its leaves in another way has a subclass."""
 
+    tolerance = 0.0  # a later class must be heavier by more than this to be a leaf's prediction
 
-class _Lister:
     def __init__(self, model: TreeModel, header: Header) -> None:
         self.model, self.header, nodes = model, header, model.nodes
         self.attributes, self.thresholds = nodes.attributes.tolist(), nodes.thresholds.tolist()
-        self.tallies = _tallies(nodes.tallies)
-        self.parts = [_tallies(part) for part in model.parts]
+        self.tallies = tallies_of(nodes.tallies)
         self.decimals = 2 if model.decimals is None else model.decimals
         self.visits = list(self._walk())
 
@@ -57,7 +55,7 @@ class _Lister:
             yield (visit := waiting.pop())
             if self._is_test(node := visit.node):
                 children = {branches[child]: child for child in range(firsts[node], firsts[node] + counts[node])}
-                count = 3 if self.model.style == "DecisionStump" else 2
+                count = 2 + self.model.has_missing_branch
                 if math.isnan(self.thresholds[node]):
                     count = len(self.header.attributes[self.attributes[node]].labels)
                 waiting += [_Visit(children.get(b, -1), place, node, b, visit.depth + 1) for b in range(count)][::-1]
@@ -70,15 +68,16 @@ class _Lister:
         return self._is_test(node) and self.header.attributes[self.attributes[node]].is_numeric
 
     def listing(self) -> list[ListedNode]:
+        """The nodes in preorder, with a leaf for each branch that no row took."""
         cuts, is_nominal, listed = self._cut_texts(), self.header.target.is_nominal, []
         for node, parent, parent_node, branch, depth in self.visits:
             tally = self.tallies[node] if node >= 0 else {}
-            estimate = self._estimate(tally or self.tallies[parent_node])
+            estimate = self.estimate(tally or self.tallies[parent_node])
             prediction = self.header.target.labels[int(estimate)] if is_nominal else estimate + self.model.offset
             shown = None if node < 0 and self.model.declines else prediction
             is_leaf = not self._is_test(node)
             if is_leaf:
-                text = f"{self._prediction_text(shown)} {self._figures(node, parent_node, estimate)}".rstrip(" ")
+                text = self.leaf_text(node, parent_node, estimate, shown)
             else:
                 text = self.header.attributes[self.attributes[node]].name
             listed.append(
@@ -141,35 +140,29 @@ class _Lister:
             on_path[test] += 1
         return confused
 
-    def _estimate(self, tally: Tally) -> float:
+    def estimate(self, tally: Tally) -> float:
         """The number of the heaviest class, or the mean."""
         if self.header.target.is_numeric:
             return tally[1] / tally[0]
-        best, tolerance = next(iter(tally)), 1e-6 if self.model.style == "J48" else 0
+        best = next(iter(tally))
         for label, weight in tally.items():
-            if weight - tally[best] > tolerance:
+            if weight - tally[best] > self.tolerance:
                 best = label
         return best
 
-    def _prediction_text(self, prediction: str | float | None) -> str:
-        if prediction is None or isinstance(prediction, str):
-            return "?" if prediction is None else prediction
-        return full(prediction) if self.model.style == "DecisionStump" else short(prediction, self.decimals)
+    def leaf_text(self, node: int, parent: int, estimate: float, prediction: str | float | None) -> str:
+        """`node` is -1 for a branch that no row took."""
+        shown = short(prediction, self.decimals) if isinstance(prediction, float) else prediction
+        return f"{'?' if shown is None else shown} {self.figures(node, parent, estimate)}"
 
-    def _figures(self, node: int, parent: int, estimate: float) -> str:
-        if self.model.style == "DecisionStump":
-            return ""
-        tallies = [part[node] if node >= 0 else {} for part in self.parts or [self.tallies]]
-        if self.parts and self.header.target.is_numeric:  # both errors are about the mean of the growing rows
-            estimate = self._estimate(tallies[0] or self.parts[0][parent] or self.tallies[parent])
-        pairs = [self._weight_and_error(tally, estimate) for tally in tallies]
-        if self.model.style == "J48":
-            shown = pairs[0] if pairs[0][1] > 1e-6 else pairs[0][:1]
-            return "(" + "/".join(full(math.floor(100 * figure + 0.5) / 100) for figure in shown) + ")"
-        grown, *held = (f"{_short(weight, self.decimals)}/{_short(error, self.decimals)}" for weight, error in pairs)
-        return f"({grown}) [{held[0]}]" if held else f"({grown})"
+    def figures(self, node: int, parent: int, estimate: float) -> str:
+        return f"({self.pair_text(self.tallies[node] if node >= 0 else {}, estimate)})"
 
-    def _weight_and_error(self, tally: Tally, estimate: float) -> tuple[float, float]:
+    def pair_text(self, tally: Tally, estimate: float) -> str:
+        weight, error = self.weight_and_error(tally, estimate)
+        return f"{_short(weight, self.decimals)}/{_short(error, self.decimals)}"
+
+    def weight_and_error(self, tally: Tally, estimate: float) -> tuple[float, float]:
         if not tally:
             return 0.0, 0.0
         if self.header.target.is_nominal:
@@ -184,6 +177,6 @@ def _threshold_text(value: float, decimals: int) -> str:
     return short(value, decimals) if decimals <= MOST_DECIMALS else full(value)
 
 
-def _tallies(rows: SparseRows) -> list[Tally]:
+def tallies_of(rows: SparseRows) -> list[Tally]:
     starts, cells = rows.starts.tolist(), list(zip(rows.columns.tolist(), rows.values.tolist(), strict=True))
     return [dict(cells[start:end]) for start, end in zip(starts, starts[1:], strict=False)]

@@ -2,127 +2,96 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import ClassVar, Self
 
 import numpy as np
 
+from wekalike.classifiers.meta.members import Pack, average_votes
 from wekalike.classifiers.trees.predicting_loops import Predictor
-from wekalike.classifiers.trees.structure import TreeNodes, check_tallies
-from wekalike.core.arrays import Floats, SparseRows
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Header
-from wekalike.core.model import ClassifierModel, require
+from wekalike.classifiers.trees.structure import TreeNodes
+from wekalike.core.data import Dataset, Header
 from wekalike.core.monitor import progress
-from wekalike.core.threads import blocks, parallel_map
+from wekalike.core.numerics.arrays import Floats, SmallInts, as_dense
+from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.core.schemes.model import require
 
 MOST_DECIMALS = 30
 _BLOCK_ROWS = 2048
 _BLOCK_CELLS = 1_000_000
 
 
-class TreeModel(ClassifierModel):
-    """One tree, or all the trees of an ensemble, which predict their average."""
+class TreeModel(Pack):
+    """One tree, or all the trees of an ensemble, which predict their average. Each scheme has a subclass."""
 
-    style: Literal["J48", "REPTree", "RandomTree", "DecisionStump"]
+    is_strict: ClassVar[bool] = False  # a value equal to a threshold goes right
+    has_missing_branch: ClassVar[bool] = False  # or else a row that lacks the value goes down every branch in parts
+    scales_leaves: ClassVar[bool] = False  # those parts are multiplied on the way down, which rounds differently
+
     nodes: TreeNodes
     offset: float = 0.0  # tallies of a numeric class are of its value less this
     smoothing: float = 0.0  # added to the weight of each class
     declines: bool = False  # a branch without training rows gives no answer, and not its parent's
     decimals: int | None = 2  # of printed thresholds; None shows every digit
-    is_pruned: bool = False
-    depth_limit: int = 0
-    parts: tuple[SparseRows, ...] = ()  # REPTree's tallies of the growing rows and of the held-out rows
 
     @property
-    def tree_count(self) -> int:
+    def count(self) -> int:
         return len(self.nodes.roots)
 
-    @property
-    def is_strict(self) -> bool:
-        """Whether a value equal to a threshold goes right."""
-        return self.style in ("REPTree", "RandomTree")
-
-    @staticmethod
-    def join(models: Sequence[TreeModel]) -> TreeModel:
+    @classmethod
+    def join(cls, models: Sequence[Self]) -> Self:
         """Trees of one scheme and offset as one model."""
-        if len(models) == 1:
-            return models[0]
-        parts = tuple(SparseRows.stack(list(each)) for each in zip(*(model.parts for model in models), strict=True))
-        return replace(models[0], nodes=TreeNodes.join([model.nodes for model in models]), parts=parts)
+        return replace(models[0], nodes=TreeNodes.join([each.nodes for each in models])) if models[1:] else models[0]
 
-    def one(self, tree: int) -> TreeModel:
-        span = self.nodes.span(tree)
-        parts = tuple(part.take(np.arange(span.start, span.stop)) for part in self.parts)
-        return replace(self, nodes=self.nodes.one(tree), parts=parts)
+    def one(self, member: int) -> Self:
+        return replace(self, nodes=self.nodes.one(member))
 
     def check(self, header: Header) -> None:
-        self.nodes.check(header, extra_branches=self.style == "DecisionStump")
-        require(len(self.parts) == 2 * (self.style == "REPTree"), "the held-out tallies do not fit the kind of tree")
-        require(self.style != "J48" or header.target.is_nominal, "a J48 tree has a numeric class")
-        for part in self.parts:
-            check_tallies(part, len(self.nodes), header)
+        self.nodes.check(header, extra_branches=self.has_missing_branch)
         require(0 <= self.smoothing < np.inf and np.isfinite(self.offset), "a tree's smoothing or offset is wrong")
         require(0 <= (self.decimals or 0) <= MOST_DECIMALS, "a tree has too many decimals")
 
     def predict(self, data: Dataset) -> Floats:
         sums = self.add_up(data)
-        if data.header.target.is_nominal and self.tree_count == 1:
+        if data.header.target.is_nominal and self.count == 1:
             return sums
         return average_votes(sums, data.header)
 
     def add_up(self, data: Dataset) -> Floats:
         """The sum of the trees' class probabilities, or the sum and the count of their numbers."""
-        nodes, is_regression = self.nodes, data.header.target.is_numeric
-        is_numeric = np.array([attribute.is_numeric for attribute in data.attributes])
+        sums = np.zeros((len(data), 2 if data.header.target.is_numeric else data.header.output_count))
+
+        def add(predictor: Predictor, block: Floats, rows: slice) -> None:
+            for trees in blocks(self.count, 100):
+                predictor.add_up(self.nodes.roots[trees], block, sums[rows])
+                step.advance(len(block) * (trees.stop - trees.start))
+
+        with progress("Predicting", len(data) * self.count) as step:
+            self._for_each_block(data, add)
+        return sums
+
+    def leaves(self, data: Dataset) -> SmallInts:
+        """The leaf of the first tree for each row, or the node at which a missing value or a new label stops it."""
+        ends = np.empty(len(data), np.int32)
+        self._for_each_block(data, lambda predictor, block, rows: predictor.find_leaves(block, ends[rows]))
+        return ends
+
+    def _for_each_block(self, data: Dataset, work: Callable[[Predictor, Floats, slice], None]) -> None:
+        nodes, is_numeric = self.nodes, np.array([attribute.is_numeric for attribute in data.attributes])
         is_cut = is_numeric[nodes.attributes] & (nodes.attributes >= 0)
         thresholds, columns, cells = nodes.thresholds, nodes.attributes, data.cells
         if self.is_strict:
             thresholds = np.nextafter(thresholds, -np.inf, out=thresholds.copy(), where=is_cut)
-        if isinstance(cells, SparseRows):  # only the columns that are tested get filled in
+        if data.is_sparse:  # only the columns that are tested get filled in
             used = np.flatnonzero(np.bincount(np.maximum(columns, 0)))
-            cells, is_numeric = cells.select(used), is_numeric[used]
+            cells, is_numeric = cells.take(used, axis=1), is_numeric[used]
             columns = np.where(columns < 0, -1, np.searchsorted(used, columns)).astype(np.int32)
         is_cut &= nodes.child_counts == 2
         is_cut[is_cut] = nodes.branches[nodes.first_children[is_cut] + 1] == 1
         tests = columns, np.where(is_cut, columns, -1), thresholds, is_numeric.view(np.uint8)
-        sums = np.zeros((len(data), 2 if is_regression else data.header.output_count))
-
-        def add_block(rows: slice) -> None:
-            block = (
-                cells.take(np.arange(rows.start, rows.stop)).dense() if isinstance(cells, SparseRows) else cells[rows]
-            )
-            predictor = Predictor(self, *tests, is_regression)
-            for trees in blocks(self.tree_count, 100):
-                predictor.add_up(nodes.roots[trees], block, sums[rows])
-                step.advance(len(block) * (trees.stop - trees.start))
-
-        size = _BLOCK_ROWS * max(1, 8 // self.tree_count)
-        with progress("Predicting", len(data) * self.tree_count) as step:
-            parallel_map(add_block, blocks(len(data), min(size, max(16, _BLOCK_CELLS // len(is_numeric)))))
-        return sums
-
-    def describe(self, header: Header) -> str:
-        from wekalike.classifiers.trees.printing import tree_text
-
-        return tree_text(self, header)
-
-    def graph(self, header: Header) -> str:
-        from wekalike.classifiers.trees.printing import tree_graph
-
-        return tree_graph(self, header)
-
-    def facts(self, header: Header) -> dict[str, Any]:
-        from wekalike.classifiers.trees.printing import tree_facts
-
-        return tree_facts(self, header)
-
-
-def average_votes(sums: Floats, header: Header) -> Floats:
-    """Predictions from sums in the form of `TreeModel.add_up`. A row without votes is unclassified."""
-    if header.target.is_numeric:
-        return np.divide(sums[:, :1], sums[:, 1:], out=np.full((len(sums), 1), np.nan), where=sums[:, 1:] > 0)
-    # In order for Weka's last digits, but that is slow for many classes.
-    totals = np.cumsum(sums, axis=1)[:, -1:] if sums.shape[1] < 32 else sums.sum(axis=1, keepdims=True)
-    return sums / np.where(totals > 0, totals, 1)
+        size = min(_BLOCK_ROWS * max(1, 8 // self.count), max(16, _BLOCK_CELLS // len(is_numeric)))
+        parallel_map(
+            lambda rows: work(Predictor(self, *tests, data.header.target.is_numeric), as_dense(cells[rows]), rows),
+            blocks(len(data), size),
+        )

@@ -1,4 +1,4 @@
-from wekalike.classifiers.trees.columns_loops cimport Columns
+from wekalike.classifiers.trees.columns_loops cimport RankedColumns
 from wekalike.classifiers.trees.rows_loops cimport SUM, WEIGHT
 from wekalike.classifiers.trees.scoring_loops cimport Scorer
 
@@ -33,7 +33,7 @@ cdef struct Node:
 cdef void* with_room(void* items, Py_ssize_t* capacity, Py_ssize_t count, size_t item_size) except NULL nogil
 
 cdef class Nodes:
-    cdef Columns columns
+    cdef RankedColumns columns
     cdef Scorer scorer
     cdef Node* nodes
     cdef Cell* cells

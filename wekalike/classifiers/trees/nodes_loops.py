@@ -7,8 +7,8 @@ import numpy as np
 from cython.cimports.libc.math import NAN
 from cython.cimports.libc.stdlib import free, realloc
 
-from wekalike.core.arrays import SparseRows
 from wekalike.core.limits import require_memory
+from wekalike.core.numerics.arrays import SparseRows
 
 ADVICE = (
     "A row with a missing value is copied into every branch. Use --filter ReplaceMissingValues, or leave out "

@@ -48,7 +48,7 @@ class Predictor:
         self.first_children, self.child_counts = nodes.first_children, nodes.child_counts
         self.tally_starts, self.tally_columns, self.tally_values = tallies.starts, tallies.columns, tallies.values
         self.is_regression, self.width = is_regression, 1 if is_regression else tallies.width
-        self.has_missing_branch, self.scales_leaves = model.style == "DecisionStump", model.style == "J48"
+        self.has_missing_branch, self.scales_leaves = model.has_missing_branch, model.scales_leaves
         self.declines, self.smoothing, self.offset = model.declines, model.smoothing, model.offset
         self.forks, self.reaches, self.mixtures = np.empty((8, 2), np.int32), np.ones(9), np.empty((9, self.width))
 
@@ -67,6 +67,18 @@ class Predictor:
                     for i in range(count):
                         self.add_row(ends[i], batch + i * cells.shape[1], cython.address(sums[start + i, 0]))
                     start += count
+
+    def find_leaves(self, cells: cython.double[:, ::1], ends: cython.int[::1]):
+        row: cython.Py_ssize_t
+        with cython.nogil:
+            for row in range(cells.shape[0]):
+                child: cython.int = 0
+                while child >= 0:
+                    ends[row] = child
+                    column: cython.int = self.columns[child]
+                    if column < 0 or (isnan(cells[row, column]) and not self.has_missing_branch):
+                        break
+                    child = self.find_child(child, cells[row, column])
 
     @cython.cfunc
     @cython.nogil

@@ -5,22 +5,26 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wekalike.classifiers.draws import row_hashes
+from wekalike.classifiers.meta.members import Sample
 from wekalike.classifiers.trees.growing import (
     Report,
-    Sample,
     TreeLearner,
     decimals_option,
     export,
+    hold_out,
     keeps_wekas_order,
+    stratified,
 )
 from wekalike.classifiers.trees.model import TreeModel
+from wekalike.classifiers.trees.printing import PrintedTree, outline
 from wekalike.classifiers.trees.pruning_loops import TreeBuilder
 from wekalike.classifiers.trees.ranking import RankedTable
-from wekalike.classifiers.trees.rules import Method, Rules, Ties
+from wekalike.classifiers.trees.settings import GrowthSettings, Method, Ties
+from wekalike.core.data import Header
 from wekalike.core.errors import UsageError
-from wekalike.core.options import Options, flag, integer, real
-from wekalike.core.random_loops import JavaRandom
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.options.declarations import Options, flag, integer, real
+from wekalike.evaluation.draws import row_hashes
 
 
 class RandomTreeOptions(Options):
@@ -51,7 +55,7 @@ class RandomTree(RandomTreeOptions, TreeLearner):
 
     def grow(self, table: RankedTable, samples: Sequence[Sample], report: Report) -> TreeModel:
         width, depth_limit = len(table.inputs), max(self.max_depth or 0, 0)
-        rules = Rules(
+        settings = GrowthSettings(
             Method.RANDOM_GAIN,
             self.min_leaf,
             depth_limit or -1,
@@ -61,14 +65,13 @@ class RandomTree(RandomTreeOptions, TreeLearner):
             draw_count=min(self.tried, width) if self.tried > 0 else int(math.log(max(width, 1)) / math.log(2)) + 1,
             first_drawn_wins=self.random_ties,
         )
-        builder = TreeBuilder(table.columns, max(len(sample.rows) for sample in samples), rules, report)
+        builder = TreeBuilder(table.columns, max(len(sample.rows) for sample in samples), settings, report)
         seeding_rows = [sample.rows[JavaRandom(sample.seed).below(len(sample.rows))] for sample in samples]
         roots = [
             self._grow_one(builder, table, sample, JavaRandom(row_hash + sample.seed))
             for sample, row_hash in zip(samples, row_hashes(table.data.take(np.array(seeding_rows))), strict=True)
         ]
-        return TreeModel(
-            "RandomTree",
+        return RandomTreeModel(
             export(builder, roots)[0],
             table.offset,
             declines=self.allow_unclassified,
@@ -79,7 +82,17 @@ class RandomTree(RandomTreeOptions, TreeLearner):
     def _grow_one(self, builder: TreeBuilder, table: RankedTable, sample: Sample, random: JavaRandom) -> int:
         held_out = None
         if self.backfit_folds and self.backfit_folds <= len(sample.rows):
-            sample = sample.take(random.permutation(len(sample.rows))).stratified(table, self.backfit_folds)
-            sample, held_out = sample.hold_out(self.backfit_folds, 1, random)
+            sample = stratified(sample.take(random.permutation(len(sample.rows))), table, self.backfit_folds)
+            sample, held_out = hold_out(sample, self.backfit_folds, 1, random)
         root = builder.grow(sample.rows, sample.weights, random.state)
         return builder.refit(root, held_out.rows, held_out.weights) if held_out else root
+
+
+class RandomTreeModel(PrintedTree, tag="random-tree"):
+    title, is_strict = "RandomTree", True
+
+    depth_limit: int = 0
+
+    def describe(self, header: Header) -> str:
+        nodes, limit = self.listing(header), f"\nMax depth of tree: {self.depth_limit}" if self.depth_limit else ""
+        return f"\nRandomTree\n==========\n{outline(nodes, ' : ')}\n\nSize of the tree : {len(nodes)}{limit}"

@@ -4,11 +4,11 @@ import copy
 
 import numpy as np
 
-from wekalike.classifiers.trees.columns_loops import Columns, assign_ranks, entropy_terms
-from wekalike.core.arrays import Floats, Ints, SmallInts, SparseRows, starts_of
-from wekalike.core.dataset import Dataset
+from wekalike.classifiers.trees.columns_loops import RankedColumns, assign_ranks, entropy_terms
+from wekalike.core.data import Dataset
 from wekalike.core.limits import require_memory
-from wekalike.core.threads import blocks, parallel_map
+from wekalike.core.numerics.arrays import Floats, Ints, SmallInts, SparseRows, starts_of
+from wekalike.core.parallel.threads import blocks, parallel_map
 
 _BLOCK_CELLS = 150_000
 _LARGEST_OFFSET = 1e4  # in standard deviations; beyond it Σwy² − (Σwy)²/Σw starts to cancel
@@ -36,7 +36,7 @@ class RankedTable:
         self.value_starts = starts_of(value_counts)
         self.code_counts = np.where(self.is_numeric, value_counts, self.label_counts).astype(np.int32)
         self.terms = entropy_terms(len(data) + 1 if self.class_count else 1)
-        self.columns = Columns(self)
+        self.columns = RankedColumns(self)
 
     def take(self, rows: Ints) -> "RankedTable":
         """Some rows of a dense table, with the ranks that they have here."""
@@ -44,7 +44,7 @@ class RankedTable:
         taken.data, taken.targets = self.data.take(rows), self.targets[rows]
         taken.codes = self.codes.reshape(-1, len(self.data)).take(rows, axis=1).reshape(-1)
         taken.column_starts = np.arange(len(self.is_numeric) + 1) * len(rows)
-        taken.columns = Columns(taken)
+        taken.columns = RankedColumns(taken)
         return taken
 
     def sums_are_exact(self, weights: Floats) -> bool:

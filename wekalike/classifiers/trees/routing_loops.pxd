@@ -1,4 +1,4 @@
-from wekalike.classifiers.trees.columns_loops cimport Columns
+from wekalike.classifiers.trees.columns_loops cimport RankedColumns
 from wekalike.classifiers.trees.nodes_loops cimport NONE, Nodes, Test, with_room
 from wekalike.classifiers.trees.scoring_loops cimport Method, Scorer
 

@@ -12,13 +12,13 @@ WORK_BETWEEN_REPORTS = cython.declare(cython.double, 5e6)
 class Router(Nodes):
     """A node's rows are a run of `rows` and `weights`. Its children share the run, unless rows must be copied."""
 
-    def __init__(self, columns: Columns, capacity, rules, report):
+    def __init__(self, columns: RankedColumns, capacity, settings, report):
         """`report` is called several times a second, with the weight that has reached leaves since last time."""
         self.columns, self.report = columns, report
-        self.scorer = Scorer(columns, capacity, rules)
+        self.scorer = Scorer(columns, capacity, settings)
         room = self.scorer.allocate(max(columns.most_labels, 3) + 1, cython.sizeof(Branch))
         self.branches = cython.cast(cython.pointer(Branch), room)
-        self.least_share = self.class_tolerance = 1e-6 if rules.method == Method.GAIN_RATIO else 0
+        self.least_share = self.class_tolerance = 1e-6 if settings.method == Method.GAIN_RATIO else 0
 
     def __dealloc__(self):
         free(self.rows)

@@ -1,15 +1,15 @@
-from wekalike.classifiers.trees.columns_loops cimport Columns, Key
+from wekalike.classifiers.trees.columns_loops cimport RankedColumns, Key
 
 # The places in the tally of a numeric class: Σw, Σwy and Σwy².
 cdef enum:
     WEIGHT, SUM, SQUARES
 
-# As in rules.py.
+# As in settings.py.
 cdef enum Ties:
     ANY_ORDER, SORTED_AT_EACH_NODE, SORTED_AT_THE_ROOT
 
 cdef class NodeRows:
-    cdef Columns columns
+    cdef RankedColumns columns
     cdef list buffers
     cdef Ties ties
     cdef int[:, ::1] root_places

@@ -9,7 +9,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.wekalike.classifiers.trees.columns_loops import sort_codes
-from cython.cimports.wekalike.core.sorting_loops import sort_as_weka
+from cython.cimports.wekalike.core.numerics.sorting_loops import sort_as_weka
 
 from wekalike.core.limits import require_memory
 
@@ -17,7 +17,7 @@ from wekalike.core.limits import require_memory
 class NodeRows:
     """One thread's working space, for nodes of at most `capacity` rows."""
 
-    def __init__(self, columns: Columns, capacity: cython.Py_ssize_t, ties: Ties, root_places):
+    def __init__(self, columns: RankedColumns, capacity: cython.Py_ssize_t, ties: Ties, root_places):
         self.columns, self.buffers, self.ties, self.root_places = columns, [], ties, root_places
         self.is_regression = columns.class_count == 0
         width: cython.Py_ssize_t = max(columns.class_count, 3)

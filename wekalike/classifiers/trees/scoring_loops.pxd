@@ -1,11 +1,11 @@
 cimport cython
 
-from wekalike.classifiers.trees.columns_loops cimport Columns
+from wekalike.classifiers.trees.columns_loops cimport RankedColumns
 from wekalike.classifiers.trees.cuts_loops cimport Search
 from wekalike.classifiers.trees.rows_loops cimport Ties
 from wekalike.classifiers.trees.sparse_loops cimport ZeroMerger
 
-# As in rules.py.
+# As in settings.py.
 cdef enum Method:
     GAIN_RATIO, BEST_GAIN, RANDOM_GAIN, STUMP
 

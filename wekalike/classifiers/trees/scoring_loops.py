@@ -10,10 +10,10 @@ EPSILON = cython.declare(cython.double, 1e-6)
 
 
 class Scorer(ZeroMerger):
-    def __init__(self, columns: Columns, capacity: cython.Py_ssize_t, rules):
-        ZeroMerger.__init__(self, columns, capacity, rules.ties, rules.root_places)
-        self.method, self.min_weight, self.gaps = rules.method, rules.min_weight, rules.gaps
-        self.is_binary, self.charges_for_cuts = rules.is_binary, rules.charges_for_cuts
+    def __init__(self, columns: RankedColumns, capacity: cython.Py_ssize_t, settings):
+        ZeroMerger.__init__(self, columns, capacity, settings.ties, settings.root_places)
+        self.method, self.min_weight, self.gaps = settings.method, settings.min_weight, settings.gaps
+        self.is_binary, self.charges_for_cuts = settings.is_binary, settings.charges_for_cuts
         slots: cython.Py_ssize_t = max(3, min(capacity, columns.most_labels)) + 1
         cells: cython.Py_ssize_t = slots * max(3, min(capacity, columns.class_count))
         self.table = cython.cast(cython.p_double, self.allocate(cells, 8))

@@ -1,4 +1,4 @@
-from wekalike.classifiers.trees.columns_loops cimport Columns
+from wekalike.classifiers.trees.columns_loops cimport RankedColumns
 from wekalike.classifiers.trees.cuts_loops cimport CutFinder
 from wekalike.classifiers.trees.rows_loops cimport SUM, WEIGHT, Ties
 

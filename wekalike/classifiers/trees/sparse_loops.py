@@ -7,7 +7,7 @@ from cython.cimports.libc.string import memcpy
 
 
 class ZeroMerger(CutFinder):
-    def __init__(self, columns: Columns, capacity: cython.Py_ssize_t, ties, root_places):
+    def __init__(self, columns: RankedColumns, capacity: cython.Py_ssize_t, ties, root_places):
         CutFinder.__init__(self, columns, capacity, ties, root_places)
         if columns.is_sparse and self.ties == Ties.ANY_ORDER:
             self.other.weights = cython.cast(cython.p_double, self.allocate(capacity, 8))

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints, SmallInts, SparseRows
-from wekalike.core.header import Header
-from wekalike.core.model import Record, require, require_indices, require_shape
-from wekalike.core.threads import parallel_map
+from wekalike.core.data import Header
+from wekalike.core.numerics.arrays import Floats, Ints, SmallInts, SparseRows
+from wekalike.core.parallel.threads import parallel_map
+from wekalike.core.schemes.model import Record, require, require_indices, require_shape
 
 _NODES_WORTH_THREADS = 100_000
 
 
-class TreeNodes(Record):
+class TreeNodes(Record, tag="tree-nodes"):
     """Trees one after another, each level by level. A branch that no training row took has no node."""
 
     roots: SmallInts

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.clusterers.table import Table
-from wekalike.core.arrays import Floats
-from wekalike.core.option_types import Number, ValueType
-from wekalike.core.random_loops import JavaRandom
-from wekalike.core.threads import blocks, parallel_map
-from wekalike.distances.metrics import Distance
+from wekalike.clusterers.cluster_data import ClusterData
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.options.value_types import Number, ValueType
+from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.distances.functions import Distance
 
 _MOST_SAMPLED_ROWS = 3000
 _MOST_TERMS = 2e9
@@ -43,7 +43,7 @@ def candidates(setting: int | str, row_count: int) -> range:
 class Silhouette:
     """Rousseeuw's measure, on a sample of the rows if there are many. Row weights do not count."""
 
-    def __init__(self, table: Table, distance: Distance, seed: int) -> None:
+    def __init__(self, table: ClusterData, distance: Distance, seed: int) -> None:
         size = min(_MOST_SAMPLED_ROWS, int(math.sqrt(_MOST_TERMS / table.tallier.width)))
         numbers = np.arange(min(size, table.row_count))
         if table.row_count > size:  # one row from each of `size` runs of the file
@@ -54,14 +54,14 @@ class Silhouette:
         self._gaps = np.empty((len(rows), len(rows)))
 
         def measure(block: slice) -> None:
-            self._gaps[block] = distance.lengths(distance.ruler.table(rows[block], rows))
+            self._gaps[block] = distance.lengths(distance.pairwise.table(rows[block], rows))
 
         parallel_map(measure, blocks(len(rows), 250))
         np.fill_diagonal(self._gaps, 0)
 
     def of(self, centres: Floats) -> float:
         """The mean of (b - a) / max(a, b): a row's mean distance within its cluster, and to the next nearest."""
-        chosen = self._distance.ruler.nearest(self._rows, self._distance.place(centres))[0]
+        chosen = self._distance.pairwise.nearest(self._rows, self._distance.place(centres))[0]
         _, clusters, sizes = np.unique(chosen, return_inverse=True, return_counts=True)
         if len(sizes) < 2:
             return 0.0

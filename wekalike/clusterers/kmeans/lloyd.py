@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wekalike.clusterers.cluster_data import ClusterData, in_turn
 from wekalike.clusterers.kmeans.shard import Shard
 from wekalike.clusterers.kmeans.starts import Guests
-from wekalike.clusterers.table import Table, in_turn
-from wekalike.core.arrays import Floats
-from wekalike.core.dataset import Dataset, running_sum
+from wekalike.core.data import Dataset, running_sum
 from wekalike.core.limits import require_memory
 from wekalike.core.monitor import progress, stop_if_abandoned
-from wekalike.core.parts import LocalParts
-from wekalike.distances.metrics import Distance
-from wekalike.distances.nearest import Screen
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.parallel.parts import LocalParts
+from wekalike.distances.centres import Screen
+from wekalike.distances.functions import Distance
 
 _SMALL_CELLS = 500_000
 _FEW_TERMS = 200_000
@@ -36,7 +36,7 @@ class Solution(NamedTuple):
 class Lloyd:
     """Any number of runs on one table."""
 
-    def __init__(self, table: Table, distance: Distance, most_clusters: int) -> None:
+    def __init__(self, table: ClusterData, distance: Distance, most_clusters: int) -> None:
         self.table, self.distance = table, distance
         require_memory(
             24 * min(most_clusters, table.row_count) * table.tallier.size,
@@ -80,11 +80,11 @@ class Lloyd:
 
     def _run_on_few(self, data: Dataset, starts: Dataset, guests: Guests, most_iterations: int) -> Solution:
         """The same steps without bounds, blocks or parts, which would take most of the time of EM's many runs."""
-        tallier, ruler = self.table.tallier, self.distance.ruler
+        tallier, pairwise = self.table.tallier, self.distance.pairwise
         cells, weights = data.matrix().copy(), data.weights.copy()
         cells[guests.positions], weights[guests.positions] = guests.cells, guests.weights
-        placed, centres = ruler.place(cells), starts.matrix()
-        clusters = ruler.nearest(placed, ruler.place(centres))[0]
+        placed, centres = pairwise.place(cells), starts.matrix()
+        clusters = pairwise.nearest(placed, pairwise.place(centres))[0]
         old = np.zeros_like(clusters)
         iterations, settled = 0, False
         while not settled and iterations < most_iterations:
@@ -93,9 +93,9 @@ class Lloyd:
             tallier.add(tally, cells, weights, clusters)
             before, centres = centres, self._centres(tally, centres)
             settled, old = clusters.tobytes() == old.tobytes(), clusters
-            clusters = ruler.nearest(placed, ruler.place(centres))[0]
+            clusters = pairwise.nearest(placed, pairwise.place(centres))[0]
             stop_if_abandoned()
-        gaps = np.sqrt(ruler.paired(placed, ruler.place(centres), clusters))
+        gaps = np.sqrt(pairwise.paired(placed, pairwise.place(centres), clusters))
         error = running_sum(np.bincount(clusters, gaps * (gaps * weights)).astype(np.float64))
         return Solution(starts, iterations, before, tally, centres, error)
 

@@ -7,15 +7,14 @@ import numpy as np
 
 from wekalike.clusterers.centred import check_rows, named_values
 from wekalike.clusterers.kmeans.text import centroid_table
-from wekalike.core.arrays import Floats, Ints, SparseRows
-from wekalike.core.dataset import Dataset
-from wekalike.core.header import Header
-from wekalike.core.model import ClusterModel, Record, require, require_shape
+from wekalike.core.data import Dataset, Header
 from wekalike.core.numbers import field, full
-from wekalike.distances.metrics import Distance, label_counts
-from wekalike.distances.nearest import nearest_centres
-from wekalike.filters.replace_missing import Replacements
-from wekalike.formats.arff_writer import row_text
+from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
+from wekalike.core.schemes.model import ClusterModel, Record, require, require_shape
+from wekalike.distances.centres import nearest_centres
+from wekalike.distances.functions import Distance, label_counts
+from wekalike.filters.columns.replace_missing import Replacements
+from wekalike.formats.arff.writer import row_text
 
 _START_TITLES = {
     "random": "random",
@@ -25,7 +24,7 @@ _START_TITLES = {
 }
 
 
-class Spread(Record):
+class Spread(Record, tag="spread"):
     """A line for all the rows, and then one for each cluster."""
 
     deviations: Floats
@@ -38,7 +37,7 @@ class Spread(Record):
         return [next(labelled) if count else self.deviations[:, i] for i, count in enumerate(counts)]
 
 
-class Comparison(Record):
+class Comparison(Record, tag="comparison"):
     """The numbers of clusters that were tried. The first of greatest silhouette won."""
 
     counts: Ints
@@ -53,7 +52,7 @@ class Comparison(Record):
             yield f"{count:5} {field(error, 16, 4)} {field(score, 11, 4)}{chosen}".rstrip()
 
 
-class Centroids(ClusterModel):
+class Centroids(ClusterModel, tag="centroids"):
     replacements: Replacements | None
     distance: Distance
     centres: Floats

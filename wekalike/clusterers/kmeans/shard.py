@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from wekalike.clusterers.cluster_data import row_blocks
 from wekalike.clusterers.kmeans.bounds_loops import record, unsettled_rows
 from wekalike.clusterers.kmeans.starts import Guests
-from wekalike.clusterers.table import row_blocks
 from wekalike.clusterers.tally_loops import Tallier
-from wekalike.core.arrays import Floats, Ints, SparseRows
-from wekalike.core.dataset import Dataset
+from wekalike.core.data import Dataset
 from wekalike.core.monitor import stop_if_abandoned
-from wekalike.core.threads import blocks, parallel_map
-from wekalike.distances.metrics import Distance
-from wekalike.distances.nearest import Centres, Screen
+from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
+from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.distances.centres import Centres, Screen
+from wekalike.distances.functions import Distance
 
 _CHUNK_ROWS = 50_000
 _NO_CENTRES = np.empty((0, 0))
@@ -74,7 +74,7 @@ class Shard:
         errors = np.empty(len(clusters))
 
         def measure(cells: Floats, weights: Floats, own: Ints) -> Floats:
-            gaps = self._distance.lengths(self._distance.ruler.paired(self._distance.place(cells), placed, own))
+            gaps = self._distance.lengths(self._distance.pairwise.paired(self._distance.place(cells), placed, own))
             return gaps if self._distance.manhattan else gaps * (gaps * weights)
 
         def measure_block(rows: slice) -> None:
@@ -104,7 +104,7 @@ class Shard:
         return self._distance.place(self._cells(rows))
 
     def _clusters_of(self, guests: Guests, centres: Floats) -> Ints:
-        return self._distance.ruler.nearest(self._distance.place(guests.cells), self._distance.place(centres))[0]
+        return self._distance.pairwise.nearest(self._distance.place(guests.cells), self._distance.place(centres))[0]
 
     def _in_working_order(self, centres: Floats, guests: Guests) -> Iterator[tuple[Floats, Floats, Ints]]:
         self.follow(centres)
@@ -125,7 +125,7 @@ class Shard:
         search = Centres(distance, distance.place(centres), self._screen)
         before, self._centres = self._centres, _NO_CENTRES  # an interrupted move leaves nothing to trust
         if not (afresh := len(before) != count):
-            sums = distance.ruler.paired(distance.place(before), search.placed, np.arange(count))
+            sums = distance.pairwise.paired(distance.place(before), search.placed, np.arange(count))
             drifts = distance.lengths(sums) * (1 + 1e-9)
 
         def move_chunk(chunk: slice) -> tuple[int, Floats | int]:

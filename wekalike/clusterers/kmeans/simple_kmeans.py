@@ -3,26 +3,27 @@
 import numpy as np
 
 from wekalike.clusterers.centred import notice_if_fewer
+from wekalike.clusterers.cluster_data import ClusterData, label_slots
 from wekalike.clusterers.kmeans.choosing import ClusterCount, Silhouette, candidates
 from wekalike.clusterers.kmeans.lloyd import Lloyd, Solution
 from wekalike.clusterers.kmeans.model import Centroids, Comparison, Spread
 from wekalike.clusterers.kmeans.starts import Guests, random_rows
-from wekalike.clusterers.table import Table, label_slots
-from wekalike.core.contract import Clusterer
-from wekalike.core.dataset import Dataset
+from wekalike.clusterers.seeding import farthest_rows, rows_by_chance
+from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError
 from wekalike.core.monitor import progress
-from wekalike.core.options import choice, flag, integer, option
-from wekalike.core.parts import PartedRows
-from wekalike.core.random_loops import JavaRandom
-from wekalike.core.scheme import HOUSEKEEPING, nested
-from wekalike.distances.metrics import EuclideanDistance, Metric
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.options.declarations import choice, flag, integer, option
+from wekalike.core.parallel.parts import PartedRows
+from wekalike.core.schemes.contract import PartsClusterer
+from wekalike.core.schemes.scheme import HOUSEKEEPING, nested
+from wekalike.distances.functions import DistanceFunction, EuclideanDistance
 
 _STARTS = {"random": "0", "by-distance": "1", "canopy": "2", "farthest": "3", "kmeans++": "kmeans++"}
 _CANOPY_SETTINGS = ("-max-candidates", "-periodic-pruning", "-min-density", "-t1", "-t2")
 
 
-class SimpleKMeans(Clusterer):
+class SimpleKMeans(PartsClusterer):
     """Group rows around k centres.
 
     A centre has the mean of each numeric column, or the median under ManhattanDistance, and the commonest label.
@@ -36,7 +37,7 @@ class SimpleKMeans(Clusterer):
     clusters: int | str = option(
         "-N", 2, "The number of clusters; auto for √(rows / 2); or a range, to pick by silhouette.", ClusterCount()
     )
-    distance: Metric = nested("-A", "EuclideanDistance", "The distance, with its options.", "distance")
+    distance: DistanceFunction = nested("-A", "EuclideanDistance", "The distance, with its options.", "distance")
     max_iterations: int = integer("-I", 500, "Stop after this many iterations.", low=1)
     deviations: bool = flag("-V", "Show deviations and the counts of labels.")
     keep_missing: bool = flag("-M", "Do not replace missing values by the mean or mode.")
@@ -59,7 +60,7 @@ class SimpleKMeans(Clusterer):
                 "-A ManhattanDistance takes medians, which need all the rows in one place. "
                 "Use EuclideanDistance, or join the files."
             )
-        table = Table.of(rows)
+        table = ClusterData.of(rows)
         replacements = None if self.keep_missing else table.replacements()
         table = table.filled(replacements) if replacements else table
         counts = candidates(self.clusters, table.row_count)
@@ -99,8 +100,6 @@ class SimpleKMeans(Clusterer):
         if self.init == "random":
             starts, guests = random_rows(table, count, seed)
             return starts, in_file_order if self.keep_order else guests
-        from wekalike.clusterers.spreading import farthest_rows, rows_by_chance
-
         if self.init == "farthest":
             table = table.filled(table.replacements()) if self.keep_missing else table
             return farthest_rows(table, table.distance(EuclideanDistance()), count, seed), in_file_order

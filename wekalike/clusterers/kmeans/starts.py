@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.clusterers.centred import row_keys
-from wekalike.clusterers.table import Table
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.dataset import Dataset
+from wekalike.clusterers.cluster_data import ClusterData
+from wekalike.core.data import Dataset
 from wekalike.core.monitor import stop_if_abandoned
-from wekalike.core.random_loops import JavaRandom
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.numerics.random_loops import JavaRandom
 
 # Past this many cells of exchanged rows the file order is kept, which changes only the last digits of sums.
 _MOST_FETCHED_CELLS = 2_000_000
@@ -26,7 +26,7 @@ class Guests(NamedTuple):
     def none(width: int) -> "Guests":
         return Guests(np.empty(0, np.int64), np.empty((0, width)), np.empty(0))
 
-    def by_part(self, table: Table) -> list["Guests"]:
+    def by_part(self, table: ClusterData) -> list["Guests"]:
         if len(table.rows.sizes) == 1:
             return [self]
         owners, positions = table.locate(self.positions)
@@ -34,7 +34,7 @@ class Guests(NamedTuple):
         return [Guests(positions[mask], self.cells[mask], self.weights[mask]) for mask in masks]
 
 
-def random_rows(table: Table, count: int, seed: int) -> tuple[Dataset, Guests]:
+def random_rows(table: ClusterData, count: int, seed: int) -> tuple[Dataset, Guests]:
     """Distinct rows, drawn as in a shuffle from the end that stops once there are enough."""
     random, width = JavaRandom(seed), table.tallier.width
     left = table.row_count

@@ -6,11 +6,10 @@ from functools import partial
 import numpy as np
 
 from wekalike.clusterers.centred import number_width, value_texts
-from wekalike.core.arrays import Floats
-from wekalike.core.dataset import running_sum
-from wekalike.core.header import Attribute, Header
+from wekalike.core.data import Attribute, Header, running_sum
 from wekalike.core.numbers import full, short
-from wekalike.formats.row_text import Field, RowFormat
+from wekalike.core.numerics.arrays import Floats
+from wekalike.formats.text.row_text import Field, RowFormat
 
 
 def centroid_table(header: Header, centres: Floats, sizes: Floats, spread: list[Floats] | None) -> Iterator[str]:

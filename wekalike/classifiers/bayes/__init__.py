@@ -1,0 +1,3 @@
+"""Bayesian classifiers."""
+
+CLASSIFIERS = {"weka.classifiers.bayes.NaiveBayes": "naive_bayes"}

@@ -1,1 +1,0 @@
-"""Classifiers that combine many models of a base scheme."""

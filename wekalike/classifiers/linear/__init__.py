@@ -1,0 +1,6 @@
+"""Linear and logistic models."""
+
+CLASSIFIERS = {
+    "weka.classifiers.functions.LinearRegression": "linear_regression",
+    "weka.classifiers.functions.Logistic": "logistic",
+}

@@ -1,0 +1,63 @@
+"""What the two regression schemes share: a model that is a weighted sum of prepared columns."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from wekalike.core.data import Dataset, Header
+from wekalike.core.data.statistics import ColumnSums, column_deviations, column_sums
+from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
+from wekalike.core.options.declarations import integer
+from wekalike.core.schemes.model import ClassifierModel, require, require_indices, require_shape
+from wekalike.filters.chain import Chain
+
+MOST_DECIMALS = 20
+
+
+def decimals_option() -> int:
+    return integer("-num-decimal-places", 4, "Decimals in the printed model.", low=0, high=MOST_DECIMALS)
+
+
+def spreads(data: Dataset) -> tuple[ColumnSums, Floats]:
+    """Each column's sums and deviation. Weights that add up to 1 or less are taken as shares of the rows."""
+    if (total := data.weights.sum()) <= 1 + 1e-9:
+        data = data.with_weights(data.weights * (np.count_nonzero(data.weights) / total))
+    sums = column_sums(data)
+    return sums, column_deviations(data, sums)
+
+
+def sparse_if_many_labels(data: Dataset, most_dense: int = 200) -> Dataset:
+    """Indicators of a column with thousands of labels would fill the memory with zeros."""
+    label_count = sum(len(data.attributes[index].labels) for index in data.header.inputs)
+    return data if label_count <= most_dense + 8 * len(data.attributes) else data.as_sparse()
+
+
+class LinearModel(ClassifierModel):
+    preparation: Chain
+    columns: Ints  # the prepared columns that have coefficients
+    coefficients: Floats  # a row for each of those columns, in its own units, and a column for each sum
+    intercepts: Floats
+    decimals: int
+
+    def check_sums(self, header: Header, count: int) -> None:
+        self.preparation.check(header)
+        require_shape(self.columns, (self.columns.size,), "the model's columns")
+        require_indices(self.columns, len(self.preparation.output(header).attributes), "a coefficient's column")
+        require_shape(self.coefficients, (len(self.columns), count), "the coefficients")
+        require_shape(self.intercepts, (count,), "the intercepts")
+        require(0 <= self.decimals <= MOST_DECIMALS, "the number of decimals is out of range")
+
+    def names(self, header: Header) -> list[str]:
+        names = self.preparation.output(header).names
+        return [names[column] for column in self.columns.tolist()]
+
+    def sums(self, data: Dataset) -> Floats:
+        cells = self.preparation.apply(sparse_if_many_labels(data)).cells
+        factors = np.zeros((cells.shape[1], len(self.intercepts)))
+        factors[self.columns] = self.coefficients
+        # Only the class and the other columns without a coefficient can still hold missing values.
+        if isinstance(cells, SparseRows):
+            cells = replace(cells, values=np.nan_to_num(cells.values))
+        elif (missing := np.isnan(cells)).any():
+            cells = np.where(missing, 0, cells)
+        return cells @ factors + self.intercepts

@@ -1,0 +1,38 @@
+"""The options that say where a report goes and in what form."""
+
+import re
+import sys
+
+from wekalike.cli.terminal import styled, wants_colour
+from wekalike.core.options.declarations import Options, choice, path
+from wekalike.formats.output import STANDARD_STREAM, write_pieces
+from wekalike.reports.report import Report, Streamed
+
+
+class ReportOptions(Options):
+    """Output"""
+
+    output: str | None = path("", "Write to this file, not to standard output.", writes=True)
+    format: str = choice("", "text", "The form of the report.", ["text", "json", "csv"])
+
+    def write(self, report: Report) -> None:
+        if self.format in ("json", "csv") and isinstance(report, Streamed):
+            write_pieces(self.output, report.streamed(self.format))
+        elif self.format == "json":
+            from wekalike.reports.json_text import json_text
+
+            write_pieces(self.output, json_text(report.document()))
+        elif self.format == "csv":
+            from wekalike.formats.csv.writer import csv_report
+
+            write_pieces(self.output, csv_report(report.table()))
+        elif self.output in (None, STANDARD_STREAM) and wants_colour(sys.stdout):
+            write_pieces(None, map(_with_bold_titles, report.text()))
+        else:
+            write_pieces(self.output, report.text())
+
+
+def _with_bold_titles(piece: str | bytes) -> str | bytes:
+    if isinstance(piece, bytes):
+        return piece
+    return re.sub(r"(?m)^=== .* ===$", lambda title: styled(title[0], bold=True), piece)

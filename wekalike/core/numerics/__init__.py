@@ -1,0 +1,1 @@
+"""Arrays, sparse products, random draws, sorting and optimisation."""

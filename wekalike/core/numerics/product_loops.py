@@ -1,0 +1,84 @@
+# mypy: ignore-errors
+"""Products and distances that BLAS cannot give: those of sparse rows, and those from differences."""
+
+import cython
+import numpy as np
+
+Size = cython.typedef(cython.Py_ssize_t)
+
+
+def transpose(rows: object, moved: object) -> None:
+    """Fill in `moved`, whose starts are set, with the sparse rows column by column."""
+    starts: cython.const[cython.longlong][::1] = rows.starts
+    columns: cython.const[cython.int][::1] = rows.columns
+    values: cython.const[cython.double][::1] = rows.values
+    owners: cython.int[::1] = moved.columns
+    cells: cython.double[::1] = moved.values
+    places: cython.longlong[::1] = moved.starts.copy()
+    row: Size
+    entry: Size
+    with cython.nogil:
+        for row in range(starts.shape[0] - 1):
+            for entry in range(starts[row], starts[row + 1]):
+                owners[places[columns[entry]]] = row
+                cells[places[columns[entry]]] = values[entry]
+                places[columns[entry]] += 1
+
+
+def sparse_times(rows, matrix: cython.const[cython.double][:, ::1], transposed: cython.bint = False) -> np.ndarray:
+    """rows @ matrix, or rows.T @ matrix"""
+    starts: cython.const[cython.longlong][::1] = rows.starts
+    columns: cython.const[cython.int][::1] = rows.columns
+    values: cython.const[cython.double][::1] = rows.values
+    result = np.zeros((rows.width if transposed else len(rows), matrix.shape[1]))
+    out: cython.double[:, ::1] = result
+    row: Size
+    entry: Size
+    k: Size
+    with cython.nogil:
+        for row in range(starts.shape[0] - 1):
+            for entry in range(starts[row], starts[row + 1]):
+                value: cython.double = values[entry]
+                source: Size = row if transposed else columns[entry]
+                target: Size = columns[entry] if transposed else row
+                for k in range(out.shape[1]):
+                    out[target, k] += value * matrix[source, k]
+    return result
+
+
+def add_product(out: cython.floating[:, ::1], factor: cython.double, left, right) -> None:
+    """out += factor * left @ right, both sparse"""
+    starts: cython.const[cython.longlong][::1] = left.starts
+    columns: cython.const[cython.int][::1] = left.columns
+    values: cython.const[cython.double][::1] = left.values
+    right_starts: cython.const[cython.longlong][::1] = right.starts
+    right_columns: cython.const[cython.int][::1] = right.columns
+    right_values: cython.const[cython.double][::1] = right.values
+    row: Size
+    entry: Size
+    other: Size
+    with cython.nogil:
+        for row in range(out.shape[0]):
+            for entry in range(starts[row], starts[row + 1]):
+                value: cython.double = factor * values[entry]
+                for other in range(right_starts[columns[entry]], right_starts[columns[entry] + 1]):
+                    out[row, right_columns[other]] += value * right_values[other]
+
+
+def squared_distances(
+    rows: cython.const[cython.double][:, ::1], by_column: cython.const[cython.double][:, ::1]
+) -> np.ndarray:
+    """From differences, which keep their digits when the values are huge. `by_column` is transposed."""
+    distances = np.zeros((rows.shape[0], by_column.shape[1]))
+    out: cython.double[:, ::1] = distances
+    row: Size
+    column: Size
+    other: Size
+    with cython.nogil:
+        for row in range(rows.shape[0]):
+            for column in range(rows.shape[1]):
+                value: cython.double = rows[row, column]
+                for other in range(out.shape[1]):
+                    gap: cython.double = value - by_column[column, other]
+                    out[row, other] += gap * gap
+    return distances

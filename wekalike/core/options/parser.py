@@ -1,0 +1,92 @@
+"""Words from a command line or an option string, turned into Options objects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Generic, TypeVar
+
+from wekalike.core.errors import UsageError, excerpt, suggestion
+from wekalike.core.options.declarations import Option, Options, declared, groups
+from wekalike.core.options.words import join_words
+
+_OTHER_NAMES = {"--format": "--to", "--to": "--format"}  # data is converted to a format; reports have one
+Built = TypeVar("Built", bound=Options)
+
+
+class Collector(Generic[Built]):
+    """Gathers the values given for one Options class and its groups."""
+
+    def __init__(self, owner: type[Built]) -> None:
+        self.owner = owner
+        self.values: dict[str, Any] = {}
+        self._groups = {name: Collector(member) for name, member in groups(owner).items()}
+
+    def options(self) -> Iterator[tuple[Option, Collector[Any]]]:
+        for option in declared(self.owner):
+            yield option, self
+        for member in self._groups.values():
+            yield from member.options()
+
+    def store(self, option: Option, value: str | bool) -> None:
+        if option.repeats:
+            self.values.setdefault(option.name, []).append(value)
+        elif self.values.setdefault(option.name, value) != value:
+            raise UsageError(
+                f"{option.spellings[0]} is given twice, as '{self.values[option.name]}' and '{value}'. Keep one."
+            )
+
+    def build(self) -> Built:
+        return self.owner(**self.values, **{name: member.build() for name, member in self._groups.items()})
+
+
+def is_option(word: str) -> bool:
+    return word.startswith("-") and len(word) > 1
+
+
+def collect(words: Sequence[str], collectors: Sequence[Collector[Any]], subject: str, advice: str = "") -> list[str]:
+    """Store each option with the first collector that declares it, and return the words that are no options.
+
+    The words after `--` belong to the last collector's base scheme. `subject` names the owner in messages,
+    and `advice` ends the one for an unknown option that resembles no other.
+    """
+    known = {
+        spelling: (option, collector)
+        for outer in reversed(collectors)
+        for option, collector in outer.options()
+        for spelling in option.spellings
+    }
+    ignored = {name: count for collector in collectors for name, count in collector.owner.ignored.items()}
+    refused = {name: why for collector in collectors for name, why in collector.owner.refused.items()}
+    bare = []
+    remaining = iter(words)
+    for word in remaining:
+        name, equals, attached = word.partition("=") if word.startswith("--") else (word, "", "")
+        if word == "--":
+            _pass_to_base(list(remaining), collectors[-1], subject)
+        elif not is_option(word):
+            bare.append(word)
+        elif name in known:
+            option, collector = known[name]
+            value = attached if equals else True if option.is_flag else next(remaining, None)
+            if value is None or (not equals and value in known and str(value).startswith("--")):
+                raise UsageError(f"{name} needs a value: {option.type.allowed or option.type.metavar}.")
+            collector.store(option, value)
+        elif name in ignored:
+            if ignored[name] and next(remaining, None) is None:
+                raise UsageError(f"{name} needs a value.")
+        elif name in refused:
+            raise UsageError(f"Weka's option {name} is not supported by {subject}. {refused[name]}")
+        else:
+            meant = other if (other := _OTHER_NAMES.get(name, name)) in known else name
+            hint = suggestion(meant, known) or f" Add -h to list the options.{advice}"
+            raise UsageError(f"{subject} has no option {excerpt(name)}.{hint}")
+    return bare
+
+
+def _pass_to_base(words: list[str], collector: Collector[Any], subject: str) -> None:
+    if not words:
+        return
+    base = next((o for o in declared(collector.owner) if o.type.is_base), None)
+    if base is None:
+        raise UsageError(f"{subject} has no base scheme to take the options after --. Remove the --.")
+    collector.values[base.name] = f"{collector.values.get(base.name, base.default)} {join_words(words)}"

@@ -1,0 +1,1 @@
+"""Work spread over threads or over a Dask cluster."""

@@ -1,0 +1,1 @@
+"""What every scheme and every model must provide."""

@@ -1,0 +1,53 @@
+"""A fitted model together with everything needed to use it on a raw file. This is what `-d` saves."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from wekalike.core.data import Dataset, Header
+from wekalike.core.errors import UsageError
+from wekalike.core.schemes.contract import Associator, Classifier, Clusterer, Learner
+from wekalike.core.schemes.model import ClassifierModel, ClusterModel, LearnedModel, Record
+
+
+class Trained(Record, tag="trained"):
+    scheme: Learner
+    header: Header  # the training columns with their roles, ids included
+    model: LearnedModel
+    row_count: int
+
+    @property
+    def classifier(self) -> ClassifierModel:
+        if not isinstance(self.model, ClassifierModel):
+            raise UsageError(f"This model is from {self.scheme.name}, which is no classifier. Use: wekalike predict")
+        return self.model
+
+    @property
+    def clusterer(self) -> ClusterModel:
+        if not isinstance(self.model, ClusterModel):
+            raise UsageError(f"This model is from {self.scheme.name}, which is no clusterer. Use: wekalike predict")
+        return self.model
+
+    def require_class(self, target: str | None) -> None:
+        if target and self.header.find_column(target) != self.header.class_index:
+            raise UsageError(f"The model predicts '{self.header.target.name}', and no other class. Remove -c.")
+
+    def describe(self) -> str:
+        return self.model.describe(self.header)
+
+    def facts(self) -> dict[str, Any]:
+        return self.model.facts(self.header)
+
+    def innermost(self) -> LearnedModel:
+        return self.model.innermost(self.header)[0]
+
+    def __repr__(self) -> str:
+        return f"<Trained {self.scheme.brief()} on {self.row_count} rows of {self.header.relation}>"
+
+    def __str__(self) -> str:
+        return self.describe()
+
+
+def train(scheme: Classifier | Clusterer | Associator, data: Dataset) -> Trained:
+    """Fit `scheme` to data whose roles are assigned."""
+    return Trained(scheme, data.header.without_text_values(), scheme.fit(data), len(data))

@@ -1,0 +1,112 @@
+"""The nearest centre of many rows. A quick product settles most of them, and the pairwise distance decides the rest."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from wekalike.core.data import Dataset
+from wekalike.core.monitor import progress
+from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
+from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.distances.functions import Distance
+from wekalike.distances.screen_loops import gather_tiles, pack, pick_nearest
+from wekalike.distances.sparse_loops import SparseSearch
+
+Packed: TypeAlias = np.ndarray[Any, np.dtype[np.float32]]
+
+_CACHED_VALUES = 180_000  # a block's rows and products stay in the processor's cache
+_WORTH_SCREENING = 200_000  # terms of exact distance
+
+
+class Screen:
+    """Placed rows in single precision, laid out so that one matrix product gives squared distances."""
+
+    def __init__(self, distance: Distance, origin: Floats) -> None:
+        """`origin` is a placed point amid the rows. Rounding errors grow with the distance from it."""
+        self._label_counts, self._origin = distance.label_counts, np.nan_to_num(origin)
+        self.unit = 1.0 if distance.scaled else float((distance.high - distance.low).max()) or 1.0
+        self.width = int(np.maximum(distance.label_counts, 1).sum()) + 2
+
+    @staticmethod
+    def suits(distance: Distance, row_count: int, centre_count: int) -> bool:
+        width = len(distance.columns)
+        few_labels = distance.label_counts.sum() <= 8 * width
+        return bool(few_labels and not distance.manhattan and row_count * centre_count * width > _WORTH_SCREENING)
+
+    def pack(self, placed: Floats, out: Packed | None = None) -> Packed:
+        packed = np.empty((len(placed), self.width), np.float32) if out is None else out
+        pack(placed, self._label_counts, self._origin, 1 / self.unit, packed)
+        return packed
+
+
+class Centres:
+    """Placed centres, ready to be searched."""
+
+    def __init__(self, distance: Distance, placed: Floats, screen: Screen | None, divisor: float = 0) -> None:
+        self._pairwise, self.placed, self._divisor = distance.pairwise, placed, divisor
+        self._screen = None
+        self._sparse: Any = None
+        if screen and np.isfinite(packed := screen.pack(placed)).all():
+            self._screen = screen
+            self._factors = np.column_stack([-2 * packed[:, :-2], packed[:, -1], packed[:, -2]])
+            self._largest = float(packed[:, -1].max())
+        self.block_rows = max(192, _CACHED_VALUES // (len(placed) + (screen.width if screen else placed.shape[1])))
+
+    def search(self, rows: Floats) -> Ints:
+        """The nearest centre of each of a block of placed rows."""
+        return self.search_packed(None, rows.__getitem__)[0]
+
+    def search_packed(
+        self, packed: Packed | None, placed: Callable[[Any], Floats], rows: Ints | None = None
+    ) -> tuple[Ints, Floats]:
+        """The nearest centres of some `rows`, or of all, and at least how much farther the next ones are.
+
+        `placed` indexes the placed rows. `packed` holds the same rows, if they were packed before.
+        """
+        if self._screen is None or packed is None:
+            block = placed(slice(None) if rows is None else rows)
+            if self._screen is None:
+                return self._pairwise.nearest(block, self.placed, self._divisor)
+            return self.search_packed(self._screen.pack(block), block.__getitem__)
+        rows = np.arange(len(packed)) if rows is None else rows
+        tiles = gather_tiles(packed, rows)
+        with np.errstate(all="ignore"):
+            squares = self._factors @ tiles
+        chosen, leads, doubtful = pick_nearest(squares, tiles, len(rows), self._largest, self._screen.unit)
+        if len(doubtful):
+            chosen[doubtful], leads[doubtful] = self._pairwise.nearest(
+                placed(rows[doubtful]), self.placed, self._divisor
+            )
+        return chosen, leads
+
+    def search_sparse(self, cells: SparseRows, rows: Ints) -> tuple[Ints, Floats]:
+        """As `search_packed`, for some of a table's sparse rows. Only those in doubt are filled in."""
+        if self._sparse is None:
+            self._sparse = SparseSearch(self._pairwise, self.placed, cells.width)
+        chosen, leads = self._sparse.nearest(cells.starts, cells.columns, cells.values, rows)
+        doubtful = np.flatnonzero(~(leads > 0))
+        for block in blocks(len(doubtful), 1 + _CACHED_VALUES // cells.width):
+            some = doubtful[block]
+            placed = self._pairwise.place(cells.take(rows[some]).dense())
+            chosen[some], leads[some] = self._pairwise.nearest(placed, self.placed, self._divisor)
+        return chosen, leads
+
+
+def nearest_centres(distance: Distance, data: Dataset, placed_centres: Floats, divisor: float = 0) -> Ints:
+    """The nearest centre of each row, the first on a tie. See `PairwiseDistance.nearest` for `divisor`."""
+    suits = not data.is_sparse and Screen.suits(distance, len(data), len(placed_centres))
+    screen = Screen(distance, placed_centres.mean(axis=0)) if suits else None
+    centres = Centres(distance, placed_centres, screen, divisor)
+    chosen = np.empty(len(data), np.int64)
+
+    def search(rows: slice) -> None:
+        if isinstance(data.cells, SparseRows):
+            chosen[rows] = centres.search_sparse(data.cells, np.arange(rows.start, rows.stop))[0]
+        else:
+            chosen[rows] = centres.search(distance.place(data.cells[rows]))
+        step.advance(rows.stop - rows.start)
+
+    with progress("Assigning rows", len(data)) as step:
+        parallel_map(search, blocks(len(data), centres.block_rows))
+    return chosen

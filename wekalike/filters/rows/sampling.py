@@ -1,0 +1,150 @@
+"""Filters that shuffle, draw or drop training rows. Rows to be tested pass through them unchanged."""
+
+import math
+from abc import abstractmethod
+
+import numpy as np
+
+from wekalike.core.data import Dataset, Header
+from wekalike.core.errors import UsageError
+from wekalike.core.limits import require_memory
+from wekalike.core.monitor import notice
+from wekalike.core.numerics.arrays import Ints
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.options.declarations import Options, flag, integer, real
+from wekalike.core.schemes.contract import Accepts, Filter
+from wekalike.core.schemes.model import FittedFilter
+from wekalike.filters.rows.sampling_loops import retire_draws
+
+
+class RowFilter(Filter):
+    computes = False
+    ignores_weights = True  # so FilteredClassifier first draws rows by their weights
+
+    def train(self, data: Dataset) -> "TrainingRows":
+        return TrainingRows(self)
+
+    @abstractmethod
+    def rows(self, data: Dataset) -> Ints: ...
+
+
+class TrainingRows(FittedFilter, tag="training-rows"):
+    """Keeps the rule and not the rows that it picked, which a saved model has no use for."""
+
+    rule: RowFilter
+
+    def check(self, header: Header) -> None:
+        pass
+
+    def output(self, header: Header) -> Header:
+        return header
+
+    def apply(self, data: Dataset) -> Dataset:
+        return data
+
+    def apply_to_training(self, data: Dataset) -> Dataset:
+        return data.take(self.rule.rows(data))
+
+
+class Randomize(RowFilter):
+    """Shuffle the rows."""
+
+    example = "wekalike filter Randomize datasets/iris.arff -S 9"
+    ignores_weights = False
+
+    seed: int = integer("-S", 42, "Seed of the shuffle.")
+
+    def rows(self, data: Dataset) -> Ints:
+        return JavaRandom(self.seed).permutation(len(data))
+
+
+class RemovePercentage(RowFilter):
+    """Remove the first rows, or keep only them.
+
+    To split a file at random, shuffle it first with Randomize.
+    """
+
+    example = "wekalike filter RemovePercentage datasets/iris.arff -P 30"
+
+    percentage: float = real("-P", 50.0, "The percentage of the rows to remove.", low=0, high=100)
+    invert: bool = flag("-V", "Keep those rows and remove the rest.")
+
+    def rows(self, data: Dataset) -> Ints:
+        cut = math.floor(len(data) * self.percentage / 100 + 0.5)
+        return np.arange(cut) if self.invert else np.arange(cut, len(data))
+
+
+class Resample(RowFilter):
+    """Draw a random sample of the rows.
+
+    Rows keep their weights, which do not affect the draws.
+    """
+
+    example = "wekalike filter Resample datasets/iris.arff -Z 20 -no-replacement"
+
+    seed: int = integer("-S", 1, "Seed of the draws.")
+    percentage: float = real("-Z", 100.0, "The size of the sample, as a percentage of the rows.", low=0, high=1e9)
+    no_replacement: bool = flag("-no-replacement", "Draw no row twice.")
+    invert: bool = flag("-V", "With -no-replacement, give the rows that were not drawn.")
+
+    def check(self) -> None:
+        if self.invert and not self.no_replacement:
+            raise UsageError("-V gives the rows that a draw without replacement leaves. Add -no-replacement.")
+
+    def rows(self, data: Dataset) -> Ints:
+        if self.no_replacement and self.percentage > 100:
+            raise UsageError("-Z above 100 needs some rows twice. Lower it, or remove -no-replacement.")
+        self.require_room(data)
+        return self.draw(len(data), int(len(data) * self.percentage / 100), JavaRandom(self.seed))
+
+    def require_room(self, data: Dataset) -> None:
+        size = (data.stored_values().nbytes + 24 * len(data)) * self.percentage / 100
+        require_memory(size, f"A sample of {self.percentage:g}% of the rows", "Lower -Z.")
+
+    def draw(self, available: int, count: int, random: JavaRandom) -> Ints:
+        if not self.no_replacement:
+            return random.many_below(available, count)
+        order = retire_draws(available, count, random)
+        return order[: available - count] if self.invert else order[available - count :]
+
+
+class _ClassBias(Options):
+    """A base of its own puts this before the other options, where Weka prints it."""
+
+    bias: float = real("-B", 0.0, "0 keeps the shares of the classes, and 1 makes them equal.", low=0, high=1)
+
+
+class SupervisedResample(Resample, _ClassBias):
+    """Draw a random sample that keeps the shares of the classes, or evens them out.
+
+    The sample is grouped by class. Rows without a class are never drawn.
+    """
+
+    is_supervised = True
+    example = "wekalike filter supervised.Resample datasets/glass.arff -c last -B 1"
+
+    percentage: float = real("-Z", 100.0, "The size, as a percentage of the rows with a class.", low=0, high=1e9)
+
+    @property
+    def name(self) -> str:
+        return "supervised.Resample"
+
+    def accepts(self) -> Accepts:
+        return Accepts(numeric_class=False)
+
+    def rows(self, data: Dataset) -> Ints:
+        self.require_room(data)
+        classes = data.targets()
+        sizes = np.bincount(classes[~np.isnan(classes)].astype(np.int64))
+        *groups, unlabelled = np.split(np.argsort(classes, kind="stable"), np.cumsum(sizes))
+        random, drawn = JavaRandom(self.seed), [np.zeros(0, np.int64)]
+        for group in filter(len, groups):
+            share = (1 - self.bias) * len(group) + self.bias * sizes.sum() / np.count_nonzero(sizes)
+            count = int(self.percentage / 100 * share)
+            if self.no_replacement and count > len(group):
+                count = len(group)
+                notice("A class has fewer rows than its share of the sample, so -no-replacement takes all it has.")
+            drawn.append(group[self.draw(len(group), count, random)])
+        if len(unlabelled) and not self.invert:
+            notice("Rows without a class are left out of the sample.")
+        return np.concatenate([*drawn, unlabelled] if self.invert else drawn)

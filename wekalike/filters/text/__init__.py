@@ -1,0 +1,3 @@
+"""Filters that turn text into numbers."""
+
+FILTERS = {"weka.filters.unsupervised.attribute.StringToWordVector": "word_vector"}

@@ -1,0 +1,1 @@
+"""Values to and from text, for every format that is text."""

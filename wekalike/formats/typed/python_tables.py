@@ -1,0 +1,150 @@
+"""Tables that Python code already holds: pandas and Arrow tables, numpy and scipy arrays, liac-arff dictionaries."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data.labels import as_labels, text_column
+from wekalike.core.errors import DataError, excerpt
+from wekalike.core.numerics.arrays import Floats, SparseRows
+from wekalike.formats.read_options import ReadOptions
+from wekalike.formats.text.assembly import read_text_table
+from wekalike.formats.typed.retyping import retyped
+
+_NAME = "table"
+
+
+def from_python(table: Any, options: ReadOptions, like: Header | None) -> Dataset:
+    """An array's columns are named x1, x2 and so on, or as the inputs of `like`."""
+    if isinstance(table, list) and all(isinstance(row, list | tuple) and len(row) == len(table[0]) for row in table):
+        table = np.array(table, object)
+    if isinstance(table, Dataset):
+        data = table
+    elif isinstance(table, Mapping) and {"attributes", "data"} <= table.keys():
+        data = _from_liac(table)
+    elif hasattr(table, "tocoo") or (isinstance(table, np.ndarray) and table.dtype.kind in "biuf"):
+        data = _from_numbers(table, like)
+    else:
+        return _from_arrow(table, options, like)
+    return data if options == ReadOptions() else retyped(data, _NAME, options, like)
+
+
+def with_column(data: Dataset, column: Dataset) -> Dataset:
+    if len(column) != len(data):
+        raise DataError(f"There are {len(data)} rows and {len(column)} classes. Give one class for each row.")
+    return data.widened(1).with_columns({len(data.attributes): (column.attributes[0], column.column(0))})
+
+
+def _array_names(shape: Sequence[int], like: Header | None) -> list[str]:
+    if len(shape) != 2:
+        raise DataError(f"An array needs rows and columns, and this has the shape {tuple(shape)}. Reshape it.")
+    if like is None:
+        return [f"x{number}" for number in range(1, shape[1] + 1)]
+    inputs = [like.attributes[index].name for index in like.inputs if not like.attributes[index].carried]
+    if shape[1] not in (len(inputs), len(like.attributes)):
+        raise DataError(f"The model takes {len(inputs)} columns, and the array has {shape[1]}. Give those of training.")
+    return inputs if shape[1] == len(inputs) else like.names
+
+
+def _from_numbers(array: Any, like: Header | None) -> Dataset:
+    header = Header(_NAME, tuple(Attribute(name, inferred=True) for name in _array_names(array.shape, like)))
+    if isinstance(array, np.ndarray):
+        return Dataset(header, np.ascontiguousarray(array, np.float64), np.ones(len(array)))
+    entries = array.tocsr().tocoo()  # this adds up repeated cells
+    cells = SparseRows.from_entries(
+        entries.row.astype(np.int64), entries.col, entries.data.astype(np.float64), array.shape
+    )
+    return Dataset(header, cells, np.ones(len(cells)))
+
+
+def _from_arrow(table: Any, options: ReadOptions, like: Header | None) -> Dataset:
+    import pyarrow
+
+    from wekalike.formats.typed.arrow import ArrowSource, arrow_table
+
+    if isinstance(table, np.ndarray) and table.dtype.names:
+        table = {name: table[name] for name in table.dtype.names}
+    elif isinstance(table, np.ndarray):
+        table = dict(zip(_array_names(table.shape, like), table.T.tolist(), strict=True))
+    try:
+        is_frame = type(table).__module__.startswith("pandas")
+        if is_frame:  # categories such as the intervals of pandas.cut are nothing that Arrow can turn into text
+            table = table.copy(deep=False)
+            for name in table.select_dtypes("category"):
+                table[name] = table[name].cat.rename_categories(str)
+        table = pyarrow.Table.from_pandas(table, preserve_index=False) if is_frame else pyarrow.table(table)
+    except (pyarrow.ArrowException, TypeError, ValueError, AttributeError) as problem:
+        raise DataError(
+            f"This {type(table).__name__} cannot be read as a table ({excerpt(str(problem), 160)}). "
+            "Give a path, a pandas or Arrow table, an array, or a dictionary of columns that each hold one type."
+        ) from None
+    for index, field in enumerate(table.schema):
+        if pyarrow.types.is_integer(field.type) or pyarrow.types.is_float32(field.type):
+            with suppress(pyarrow.ArrowInvalid):  # an id too long for a double stays as it is
+                table = table.set_column(index, field.name, table[index].cast(pyarrow.float64()))
+    source = ArrowSource(table.schema, table.num_rows, table.combine_chunks().to_batches)
+    return next(read_text_table(arrow_table(source, _NAME, _NAME, options, like), options, like, -1))
+
+
+def _from_liac(document: Mapping[str, Any]) -> Dataset:
+    declarations, rows = document["attributes"], document["data"]
+    if hasattr(rows, "toarray"):
+        rows = rows.toarray().tolist()
+    columns = []
+    rows = list(rows)
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, Mapping) and len(row) != len(declarations):
+            raise DataError(f"Row {number} has {len(row)} values, not {len(declarations)}. Use None for a missing one.")
+    for index, (name, kind) in enumerate(declarations):
+        left_out = kind[0] if not isinstance(kind, str) and kind else "" if str(kind).upper() == "STRING" else 0
+        cells = [row.get(index, left_out) if isinstance(row, Mapping) else row[index] for row in rows]
+        try:
+            columns.append(_liac_column(name, kind, cells))
+        except (KeyError, ValueError, TypeError) as misfit:
+            raise DataError(
+                f"Column '{name}' holds a value outside its type ({misfit}). Correct one of them."
+            ) from None
+    return Dataset.from_columns(document.get("relation", _NAME), columns)
+
+
+def _liac_column(name: str, kind: str | Sequence[str], cells: list[Any]) -> tuple[Attribute, Floats]:
+    if isinstance(kind, str):
+        if kind.upper() == "STRING":
+            return text_column(name, [None if cell is None else str(cell) for cell in cells])
+        return Attribute(name), np.array(cells, np.float64)
+    labels = tuple(map(str, kind))
+    # liac-arff gives labels, or with `encode_nominal` their positions.
+    codes: dict[Any, float] = {None: np.nan} | {code: code for code in range(len(labels))}
+    codes |= {spelling: code for code, label in enumerate(kind) for spelling in (label, str(label))}
+    return Attribute(name, "nominal", labels), np.array([codes[cell] for cell in cells], np.float64)
+
+
+def to_arrow(data: Dataset) -> Any:
+    """A pyarrow Table. Its `to_pandas()` gives a DataFrame. Row weights are left out."""
+    import pyarrow
+
+    from wekalike.formats.typed.arrow import arrow_batch, arrow_schema
+
+    return pyarrow.Table.from_batches([arrow_batch(data, arrow_schema(data.header))])
+
+
+def to_liac(data: Dataset) -> dict[str, Any]:
+    """The dictionary that liac-arff's `dump` takes. That has no weights, and no dates, which become text."""
+    declarations: list[tuple[str, str | list[str]]] = []
+    columns = []
+    for index, attribute in enumerate(data.attributes):
+        if attribute.kind == "numeric":
+            declarations.append((attribute.name, "NUMERIC"))
+            columns.append([None if value != value else value for value in data.column(index).tolist()])
+            continue
+        declarations.append((attribute.name, list(attribute.labels) if attribute.is_nominal else "STRING"))
+        text, codes = as_labels(attribute, data.column(index), "string")
+        columns.append([None if code != code else text.labels[int(code)] for code in codes.tolist()])
+    return {
+        "relation": data.header.relation,
+        "attributes": declarations,
+        "data": list(map(list, zip(*columns, strict=True))),
+    }

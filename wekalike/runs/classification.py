@@ -1,0 +1,89 @@
+"""A run of a classifier, from a table to a result."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from wekalike.core.data import Dataset, Header
+from wekalike.core.errors import UsageError
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.options.declarations import Options, columns, flag, group, integer, option, path, text
+from wekalike.core.options.value_types import GRID
+from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.roles import assign_roles
+from wekalike.core.schemes.scheme import scheme_named
+from wekalike.core.schemes.trained import Trained, train
+from wekalike.evaluation.importance import Shuffling
+from wekalike.formats.cost_matrix import read_costs
+from wekalike.formats.reading import ReadOptions, Source, read, read_test
+from wekalike.runs.filter_options import FilterOptions
+from wekalike.runs.scheduling import Scheduling
+from wekalike.runs.testing import ClassifierRun, Testing, evaluate_classifier, evaluate_saved
+
+HeaderCheck = Callable[[Header], object]  # lets the caller find a wrong column name before the work, not after it
+
+
+class Classification(Options):
+    target: str = columns("-c", "", "The class column. The last one unless given.", long="--class")
+    id: str | None = columns("", None, "Columns to carry into predictions and never learn from.")
+    costs: str | None = path("-m", "A cost matrix, which adds total and average cost.")
+    grid: tuple[str, ...] = option(
+        "", (), "Tune an option by a search inside each training set. Repeat for more.", GRID, repeats=True
+    )
+    metric: str | None = text("", None, "What the grid search compares, as in experiment.", metavar="NAME")
+    importance: bool = flag("", "Add how much the error on held-out rows rises when each column is shuffled.")
+    shuffles: int | None = integer(
+        "", None, "Shuffles of each column for --importance. 5 unless given.", low=2, high=1000
+    )
+    testing: Testing = group(Testing)
+    filtering: FilterOptions = group(FilterOptions)
+    reading: ReadOptions = group(ReadOptions)
+    scheduling: Scheduling = group(Scheduling)
+
+    def check(self) -> None:
+        if self.shuffles and not self.importance:
+            raise UsageError("--shuffles sets the repeats of --importance. Add --importance.")
+        if self.metric and not self.grid:
+            raise UsageError("--metric picks the winner of a search. Add --grid.")
+
+    def fit(self, named: Classifier, source: Source) -> Trained:
+        with self.scheduling.connected():
+            return train(*self._prepare(named, source))
+
+    def evaluate(
+        self,
+        named: Classifier,
+        source: Source,
+        test: Source = None,
+        check: HeaderCheck = bool,
+        needs_model: bool = True,
+    ) -> ClassifierRun:
+        scheme, data = self._prepare(named, source)
+        check(data.header)
+        test_data = None if test is None else read_test(test, self.reading, data.header)
+        costs = self._costs(data.header)
+        with self.scheduling.connected():
+            return evaluate_classifier(
+                scheme, data, self.testing, test_data, costs, needs_model=needs_model, shuffling=self._shuffling()
+            )
+
+    def evaluate_saved(self, trained: Trained, source: Source) -> ClassifierRun:
+        if self.grid or self.filtering.filters:
+            raise UsageError("A saved model brings its own options and filters. Remove --grid and --filter.")
+        if self.testing.folds or self.testing.split_percentage or self.testing.information or self.id:
+            raise UsageError("-x, -split-percentage, -k and --id need training data, and -l has none. Remove them.")
+        trained.require_class(self.target)
+        data = read_test(source, self.reading, trained.header, may_sample=True)
+        return evaluate_saved(trained, data, self._costs(trained.header), self._shuffling())
+
+    def _prepare(self, named: Classifier, source: Source) -> tuple[Classifier, Dataset]:
+        scheme = self.filtering.around(named)
+        if self.grid:
+            scheme = scheme_named("Tuned", "classifier", vary=self.grid, search_metric=self.metric, classifier=scheme)
+        return scheme, assign_roles(read(source, self.reading.with_ids(self.id)), scheme, self.target, self.id)
+
+    def _shuffling(self) -> Shuffling | None:
+        return Shuffling(self.shuffles or Shuffling().repeats, self.testing.fold_seed) if self.importance else None
+
+    def _costs(self, header: Header) -> Floats | None:
+        return read_costs(self.costs, header.target) if self.costs else None

@@ -1,0 +1,66 @@
+"""A run of a filter whose output is the result."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from wekalike.core.data import Dataset
+from wekalike.core.data.matching import conform, positions_by_name
+from wekalike.core.errors import DataError, listing
+from wekalike.core.monitor import notice
+from wekalike.core.options.declarations import Options, columns, group
+from wekalike.core.schemes.contract import Filter
+from wekalike.core.schemes.model import FittedFilter
+from wekalike.core.schemes.roles import assign_filter_roles
+from wekalike.filters.names import filtered_relation
+from wekalike.formats.reading import ReadOptions, Source, read
+
+
+class Filtering(Options):
+    target: str | None = columns("-c", None, "The class column. There is none unless given.", long="--class")
+    id: str | None = columns("", None, "Columns that name a row: they pass through as text, unchanged.")
+    reading: ReadOptions = group(ReadOptions)
+
+    def apply(self, scheme: Filter, source: Source, second_source: Source = None) -> list[Dataset]:
+        """The table that the filter is fitted on, and any second one, as they leave the filter."""
+        data = assign_filter_roles(read(source, self.reading.with_ids(self.id)), scheme, self.target, self.id)
+        second = None
+        if second_source is not None:
+            data, second = _aligned(data, read(second_source, replace(self.reading, sample=None), like=data.header))
+        fitted = scheme.fit(data)
+        tables = [fitted.apply_to_training(data), *([] if second is None else [fitted.apply(second)])]
+        if self.target is None and any(step.spares_class for step in scheme.steps()):
+            _mention_changed_last_column(fitted, data)
+        relation = filtered_relation(data.header.relation, scheme)
+        return [(table.as_sparse() if data.is_sparse else table).with_header(relation=relation) for table in tables]
+
+
+def _aligned(first: Dataset, second: Dataset) -> tuple[Dataset, Dataset]:
+    """Both tables under one header. A file that declares no labels, such as CSV, loses none of the second's."""
+    header = first.header
+    sources = positions_by_name(header.names, second.header.names)
+    for index, (attribute, source) in enumerate(zip(first.attributes, sources, strict=True)):
+        if source is None and index != header.class_index:
+            raise DataError(
+                f"The second file lacks the column '{attribute.name}'. Add it, or name it with -c if it is the class."
+            )
+        if attribute.is_nominal and attribute.inferred and source is not None:
+            labels = second.attributes[source].labels
+            places = positions_by_name(labels, attribute.labels)
+            new = [label for label, place in zip(labels, places, strict=True) if place is None]
+            header = header.with_attribute(index, replace(attribute, labels=(*attribute.labels, *new)))
+    conformed = conform(second, header)
+    if extra := [name for index, name in enumerate(second.header.names) if index not in sources]:
+        notice(f"The second file's columns {listing(extra)} are not in the first, and are left out.")
+    return replace(first, header=header), conformed
+
+
+def _mention_changed_last_column(fitted: FittedFilter, data: Dataset) -> None:
+    """The last column is usually what will be predicted, and only -c protects it."""
+    last, before = data.attributes[-1], data.take(slice(100))
+    if last.is_string:
+        return
+    after = fitted.apply(before)
+    old, new = (table.column(len(table.attributes) - 1) for table in (before, after))
+    if after.attributes[-1] != last or not np.array_equal(old, new, equal_nan=True):
+        notice(f"No class is set, so the last column '{last.name}' is filtered too. To leave it alone, add -c last.")

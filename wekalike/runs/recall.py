@@ -1,0 +1,63 @@
+"""Patterns stored in a Hopfield network, and what it makes of some probes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wekalike.core.data import Attribute, Dataset
+from wekalike.core.data.labels import text_column
+from wekalike.core.monitor import notice
+from wekalike.core.numerics.arrays import Bools
+from wekalike.memories.cells import BinaryPatterns, two_valued_cells
+from wekalike.memories.hopfield import Hopfield, Settled
+from wekalike.runs.run_info import RunInfo
+
+OUTCOMES = ("stored", "spurious", "inverted")
+
+
+class RecallRun(NamedTuple):
+    info: RunInfo
+    rule: str
+    capacity: int
+    stable: Bools  # for each pattern
+    cells: BinaryPatterns
+    settled: Settled
+
+    def restored(self) -> Dataset:
+        return self.cells.table(self.settled.states)
+
+    def outcomes(self) -> Dataset:
+        """A row for each probe."""
+        settled = self.settled
+        patterns, codes = text_column("nearest_pattern", self.cells.pattern_names)
+        columns = {
+            Attribute("probe"): np.arange(len(settled.states)) + 1,
+            Attribute("outcome", "nominal", OUTCOMES): np.sign(settled.differences) + settled.inverted,
+            patterns: codes[settled.nearest],
+            Attribute("cells_off"): settled.differences,
+            Attribute("sweeps"): settled.sweeps,
+            Attribute("steps"): settled.changes,
+            Attribute("first_energy"): settled.first_energies,
+            Attribute("energy"): settled.energies,
+        }
+        return Dataset.from_columns("outcomes", list(columns.items()))
+
+
+def run_recall(
+    patterns: Dataset, probes: Dataset, rule: str = "projection", seed: int = 1, ids: str | None = None
+) -> RecallRun:
+    cells = two_valued_cells(patterns, probes, ids)
+    network = Hopfield(cells.patterns, rule)
+    stable = network.stable()
+    advice = "Use --rule projection" if rule == "hebbian" else "Store fewer patterns, or give them more cells"
+    if network.distinct_count > network.capacity:
+        notice(
+            f"{network.distinct_count} patterns exceed the capacity of the {rule} rule, about {network.capacity} "
+            f"for {len(cells.attributes)} cells, so recall is unreliable. {advice}."
+        )
+    elif not stable.all():
+        notice(f"{(~stable).sum()} of the patterns are too like the others to be recalled even when whole. {advice}.")
+    for row in np.flatnonzero(~cells.probes.any(axis=1))[:1]:
+        notice(f"Probe {row + 1} has no known cell, so what it settles on is arbitrary.")
+    info = RunInfo.of(f"Hopfield --rule {rule} --seed {seed}", patterns, f"recall {len(probes)} probes")
+    return RecallRun(info, rule, network.capacity, stable, cells, network.recall(cells.probes, seed))

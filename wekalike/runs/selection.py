@@ -1,0 +1,68 @@
+"""A run of attribute selection, and how steady its choice is from fold to fold."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wekalike.core.data import Dataset, Header
+from wekalike.core.errors import DataError
+from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.numerics.sorting_loops import weka_order
+from wekalike.core.parallel.workers import spread
+from wekalike.evaluation.folds import Folds, cross_validation_folds
+from wekalike.runs.run_info import RunInfo
+from wekalike.selection.contract import Evaluator, Search, Selection, candidates, select
+
+
+class FoldChoices(NamedTuple):
+    """Each array has a row for each fold and a column for each of `columns`."""
+
+    seed: int
+    columns: Ints  # best mean rank first, or in file order
+    chosen: Floats  # 1 or 0
+    scores: Floats
+    ranks: Floats | None  # from 1
+
+
+class SelectionRun(NamedTuple):
+    info: RunInfo
+    header: Header
+    evaluator: Evaluator
+    selection: Selection
+    folds: FoldChoices | None
+
+
+def run_selection(
+    evaluator: Evaluator, search: Search, data: Dataset, folds: int | None = None, seed: int = 1
+) -> SelectionRun:
+    """`data` has its roles assigned."""
+    if folds and folds > len(data):
+        raise DataError(f"{folds} folds need at least {folds} rows, and there are {len(data)}. Lower -x.")
+    selection, choices = select(evaluator, search, data), None
+    if folds:
+        shared = evaluator, search, data, cross_validation_folds(data, folds, JavaRandom(seed))
+        choices = _fold_choices(spread("Selecting in folds", _select_in_fold, shared, range(folds)), data.header, seed)
+    mode = f"{folds}-fold cross-validation" if folds else "evaluate on all training data"
+    return SelectionRun(
+        RunInfo.of(f'{evaluator} -s "{search}"', data, mode), data.header, evaluator, selection, choices
+    )
+
+
+def _select_in_fold(shared: tuple[Evaluator, Search, Dataset, Folds], fold: int) -> Selection:
+    evaluator, search, data, folds = shared
+    return select(evaluator, search, data.take(folds[fold][0]))
+
+
+def _fold_choices(selections: list[Selection], header: Header, seed: int) -> FoldChoices:
+    chosen, ranks = np.zeros((2, len(selections), len(header.attributes)))
+    for fold, selection in enumerate(selections):
+        chosen[fold, selection.columns] = 1
+        if selection.ranking is not None:
+            ranks[fold, selection.ranking] = np.arange(len(selection.ranking)) + 1
+    columns, is_ranked = np.flatnonzero(candidates(header)), selections[0].ranking is not None
+    if is_ranked:
+        order = weka_order(ranks.sum(axis=0))
+        columns = order[ranks[0, order] > 0]
+    scores = np.stack([selection.scores[columns] for selection in selections])
+    return FoldChoices(seed, columns, chosen[:, columns], scores, ranks[:, columns] if is_ranked else None)

@@ -1,0 +1,144 @@
+"""The ways in which a classifier is tested, and the figures of each."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from wekalike.core.data import Dataset
+from wekalike.core.errors import UsageError
+from wekalike.core.limits import require_memory
+from wekalike.core.monitor import notice
+from wekalike.core.numbers import plain
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.options.declarations import Options, flag, integer, real
+from wekalike.core.parallel.threads import parallel_map
+from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.trained import Trained, train
+from wekalike.evaluation.folds import cross_validation_folds, percentage_split
+from wekalike.evaluation.importance import Shuffling
+from wekalike.evaluation.scoring import FoldRows, Scores, Tested, score_folds, score_rows
+from wekalike.evaluation.statistics import Statistics, measure
+from wekalike.runs.run_info import RunInfo
+
+DEFAULT_FOLDS = 10
+
+
+class Testing(Options):
+    """Testing"""
+
+    folds: int | None = integer(
+        "-x", None, f"Folds of cross-validation. There are {DEFAULT_FOLDS} unless given.", low=2
+    )
+    fold_seed: int = integer("-s", 1, "Seed of the shuffle for folds or a split.")
+    no_cv: bool = flag("-no-cv", "Do not cross-validate.")
+    split_percentage: float | None = real(
+        "-split-percentage", None, "Train on this percentage of the rows and test on the rest.", above=0, below=100
+    )
+    preserve_order: bool = flag("-preserve-order", "Split without shuffling.")
+    no_training_statistics: bool = flag("-v", "Do not test on the training data.")
+    information: bool = flag("-k", "Add information-theoretic statistics.")
+
+    def check(self) -> None:
+        if self.split_percentage is not None and self.folds is not None:
+            raise UsageError("-split-percentage and -x are two ways to test. Keep one.")
+        if self.no_cv and self.folds is not None:
+            raise UsageError("-no-cv turns off the folds that -x asks for. Keep one.")
+        if self.preserve_order and self.split_percentage is None:
+            raise UsageError("-preserve-order applies to a split. Add -split-percentage, such as 66.")
+
+    def held_out(self, data: Dataset) -> tuple[Tested, str, FoldRows] | None:
+        """The kind of test on held-out rows, its description, and its training and test rows."""
+        random = JavaRandom(self.fold_seed)
+        if self.split_percentage is not None:
+            split = percentage_split(len(data), self.split_percentage, None if self.preserve_order else random)
+            return "test split", f"split {plain(self.split_percentage)}% train, remainder test", [split]
+        if self.no_cv:
+            return None
+        count = self.folds or DEFAULT_FOLDS
+        return ("cross-validation", f"{count}-fold cross-validation", cross_validation_folds(data, count, random))
+
+
+class Test(NamedTuple):
+    scores: Scores
+    statistics: Statistics
+    seconds: float
+
+
+class ClassifierRun(NamedTuple):
+    info: RunInfo
+    trained: Trained | None  # fitted on all the rows; None when nothing asked for it
+    build_seconds: float | None
+    tests: list[Test]  # the last one is the headline
+    costs: Floats | None
+    data: Dataset | None = None  # the training rows, unless the model was loaded
+
+
+def evaluate_classifier(
+    scheme: Classifier,
+    data: Dataset,
+    testing: Testing,
+    test_data: Dataset | None = None,
+    costs: Floats | None = None,
+    *,
+    needs_model: bool = True,
+    shuffling: Shuffling | None = None,
+) -> ClassifierRun:
+    """`data` has its roles assigned, and `test_data` is conformed to it."""
+    if test_data is not None and (testing.no_cv or testing.split_percentage or testing.folds):
+        raise UsageError("-T is the test, so -x, -no-cv and -split-percentage do not apply. Keep one way to test.")
+    scheme.require_rows(data)
+    scheme.check_data(scheme.visible(data))
+    require_memory(3 * data.stored_values().nbytes, f"Training and testing {scheme.name} on {len(data)} rows")
+    held_out = testing.held_out(data) if test_data is None else None
+    if shuffling and test_data is None and not held_out:
+        raise UsageError("--importance is measured on held-out rows, and -no-cv leaves none. Remove -no-cv.")
+
+    def timed(score: Callable[[], Scores]) -> Test:
+        start = time.perf_counter()
+        scores = score()
+        return Test(scores, measure(scores, costs, testing.information), time.perf_counter() - start)
+
+    def with_all_rows() -> tuple[Trained | None, float | None, list[Test]]:
+        if not needs_model and testing.no_training_statistics and held_out:
+            return None, None, []
+        start = time.perf_counter()
+        trained = train(scheme, data)
+        seconds, prior, tests = time.perf_counter() - start, data.class_prior(), []
+        if not testing.no_training_statistics:
+            tests.append(timed(lambda: score_rows("training data", trained, data, prior)))
+        if test_data is not None:
+            tests.append(timed(lambda: _score_test_file(trained, test_data, prior, shuffling)))
+        return trained, seconds, tests
+
+    jobs: list[Callable[[], Any]] = [with_all_rows]
+    mode = "evaluate on training data" if test_data is None else f"supplied test set of {len(test_data)} instances"
+    if held_out:
+        tested, mode, folds = held_out
+        score = shuffling.score_folds if shuffling else score_folds
+        jobs.append(lambda: timed(lambda: score(tested, scheme, data, folds)))
+    (trained, seconds, tests), *held_out_tests = parallel_map(lambda job: job(), jobs)
+    tests += held_out_tests
+    if tests and not tests[-1].statistics.beats_zero_r and not scheme.is_baseline:
+        advice = [part.advice_when_weak() for part in scheme.parts() if isinstance(part, Classifier)]
+        baseline = "the commonest class" if data.header.target.is_nominal else "the mean"
+        notice(" ".join([f"The model does no better than ZeroR, which always predicts {baseline}.", *advice]).strip())
+    return ClassifierRun(RunInfo.of(scheme, data, mode), trained, seconds, tests, costs, data)
+
+
+def _score_test_file(trained: Trained, data: Dataset, prior: Floats | None, shuffling: Shuffling | None) -> Scores:
+    scores = score_rows("test data", trained, data, prior)
+    return shuffling.add_to(scores, trained) if shuffling else scores
+
+
+def evaluate_saved(
+    trained: Trained, test_data: Dataset, costs: Floats | None = None, shuffling: Shuffling | None = None
+) -> ClassifierRun:
+    """A saved model keeps no priors, so the relative errors are left out, as in Weka."""
+    start = time.perf_counter()
+    scores = _score_test_file(trained, test_data, None, shuffling)
+    test = Test(scores, measure(scores, costs), time.perf_counter() - start)
+    info = RunInfo.of_saved(trained, f"supplied test set of {len(test_data)} instances")
+    return ClassifierRun(info, trained, None, [test], costs)
