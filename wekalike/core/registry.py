@@ -12,12 +12,15 @@ from wekalike.core.lacking import nearest_to_lacking
 # For each kind: the name of its table, and the packages whose `__init__.py` holds one. A table maps full names to
 # modules. The class is named as the full name ends, unless `:Class` follows the module.
 # Where two schemes share a short name, the first has it.
-_FAMILIES = ("bayes", "linear", "svm", "networks", "lazy", "rules", "trees", "meta")
+_FAMILIES = ("boosting", "bayes", "linear", "svm", "networks", "lazy", "rules", "trees", "meta", "decisions")
 KINDS = {
     "classifier": ("CLASSIFIERS", [f"classifiers.{family}" for family in _FAMILIES]),
     "clusterer": ("CLUSTERERS", ["clusterers"]),
     "associator": ("ASSOCIATORS", ["associations"]),
-    "filter": ("FILTERS", ["filters.columns", "filters.rows", "filters.text", "selection", "filters"]),
+    "filter": (
+        "FILTERS",
+        ["filters.columns", "filters.rows", "filters.text", "filters.features", "selection", "filters"],
+    ),
     "evaluator": ("EVALUATORS", ["selection"]),
     "search": ("SEARCHES", ["selection"]),
     "kernel": ("KERNELS", ["classifiers.svm"]),

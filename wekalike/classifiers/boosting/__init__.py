@@ -1,0 +1,3 @@
+"""Gradient boosting, and the blend that is the default classifier."""
+
+CLASSIFIERS: dict[str, str] = {}

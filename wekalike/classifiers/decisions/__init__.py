@@ -1,0 +1,3 @@
+"""Wrappers that change how a classifier weighs its mistakes."""
+
+CLASSIFIERS: dict[str, str] = {}
