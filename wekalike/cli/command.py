@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any, ClassVar
 
@@ -34,6 +34,11 @@ class Command(Options, ABC):
     @classmethod
     def name(cls) -> str:
         return cls.__name__.lower()
+
+    @classmethod
+    def default_for(cls, words: Sequence[str]) -> str | None:
+        """The scheme to run when none is named. `words` are all that were typed after the command's name."""
+        return cls.default_scheme
 
     @classmethod
     def scheme_defaults(cls, scheme: str, given: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -80,8 +85,9 @@ def _may_be_data(word: str) -> bool:
 def parse(
     declaration: type[Command], entry: registry.Entry | None, word_lists: list[list[str]]
 ) -> tuple[Command, Scheme | None]:
-    if entry is None and declaration.default_scheme and not _loads_model(word_lists):
-        entry = registry.find(declaration.default_scheme, declaration.scheme_kind)
+    typed = [word for words in word_lists for word in words]
+    if entry is None and not _loads_model(typed) and (default := declaration.default_for(typed)):
+        entry = registry.find(default, declaration.scheme_kind)
     command = Collector(declaration)
     scheme = Collector(entry.load()) if entry else None
     subject = f"{declaration.name()} {entry.name}" if entry else declaration.name()
@@ -104,9 +110,9 @@ def parse(
     return command.build(), scheme.build() if scheme else None
 
 
-def _loads_model(word_lists: list[list[str]]) -> bool:
+def _loads_model(words: list[str]) -> bool:
     """A saved model brings its own scheme, so the default one is not wanted."""
-    return any(word.partition("=")[0] in ("-l", "--load") for words in word_lists for word in words)
+    return any(word.partition("=")[0] in ("-l", "--load") for word in words)
 
 
 def required(value: str | None, what: str, command: Command) -> str:
