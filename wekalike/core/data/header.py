@@ -27,6 +27,9 @@ class Attribute:
     named_id: bool = field(default=False, compare=False)  # the user named it, so not even a seed is drawn from it
     # How the training file wrote the values, for a new file that leaves it open: a decimal comma, or a date order.
     spelling: str = field(default="", compare=False)
+    # The sign that reading took off the numbers, such as %. "" when they had none, and None when that is not known.
+    unit: str | None = field(default=None, compare=False)
+    is_blank: bool = field(default=False, compare=False)  # it is numeric only because the file gave it no value
 
     @property
     def is_numeric(self) -> bool:
