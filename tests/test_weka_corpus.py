@@ -3,42 +3,27 @@
 import re
 
 import pytest
-from weka_corpus import read_cases
+from weka_corpus import read_cases, without_timings
 
-UNCOMPARED = ("Time taken", "Elapsed time", "Options:", "Number of kernel evaluations", "=== Evaluation ===")
 LONG_NUMBER = re.compile(r"-?\d+\.\d{7,}(?:E-?\d+)?")
+KERNEL_COUNT = re.compile(r"(?<=Number of kernel evaluations:).*")
 HEADLINES = {"Correctly Classified Instances": 1.0, "Correlation coefficient": 0.005, "Mean absolute error": 0.01}
 
 
-def content(text):
-    lines = [line.rstrip() for line in text.splitlines() if line.strip() and not line.startswith(UNCOMPARED)]
-    return [line for line in lines if not re.match(r"@relation .*weka(like)?\.filters", line)]
+def lines(text):
+    return [line.rstrip() for line in LONG_NUMBER.sub("#", KERNEL_COUNT.sub("", text)).split("\n")]
 
 
-def assert_same_lines(ours, wekas):
-    """Spacing counts. Numbers printed in full may differ in their last digits, as `exp` does."""
-    assert [LONG_NUMBER.sub("#", line) for line in ours] == [LONG_NUMBER.sub("#", line) for line in wekas]
-    got, want = ([float(n) for n in LONG_NUMBER.findall("\n".join(lines))] for lines in (ours, wekas))
+def same(ours, wekas):
+    """Line for line. Spacing and blank lines count. Numbers printed in full may differ in their last digits."""
+    assert lines(ours) == lines(wekas)
+    got, want = ([float(n) for n in LONG_NUMBER.findall(text)] for text in (ours, wekas))
     assert got == pytest.approx(want, rel=1e-7, abs=1e-9)
 
 
 def only(ours, wekas):
-    """Output for programs: Weka's lines and no others."""
-    assert_same_lines(content(ours), content(wekas))
-
-
-def same(ours, wekas):
-    """A report: after the run information, Weka's lines, apart from titled sections that only we print."""
-    want = content(wekas)
-    got, keeping = [], True
-    for line in content(re.sub(r"\A=== Run information ===\n\n(.+\n)+", "", ours)):
-        if re.fullmatch("=== .* ===", line):
-            keeping = line in want or not got
-            if line not in want:
-                continue
-        if keeping:
-            got.append(line)
-    assert_same_lines(got, want)
+    """Output for programs. It is compared in the same way, but for the name of a filtered relation."""
+    same(*(re.sub(r"\A@relation .*weka\.filters.*", "@relation", text) for text in (ours, wekas)))
 
 
 def near(ours, wekas):
@@ -54,4 +39,4 @@ def near(ours, wekas):
 @pytest.mark.parametrize("case", read_cases(), ids=lambda case: f"{case.topic}-{case.recording.stem}")
 def test_agrees_with_weka(case, cli):
     compare = {"only": only, "same": same, "near": near}[case.comparison]
-    compare(cli(case.command).out, case.recording.read_text(encoding="utf-8"))
+    compare(without_timings(cli(case.command).out), case.recording.read_text(encoding="utf-8"))

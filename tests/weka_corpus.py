@@ -27,6 +27,10 @@ class Case(NamedTuple):
         return CASES / "recorded" / self.topic / f"{scheme}-{digest}.txt"
 
 
+def without_timings(text):
+    return TIMING.sub("", text)
+
+
 def read_cases(topics=()):
     return [
         Case(file.stem, *(part.strip() for part in line.split("|", 1)))
@@ -45,7 +49,7 @@ def record(weka, topics):
         if not run.stdout.strip() or "Exception" in run.stderr:  # Weka exits with 0 after an error
             sys.exit(f"Weka failed on: {case.command}\n{run.stderr[-1000:]}")
         case.recording.parent.mkdir(parents=True, exist_ok=True)
-        case.recording.write_text(TIMING.sub("", run.stdout), encoding="utf-8")
+        case.recording.write_text(without_timings(run.stdout), encoding="utf-8")
     for folder in {case.recording.parent for case in cases}:
         for stale in set(folder.iterdir()) - {case.recording for case in cases}:
             stale.unlink()

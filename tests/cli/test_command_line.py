@@ -23,13 +23,15 @@ def test_the_four_spellings_are_one_run(cli):
         f"classify {data} -K 0 -split-percentage 10",
         f"classify libsvm {data} --kernel linear --split-percentage 10",
         f'classify "weka.classifiers.functions.LibSVM -K 0 -D 3 -split-percentage 10" -t {data}',
-        f"weka.classifiers.functions.LibSVM -K 0 -t {data} -split-percentage 10",
-        f"weka.Run -no-scan .LibSVM -K 0 -t {data} -split-percentage 10",
         f"classify -t {data} LibSVM -K 0 --split-percentage=10",
     ]
     reports = {timeless(cli(spelling).out) for spelling in spellings}
     assert len(reports) == 1
-    assert re.search(r"Scheme: +weka.classifiers.functions.LibSVM -S 0 -K 0 ", reports.pop())
+    report = reports.pop()
+    assert re.search(r"Scheme: +weka.classifiers.functions.LibSVM -S 0 -K 0 ", report)
+    as_weka = cli(f"weka.classifiers.functions.LibSVM -K 0 -t {data} -split-percentage 10").out
+    assert as_weka.partition("=== Error on test split ===")[2].strip() in report
+    assert "Run information" not in as_weka
 
 
 @pytest.mark.parametrize("command", [*COMMANDS, "classify J48", "weka.clusterers.EM"])

@@ -6,7 +6,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from wekalike.core import registry
 from wekalike.core.errors import UsageError, excerpt
@@ -16,7 +16,17 @@ from wekalike.core.options.words import split_words
 from wekalike.core.schemes.scheme import Scheme
 
 command_line: ContextVar[list[str]] = ContextVar("command_line")  # of the run in progress, for a page to show
-HELP_WORDS = ("-h", "--help", "-help")
+HELP_WORDS = ("-h", "--help", "-help", "-info", "-synopsis")
+
+
+class WekaSpelling(NamedTuple):
+    """What Weka's text needs to know of a command line that starts with a Weka class."""
+
+    scheme_kind: str
+    options: list[str]  # the scheme's, as typed
+
+
+weka_spelling: ContextVar[WekaSpelling | None] = ContextVar("weka_spelling", default=None)
 
 
 class Command(Options, ABC):
@@ -82,9 +92,13 @@ def _may_be_data(word: str) -> bool:
     return not name.startswith(("weka.", ".")) and " -" not in word and 1 < len(ending) <= len(".parquet")
 
 
-def parse(
-    declaration: type[Command], entry: registry.Entry | None, word_lists: list[list[str]]
-) -> tuple[Command, Scheme | None]:
+class Parsed(NamedTuple):
+    command: Command
+    scheme: Scheme | None
+    scheme_options: list[str]  # as typed
+
+
+def parse(declaration: type[Command], entry: registry.Entry | None, word_lists: list[list[str]]) -> Parsed:
     typed = [word for words in word_lists for word in words]
     if entry is None and not _loads_model(typed) and (default := declaration.default_for(typed)):
         entry = registry.find(default, declaration.scheme_kind)
@@ -107,7 +121,7 @@ def parse(
         raise UsageError(f"There is no place for '{excerpt(bare[0])}'. {advice}")
     if entry and scheme:
         scheme.values = {**declaration.scheme_defaults(entry.name, scheme.values), **scheme.values}
-    return command.build(), scheme.build() if scheme else None
+    return Parsed(command.build(), scheme.build() if scheme else None, scheme.typed if scheme else [])
 
 
 def _loads_model(words: list[str]) -> bool:

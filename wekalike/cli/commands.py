@@ -5,6 +5,7 @@ from __future__ import annotations
 from importlib import import_module
 
 from wekalike.cli.command import Command
+from wekalike.cli.weka_words import without_launcher
 from wekalike.core import registry
 from wekalike.core.errors import UsageError, excerpt, suggestion
 from wekalike.core.lacking import nearest_to_lacking
@@ -25,6 +26,9 @@ COMMANDS = (
     "generate",
     "schemes",
 )
+# Commands that only the name of their Weka class starts.
+_WEKA_UTILITIES = {"weka.core.Instances": "instances", "weka.core.Version": "version"}
+_OPTIONS_OF_DESCRIBE = ("-c", "-i", "--class", "--data", "--format", "--html", "--plot")
 
 
 def load_command(name: str) -> type[Command]:
@@ -36,16 +40,16 @@ def as_command(words: list[str]) -> list[str]:
     first, *rest = words
     if first in COMMANDS:
         return words
-    if first == "weka.Run":
-        rest = [word for word in rest if word not in ("-no-scan", "-no-load")]
-        return as_command(rest or ["schemes"])
+    if (launched := without_launcher(words)) != words:
+        return as_command(launched or ["schemes"])
     name = next(iter(first.split()), "")
     if name.endswith(("Loader", "Saver")):
         from wekalike.cli.convert import converter_words
 
         return ["convert", *converter_words(name, rest)]
-    if name == "weka.core.Instances":
-        return ["describe", *rest]
+    if name in _WEKA_UTILITIES:
+        asks_for_more = name.endswith("Instances") and any(word.startswith(_OPTIONS_OF_DESCRIBE) for word in rest)
+        return ["describe" if asks_for_more else _WEKA_UTILITIES[name], *rest]
     if "." not in name and not registry.lookup(name) and not nearest_to_lacking(name):
         known = [*COMMANDS, *(entry.name for entry in registry.entries())]
         hint = suggestion(name, known) or f" The commands are {', '.join(COMMANDS)}."

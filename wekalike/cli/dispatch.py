@@ -3,45 +3,65 @@
 import gc
 from collections.abc import Iterator, Sequence
 
-from wekalike.cli.command import HELP_WORDS, Command, command_line, find_scheme, parse
+from wekalike.cli import weka_words
+from wekalike.cli.command import HELP_WORDS, Command, WekaSpelling, command_line, find_scheme, parse, weka_spelling
 from wekalike.cli.commands import as_command, load_command
 from wekalike.cli.terminal import TerminalMonitor
 from wekalike.core.errors import UsageError
-from wekalike.core.monitor import monitored_by
+from wekalike.core.monitor import monitored_by, notice
 from wekalike.core.options.declarations import READ_FILE, WRITTEN_FILE, Options, declared, groups
 from wekalike.core.parallel.threads import using_threads
-from wekalike.formats.output import STANDARD_STREAM, all_or_nothing, check_outputs
+from wekalike.formats.output import STANDARD_STREAM, all_or_nothing, check_outputs, write_pieces
 
 
 def dispatch(words: list[str]) -> None:
+    words = weka_words.without_java_flags(words) or words
     if not words or words[0].startswith("-"):  # a run does not import click, which would add a tenth to a small one
         from wekalike.cli.overview import answer
 
         answer(words)
         return
+    as_weka, notices = weka_words.is_weka_spelling(words), list[str]()
+    if as_weka:
+        words, notices = weka_words.with_current_names(weka_words.without_launcher(words) or words)
     name, *rest = as_command(words)
+    if as_weka and name == "classify":
+        rest, more = weka_words.without_idle_test_options(rest)
+        notices += more
     declaration = load_command(name)
     gc.freeze()
     gc.enable()
-    execute(declaration, rest)
+    execute(declaration, rest, as_weka, notices)
 
 
-def execute(declaration: type[Command], typed: Sequence[str]) -> None:
+def execute(declaration: type[Command], typed: Sequence[str], as_weka: bool, notices: Sequence[str]) -> None:
     entry, scheme_words, words = find_scheme(declaration, list(typed))
     if any(word in HELP_WORDS for word in (*words, *scheme_words)):
         from wekalike.cli.help import help_text
 
-        print(help_text(declaration, entry))
+        write_pieces(None, [help_text(declaration, entry), "\n"])
         return
-    command, scheme = parse(declaration, entry, [scheme_words, words])
+    command, scheme, options = parse(declaration, entry, [scheme_words, words])
     files = [found for owner in (command, scheme) if owner for found in _files(owner)]
     if files.count((STANDARD_STREAM, False)) > 1:
         raise UsageError("Standard input can be read only once. Give the other table as a file.")
     check_outputs([path for path, writes in files if writes], [path for path, writes in files if not writes])
     with using_threads(command.threads), TerminalMonitor(command.quiet) as monitor, monitored_by(monitor):
         command_line.set([declaration.name(), *typed])
+        weka_spelling.set(WekaSpelling(entry.kind, options) if as_weka and entry else None)
+        for text in notices:
+            notice(text)
         with all_or_nothing():
             command.run(scheme)
+        if as_weka and _ends_with_blank_line(command):
+            write_pieces(None, ["\n"])
+
+
+def _ends_with_blank_line(command: Command) -> bool:
+    """Weka prints one after a classifier's graph and after a clusterer's list of rows."""
+    given = vars(command)
+    is_bare = given.get("graph") is True or (command.name() == "cluster" and given["only_predictions"] is not None)
+    return is_bare and given["reporting"].output in (None, STANDARD_STREAM)
 
 
 def _files(owner: Options) -> Iterator[tuple[str, bool]]:

@@ -2,11 +2,14 @@
 
 import re
 import sys
+from collections.abc import Iterable
 
+from wekalike.cli.command import weka_spelling
 from wekalike.cli.terminal import styled, wants_colour
 from wekalike.core.options.declarations import Options, choice, path
 from wekalike.formats.output import STANDARD_STREAM, write_pieces
 from wekalike.reports.report import Report, Streamed
+from wekalike.reports.weka.text import weka_text
 
 
 class ReportOptions(Options):
@@ -27,9 +30,14 @@ class ReportOptions(Options):
 
             write_pieces(self.output, csv_report(report.table()))
         elif self.output in (None, STANDARD_STREAM) and wants_colour(sys.stdout):
-            write_pieces(None, map(_with_bold_titles, report.text()))
+            write_pieces(None, map(_with_bold_titles, _text(report)))
         else:
-            write_pieces(self.output, report.text())
+            write_pieces(self.output, _text(report))
+
+
+def _text(report: Report) -> Iterable[str | bytes]:
+    spelling = weka_spelling.get()
+    return weka_text(report, *spelling) if spelling else report.text()
 
 
 def _with_bold_titles(piece: str | bytes) -> str | bytes:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from wekalike.core.errors import UsageError, excerpt, suggestion
@@ -19,6 +20,7 @@ class Collector(Generic[Built]):
     def __init__(self, owner: type[Built]) -> None:
         self.owner = owner
         self.values: dict[str, Any] = {}
+        self.typed: list[str] = []  # the words that it took, ignored options included
         self._groups = {name: Collector(member) for name, member in groups(owner).items()}
 
     def options(self) -> Iterator[tuple[Option, Collector[Any]]]:
@@ -50,30 +52,35 @@ def collect(words: Sequence[str], collectors: Sequence[Collector[Any]], subject:
     and `advice` ends the one for an unknown option that resembles no other.
     """
     known = {
-        spelling: (option, collector)
+        spelling: (option, collector, outer)
         for outer in reversed(collectors)
         for option, collector in outer.options()
         for spelling in option.spellings
     }
-    ignored = {name: count for collector in collectors for name, count in collector.owner.ignored.items()}
+    ignored = {name: collector for collector in collectors for name in collector.owner.ignored}
     refused = {name: why for collector in collectors for name, why in collector.owner.refused.items()}
     bare = []
     remaining = iter(words)
     for word in remaining:
         name, equals, attached = word.partition("=") if word.startswith("--") else (word, "", "")
         if word == "--":
-            _pass_to_base(list(remaining), collectors[-1], subject)
+            passed = list(remaining)
+            _pass_to_base(passed, collectors[-1], subject)
+            collectors[-1].typed += [word, *passed]
         elif not is_option(word):
             bare.append(word)
         elif name in known:
-            option, collector = known[name]
+            option, collector, outer = known[name]
             value = attached if equals else True if option.is_flag else next(remaining, None)
             if value is None or (not equals and value in known and str(value).startswith("--")):
                 raise UsageError(f"{name} needs a value: {option.type.allowed or option.type.metavar}.")
             collector.store(option, value)
+            outer.typed += [word] if equals or option.is_flag else [word, str(value)]
         elif name in ignored:
-            if ignored[name] and next(remaining, None) is None:
+            count = ignored[name].owner.ignored[name]
+            if len(values := list(islice(remaining, count))) < count:
                 raise UsageError(f"{name} needs a value.")
+            ignored[name].typed += [word, *values]
         elif name in refused:
             raise UsageError(f"Weka's option {name} is not supported by {subject}. {refused[name]}")
         else:

@@ -1,0 +1,45 @@
+"""A classifier's run as Weka prints it."""
+
+from collections.abc import Iterator, Sequence
+
+from wekalike.core.numbers import short
+from wekalike.evaluation.summary import summary_text
+from wekalike.reports.classification import ClassifierReport, _costs_text
+from wekalike.reports.importance import importance_text
+from wekalike.reports.prediction_list import PlainText, list_title
+from wekalike.reports.report import section
+from wekalike.reports.statistics_text import confusion_text, per_class_text
+from wekalike.runs.testing import Test
+
+
+def text(report: ClassifierReport, options: Sequence[str]) -> Iterator[str | bytes]:
+    run = report.run
+    if run.trained and report.show_model:
+        if options:
+            yield "\nOptions: " + "".join(f'"{word}" ' if " " in word else f"{word} " for word in options) + "\n"
+        yield section("Classifier model (full training set)", run.trained.describe() + "\n")
+        yield f"\nTime taken to build model: {short(run.build_seconds or 0, 2)} seconds\n"
+    if run.costs is not None:
+        yield section("Evaluation Cost Matrix", _costs_text(run.costs))
+    for test in run.tests:
+        if report.predictions and test is run.tests[-1]:
+            yield section(list_title(test.scores))
+            yield from PlainText().lines(test.scores)
+        yield from _test_text(test, report.per_class)
+        if test.scores.loss_rises is not None:
+            yield from importance_text(test.scores)
+
+
+def _test_text(test: Test, per_class: bool) -> Iterator[str]:
+    tested, target, statistics = test.scores.tested, test.scores.data.header.target, test.statistics
+    seconds = short(test.seconds, 2)
+    if tested == "cross-validation":
+        yield f"\nTime taken to perform cross-validation: {seconds} seconds\n\n"
+        yield section("Stratified cross-validation" if target.is_nominal else "Cross-validation")
+    else:
+        yield f"\nTime taken to test model on {tested}: {seconds} seconds\n" + section(f"Error on {tested}")
+    yield summary_text(statistics.summary)
+    if target.is_nominal:
+        if per_class:
+            yield "\n" + section("Detailed Accuracy By Class", per_class_text(statistics, target.labels))
+        yield "\n" + section("Confusion Matrix", confusion_text(statistics.confusion, target.labels))
