@@ -63,7 +63,8 @@ def test_column_numbers_are_the_files_and_a_class_of_digits_is_labels(cli, workd
     outcome = cli('classify NaiveBayes t.csv --id id --filter "Remove -R 3" -no-cv --format json')
     assert json.loads(outcome.out)["model"]["filtered_attributes"] == ["x", "y"]
     assert "labels 0, 1" in outcome.err
-    assert "still text after filtering: note." in cli('classify NaiveBayes t.csv --filter "StringToNominal -R 1"').err
+    as_text = cli('classify NaiveBayes t.csv --string id,note --filter "StringToNominal -R 1"')
+    assert "still text after filtering: note." in as_text.err
 
 
 def test_the_tree_beneath_a_filter_can_be_drawn(cli):

@@ -3,24 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from wekalike.associations.slots import count_slots, first_slots, list_codes, non_binary_columns, slot_labels
 from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data.labels import truth_of
 from wekalike.core.errors import UsageError, excerpt, listing, suggestion
 from wekalike.core.numerics.arrays import Bools, Ints, SmallInts
 from wekalike.core.parallel.parts import PartedRows
 from wekalike.formats.baskets import is_basket_column
-
-_TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(("false", "f", "no", "n", "0"), False)
-
-
-@lru_cache(256)
-def truth_of(label: str) -> bool | None:
-    return _TRUTH.get(label.strip().casefold())
 
 
 def is_yes_no(attribute: Attribute) -> bool:

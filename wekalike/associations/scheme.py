@@ -10,13 +10,14 @@ from typing import ClassVar
 import numpy as np
 
 from wekalike.associations.advice import why_no_itemsets, why_no_rules
-from wekalike.associations.items import Items, Survey, is_yes_no, measured_columns, truth_of
+from wekalike.associations.items import Items, Survey, is_yes_no, measured_columns
 from wekalike.associations.miner import Miner, TooManyItemsets
 from wekalike.associations.model import Findings, ItemsetKind, ItemsetModel, Itemsets, RuleMeasure, RuleModel, as_weka
 from wekalike.associations.rules import Demands, Ranking, RuleBuilder
 from wekalike.associations.search import Cycle, Support, chosen_itemsets, findings_of
 from wekalike.associations.slots import slot_labels
 from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data.labels import truth_of
 from wekalike.core.errors import DataError, UsageError, listing
 from wekalike.core.monitor import notice, stop_if_abandoned
 from wekalike.core.options.declarations import choice, declared, flag, integer, real, text

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wekalike.associations.items import truth_of
 from wekalike.associations.listing import texts
 from wekalike.associations.model import Findings
 from wekalike.associations.slots import first_slots, list_codes, slot_labels
 from wekalike.associations.suggestion_loops import suggest
 from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data.labels import truth_of
 from wekalike.core.data.matching import positions_by_name
 from wekalike.core.errors import DataError, listing
 from wekalike.core.limits import require_memory

@@ -5,20 +5,21 @@ import os
 from wekalike.cli.command import Command, required
 from wekalike.cli.plot_options import PlotOptions
 from wekalike.core.errors import UsageError, WekalikeError
-from wekalike.core.options.declarations import READ_FILE, columns, group, option, path
+from wekalike.core.options.declarations import READ_FILE, group, option, path
 from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.scheme import SchemeType
 from wekalike.experiments.design import Design
 from wekalike.experiments.experiment import run_experiment
 from wekalike.formats.output import put_in_place
-from wekalike.formats.reading import ReadOptions, read
+from wekalike.formats.reading import ReadOptions
 from wekalike.formats.source import shown_name
 from wekalike.reports.experiment import ExperimentReport
 from wekalike.runs.filter_options import FilterOptions
+from wekalike.runs.role_options import RoleOptions, read_for_learning
 from wekalike.runs.scheduling import Scheduling
 
 
-class Experiment(Command):
+class Experiment(RoleOptions, Command):
     """Compare classifiers by repeated cross-validation on identical folds.
 
     Each scheme is tested against the first with the corrected resampled t-test. With no --scheme, a set that
@@ -33,8 +34,6 @@ class Experiment(Command):
     schemes: tuple[Classifier, ...] = option(
         "", (), "A scheme to compare. Repeat for more.", SchemeType("classifier"), long="--scheme", repeats=True
     )
-    target: str = columns("-c", "", "The class column. The last one unless given.", long="--class")
-    id: str | None = columns("", None, "Columns never to learn from.")
     results: str | None = path("", "Keep finished folds here, and skip those that it already holds.", writes=True)
     design: Design = group(Design)
     filtering: FilterOptions = group(FilterOptions)
@@ -50,11 +49,15 @@ class Experiment(Command):
     def run(self, scheme: None) -> None:
         required(next(iter(self.data), None), "data", self)
         sources = list(dict.fromkeys(self.data))
-        tables = dict(zip(_names(sources), (read(source, self.reading) for source in sources), strict=True))
-        with self.scheduling.connected():
-            run = run_experiment(
-                tables, self.schemes, self.design, self.target, self.id, self.results, self.filtering.around
+        tables = dict(
+            zip(
+                _names(sources),
+                (read_for_learning(source, self.reading, self.carried) for source in sources),
+                strict=True,
             )
+        )
+        with self.scheduling.connected():
+            run = run_experiment(tables, self.schemes, self.design, self, self.results, self.filtering.around)
         self.reporting.write(ExperimentReport(run))
         if run.failures:
             put_in_place()

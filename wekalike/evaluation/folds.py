@@ -1,4 +1,4 @@
-"""Weka's ways of cutting rows into training and test sets. All work on row numbers."""
+"""Weka's ways of cutting rows into training and test sets, unless the rows have groups. All work on row numbers."""
 
 import math
 
@@ -6,9 +6,10 @@ import numpy as np
 
 from wekalike.core.data import Dataset
 from wekalike.core.errors import DataError
-from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.numerics.arrays import Floats, Ints, starts_of
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.evaluation.folds_loops import gather_classes
+from wekalike.evaluation.groups import deal_groups, group_count, leading_groups
 
 
 def stratify(rows: Ints, classes: Floats, fold_count: int) -> Ints:
@@ -29,12 +30,14 @@ def cut_fold(rows: Ints, fold_count: int, fold: int) -> tuple[Ints, Ints]:
 class Folds:
     """The training and test rows of each fold. They are made on demand, so memory stays linear."""
 
-    def __init__(self, rows: Ints, count: int, random: JavaRandom) -> None:
+    def __init__(self, rows: Ints, count: int, random: JavaRandom, sizes: Ints | None = None) -> None:
+        """Without `sizes` the folds are as equal as can be."""
         self.rows = rows  # the test rows of all folds, in order
-        self._states = []
-        for fold in range(count):  # one generator runs on through the shuffle of every training set
+        sizes = len(rows) // count + (np.arange(count) < len(rows) % count) if sizes is None else sizes
+        self._starts, self._states = starts_of(sizes), []
+        for size in sizes.tolist():  # one generator runs on through the shuffle of every training set
             self._states.append(random.state)
-            random.permutation(len(rows) - len(rows) // count - (fold < len(rows) % count))
+            random.permutation(len(rows) - size)
 
     def __len__(self) -> int:
         return len(self._states)
@@ -42,24 +45,42 @@ class Folds:
     def __getitem__(self, fold: int) -> tuple[Ints, Ints]:
         random = JavaRandom(0)
         random.state = self._states[fold]
-        training, test = cut_fold(self.rows, len(self), fold)
-        return training[random.permutation(len(training))], test
+        start, end = self._starts[fold : fold + 2]
+        training = np.concatenate([self.rows[:start], self.rows[end:]])
+        return training[random.permutation(len(training))], self.rows[start:end]
 
 
 def cross_validation_folds(data: Dataset, count: int, random: JavaRandom) -> Folds:
-    """Shuffled folds, stratified when the data has a nominal class."""
+    """Shuffled folds, stratified when the data has a nominal class.
+
+    Groups stay whole, so there are fewer folds than `count` when there are fewer groups. A lone group is cut by rows.
+    """
     if count > len(data):
         advice = f"Use -x {len(data)} or fewer." if len(data) > 1 else "Give more rows."
         raise DataError(f"{count} folds need at least {count} rows, and there are {len(data)}. {advice}")
     rows = random.permutation(len(data))
-    if data.header.class_index is not None and data.header.target.is_nominal:
-        rows = stratify(rows, data.targets(), count)
-    return Folds(rows, count, random)
+    classes = data.targets() if data.header.class_index is not None and data.header.target.is_nominal else None
+    if data.groups is None or (groups := group_count(data.groups)) < 2:
+        return Folds(rows if classes is None else stratify(rows, classes, count), count, random)
+    count = min(count, groups)
+    folds = deal_groups(data.groups, classes, count, random)
+    return Folds(rows[np.argsort(folds[rows], kind="stable")], count, random, np.bincount(folds))
 
 
-def percentage_split(row_count: int, percentage: float, random: JavaRandom | None) -> tuple[Ints, Ints]:
-    """Training and test rows. Without a generator they keep their order."""
+def require_groups(data: Dataset, fold_count: int) -> None:
+    """For a number of folds that the user has asked for."""
+    if data.groups is not None and (groups := group_count(data.groups)) < fold_count:
+        raise DataError(f"{fold_count} folds need as many groups, and there are {groups}. Use -x {groups} or fewer.")
+
+
+def percentage_split(
+    row_count: int, percentage: float, random: JavaRandom | None, groups: Ints | None = None
+) -> tuple[Ints, Ints]:
+    """Training and test rows. Without a generator they keep their order. A Dataset's `groups` stay whole."""
     rows = random.permutation(row_count) if random else np.arange(row_count)
+    if groups is not None and group_count(groups) > 1:
+        trains = leading_groups(groups, percentage / 100, random)[rows]
+        return rows[trains], rows[~trains]
     cut = math.floor(row_count * percentage / 100 + 0.5)
     if not 0 < cut < row_count:
         raise DataError(

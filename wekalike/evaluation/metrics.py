@@ -3,9 +3,14 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from wekalike.core.data import Attribute
-from wekalike.core.errors import UsageError
+from wekalike.core.errors import UsageError, excerpt
 from wekalike.evaluation.statistics import Statistics
+
+# Averaged over the classes, these mostly measure the commonest one: weighted recall is simply accuracy.
+_OF_THE_POSITIVE_CLASS = ("precision", "recall", "f-measure", "prc-area")
 
 
 class Metric(NamedTuple):
@@ -14,11 +19,21 @@ class Metric(NamedTuple):
     higher_is_better: bool
     for_labels: bool = True
     for_numbers: bool = False
+    positive: str | None = None  # the class that it is measured for, where it is not an average
+
+    @property
+    def title(self) -> str:
+        return self.name if self.positive is None else f"{self.name} of {excerpt(self.positive)}"
 
     def suits(self, target: Attribute) -> bool:
         return self.for_labels if target.is_nominal else self.for_numbers
 
     def of(self, statistics: Statistics) -> float:
+        if self.name in _OF_THE_POSITIVE_CLASS and (positive := statistics.positive) is not None:
+            if not statistics.confusion[positive].any():
+                return math.nan  # no row was there to be found
+            # A model that never names the class scores 0. To leave such a fold out would flatter it.
+            return float(np.nan_to_num(statistics.per_class[self.key][positive]))
         return float((statistics.weighted_average | statistics.summary).get(self.key, math.nan))
 
     def gain(self, difference: float) -> float:
@@ -53,4 +68,4 @@ def metric_for(target: Attribute, name: str | None) -> Metric:
         suitable = ", ".join(other.name for other in METRICS.values() if other.suits(target))
         other = " Or read it as labels with --nominal." * target.is_numeric
         raise UsageError(f"'{target.name}' is {target.kind}, so {name} does not apply. Choose among {suitable}.{other}")
-    return metric
+    return metric._replace(positive=target.positive) if metric.name in _OF_THE_POSITIVE_CLASS else metric

@@ -9,6 +9,7 @@ import numpy as np
 from wekalike.core.numerics.arrays import Floats
 from wekalike.core.parallel.threads import parallel_map
 from wekalike.evaluation.curves import Curve, f_measure, ratio
+from wekalike.evaluation.positive import positive_class
 from wekalike.evaluation.scoring import Scores
 from wekalike.evaluation.summary import Labelled, summarise_labels, summarise_numbers
 
@@ -21,6 +22,7 @@ class Statistics(NamedTuple):
     weighted_average: dict[str, float]
     confusion: Floats  # a row for each actual class
     beats_zero_r: bool
+    positive: int | None = None  # the class that is looked for
 
 
 def measure(scores: Scores, costs: Floats | None = None, information: bool = False) -> Statistics:
@@ -34,7 +36,7 @@ def measure(scores: Scores, costs: Floats | None = None, information: bool = Fal
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         if scores.data.header.target.is_nominal:
             rows = Labelled(actual.astype(np.int64), weights, predicted, folds, scores.priors)
-            statistics = _measure_labels(rows, costs, information)
+            statistics = _measure_labels(rows, costs, information)._replace(positive=positive_class(scores.data))
         else:
             priors = None if scores.priors is None else scores.priors[folds, 0]
             summary, beats_zero_r = summarise_numbers(actual, weights, predicted[:, 0], priors)

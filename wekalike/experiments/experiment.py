@@ -15,14 +15,15 @@ from wekalike.core.numerics.arrays import Floats
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.parallel.workers import spread
 from wekalike.core.schemes.contract import Classifier
-from wekalike.core.schemes.roles import assign_roles, find_class
-from wekalike.evaluation.folds import Folds, cross_validation_folds
+from wekalike.core.schemes.roles import find_class
+from wekalike.evaluation.folds import Folds, cross_validation_folds, require_groups
 from wekalike.evaluation.metrics import Metric, metric_for
 from wekalike.experiments.bias_variance import decompose
 from wekalike.experiments.design import Contender, Design, contenders, default_schemes
 from wekalike.experiments.journal import Journal, fingerprint
 from wekalike.experiments.significance import corrected_t_test
 from wekalike.experiments.trials import Outcome, Stage, Trial, run_trial
+from wekalike.runs.role_options import RoleOptions
 
 _CURVE_SHARES = (0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1)
 _CURVE_FEWEST_ROWS = 4
@@ -74,17 +75,17 @@ def run_experiment(
     tables: Mapping[str, Dataset],
     schemes: Sequence[Classifier],
     design: Design,
-    target: str = "",
-    ids: str | None = None,
+    roles: RoleOptions,
     results_file: str | None = None,
     wrap: Callable[[Classifier], Classifier] = lambda scheme: scheme,
 ) -> ExperimentRun:
     """With no schemes, each table gets a set that suits it. `wrap` puts each scheme behind its filters."""
     prepared = []
     for name, data in tables.items():  # every table is checked before the first fold runs
-        chosen = schemes or default_schemes(data, find_class(data.header, target, ids))
+        chosen = schemes or default_schemes(data, find_class(data.header, roles.target, roles.carried))
         field = contenders([Contender(scheme.brief(), wrap(scheme)) for scheme in chosen], design.grid)
-        data = assign_roles(data, [contender.scheme for contender in field], target, ids)
+        data = roles.with_roles(data, [contender.scheme for contender in field], design.folds)
+        require_groups(data, design.folds)
         metric_for(data.header.target, design.metric)
         prepared.append((name, data, field))
     journal = Journal(results_file)

@@ -21,7 +21,7 @@ def fingerprint(data: Dataset, *settings: object) -> str:
     """Differs whenever a value, a column, the settings or the version of wekalike does."""
     digest = hashlib.sha256(repr((__version__, data.attributes, data.header.class_index, settings)).encode())
     layout = (data.cells.starts, data.cells.columns) if isinstance(data.cells, SparseRows) else ()
-    for array in (data.stored_values(), data.weights, *layout):
+    for array in (data.stored_values(), data.weights, *layout, *([] if data.groups is None else [data.groups])):
         digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()[:24]
 

@@ -42,7 +42,7 @@ def gallery(report: ExperimentReport) -> Gallery:
     return Gallery(
         "Comparison on " + ", ".join(comparison.data for comparison in run.comparisons),
         figure_text(best.mean, first.metric.name),
-        f"the best mean {first.metric.name} on {first.data}, by {best.name}",
+        f"the best mean {first.metric.title} on {first.data}, by {best.name}",
         {
             "Test": f"{design.repeats} times {design.folds}-fold cross-validation",
             "Comparison": f"corrected resampled t-test at {design.significance:g}",
@@ -69,7 +69,7 @@ def _draw_scores(run: ExperimentRun, figure: Figure) -> None:
     handles = {}
     for axes, comparison in _scheme_panels(run, figure):
         axes.set_xlabel(
-            f"{comparison.metric.name} ({'higher' if comparison.metric.higher_is_better else 'lower'} is better)"
+            f"{comparison.metric.title} ({'higher' if comparison.metric.higher_is_better else 'lower'} is better)"
         )
         for row, standing in enumerate(comparison.standings):
             if not standing.error:
@@ -101,7 +101,7 @@ def _draw_curves(run: ExperimentRun, figure: Figure) -> None:
         handles += axes.plot(rows, training, "s--", color=marks.colour(1), markersize=4)
         data = f"\n{marks.label(comparison.data, 32)}" if len(run.comparisons) > 1 else ""
         axes.set(
-            title=marks.label(standing.name, 32) + data, xlabel="Training rows", ylabel=comparison.curve_metric.name
+            title=marks.label(standing.name, 32) + data, xlabel="Training rows", ylabel=comparison.curve_metric.title
         )
         if first_panels.setdefault(comparison.data, axes) is not axes:
             axes.sharey(first_panels[comparison.data])

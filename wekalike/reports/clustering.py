@@ -82,7 +82,7 @@ class ClustererReport(NamedTuple):
 
     def table(self) -> Dataset:
         (data, clusters), class_index = self._rows(), self.run.class_index
-        ids = data.select(i for i, attribute in enumerate(data.attributes) if attribute.carried and i != class_index)
+        ids = data.select(i for i, attribute in enumerate(data.attributes) if attribute.is_id and i != class_index)
         columns = identifying_columns(ids, data.row_numbers())
         columns += cluster_columns(clusters, self.run.trained.clusterer.memberships(data))
         if class_index is not None and self.run.assignments[-1].classes:
@@ -101,7 +101,7 @@ class ClustererReport(NamedTuple):
 
 
 def listed_columns(header: Header, columns: str, class_index: int | None) -> list[int]:
-    ids = {i for i, attribute in enumerate(header.attributes) if attribute.carried and attribute.labels}
+    ids = {i for i, attribute in enumerate(header.attributes) if attribute.is_id and attribute.labels}
     return sorted(ids - {class_index} | set(header.find_columns("" if columns == "0" else columns)))
 
 

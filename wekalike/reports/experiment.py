@@ -35,7 +35,13 @@ class ExperimentReport(NamedTuple):
             tables["Against the first scheme"] = self._tally()
         if self.run.design.learning_curve:
             rows = [
-                [c.data, s.name, c.curve_metric.name, str(size), *(figure_text(v, c.curve_metric.name) for v in scores)]
+                [
+                    c.data,
+                    s.name,
+                    c.curve_metric.title,
+                    str(size),
+                    *(figure_text(v, c.curve_metric.name) for v in scores),
+                ]
                 for c, s in self._standings()
                 for size, *scores in s.curve
             ]
@@ -65,7 +71,16 @@ class ExperimentReport(NamedTuple):
             ]
             verdict = standing.verdict or ("baseline" if standing is comparison.standings[0] else "")
             p = "" if math.isnan(standing.p) else "<0.0001" if standing.p < 0.0001 else figure_text(standing.p)
-            rows.append([comparison.data, standing.name, metric, *figures, p, "failed" if standing.error else verdict])
+            rows.append(
+                [
+                    comparison.data,
+                    standing.name,
+                    comparison.metric.title,
+                    *figures,
+                    p,
+                    "failed" if standing.error else verdict,
+                ]
+            )
         return TextTable(["Data", "Scheme", "Metric", "Mean", "Deviation", "Seconds", "p", "Result"], rows, "<<<>>>><")
 
     def _tally(self) -> TextTable:
@@ -82,6 +97,7 @@ class ExperimentReport(NamedTuple):
                 {
                     "data": comparison.data,
                     "metric": comparison.metric.name,
+                    "positive": comparison.metric.positive,
                     **{key: value for key, value in standing._asdict().items() if key not in ("folds", "curve")},
                     "learning_curve": [
                         {"metric": comparison.curve_metric.name, **point._asdict()} for point in standing.curve

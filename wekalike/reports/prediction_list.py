@@ -33,7 +33,7 @@ class PredictionList(Scheme, ABC):
     def shown_columns(self, header: Header) -> list[int]:
         """The asked-for columns and the ids."""
         chosen = set(header.find_columns("" if self.attributes == "0" else self.attributes))
-        chosen |= {i for i, attribute in enumerate(header.attributes) if attribute.carried and attribute.labels}
+        chosen |= {i for i, attribute in enumerate(header.attributes) if attribute.is_id and attribute.labels}
         return sorted(chosen - {header.target_index})
 
     def _shown(self, scores: Scores) -> Dataset:

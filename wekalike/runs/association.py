@@ -10,6 +10,7 @@ import numpy as np
 from wekalike.associations.model import FilteredRules, RuleModel
 from wekalike.associations.scheme import RuleScheme
 from wekalike.core.data import Dataset
+from wekalike.core.data.ids import could_be_id
 from wekalike.core.errors import UsageError
 from wekalike.core.options.declarations import Options, columns, group, integer
 from wekalike.core.options.words import join_words
@@ -20,6 +21,7 @@ from wekalike.core.schemes.trained import Trained
 from wekalike.formats.reading import ReadOptions, Source
 from wekalike.runs.baskets import BasketOptions
 from wekalike.runs.filter_options import FilterOptions
+from wekalike.runs.role_options import with_stated_kinds
 from wekalike.runs.run_info import RunInfo
 from wekalike.runs.scheduling import Scheduling
 
@@ -58,11 +60,12 @@ class Mining(Options):
     def mine(self, scheme: RuleScheme, source: Source) -> AssociationRun:
         if self.scheduling.spreads(source):
             return self._mine_parts(scheme, source)
-        data, filters = self.baskets.read(source, self.reading, self.id)[0], self.filtering.filters
+        data, gathered_ids = self.baskets.read(source, self.reading, self.id)
+        filters, is_table = self.filtering.filters, gathered_ids is None
         started = time.perf_counter()
-        if self.id or filters or self.bins or data.header.text_columns:
+        if self.id or filters or self.bins or data.header.text_columns or any(map(could_be_id, data.attributes)):
             learners: list[Learner] = [scheme, *filters]
-            data = assign_roles(data, learners, None, self.id)
+            data = assign_roles(with_stated_kinds(data, self.reading) if is_table else data, learners, None, self.id)
         model: LearnedModel
         if filters or self.bins:
             from wekalike.associations.filtered import fit_filtered

@@ -7,25 +7,23 @@ from collections.abc import Callable
 from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import UsageError
 from wekalike.core.numerics.arrays import Floats
-from wekalike.core.options.declarations import Options, columns, flag, group, integer, option, path, text
+from wekalike.core.options.declarations import flag, group, integer, option, path, text
 from wekalike.core.options.value_types import GRID
 from wekalike.core.schemes.contract import Classifier
-from wekalike.core.schemes.roles import assign_roles
 from wekalike.core.schemes.scheme import scheme_named
 from wekalike.core.schemes.trained import Trained, train
 from wekalike.evaluation.importance import Shuffling
 from wekalike.formats.cost_matrix import read_costs
-from wekalike.formats.reading import ReadOptions, Source, read, read_test
+from wekalike.formats.reading import ReadOptions, Source, read_test
 from wekalike.runs.filter_options import FilterOptions
+from wekalike.runs.role_options import RoleOptions, read_for_learning
 from wekalike.runs.scheduling import Scheduling
-from wekalike.runs.testing import ClassifierRun, Testing, evaluate_classifier, evaluate_saved
+from wekalike.runs.testing import DEFAULT_FOLDS, ClassifierRun, Testing, evaluate_classifier, evaluate_saved
 
 HeaderCheck = Callable[[Header], object]  # lets the caller find a wrong column name before the work, not after it
 
 
-class Classification(Options):
-    target: str = columns("-c", "", "The class column. The last one unless given.", long="--class")
-    id: str | None = columns("", None, "Columns to carry into predictions and never learn from.")
+class Classification(RoleOptions):
     costs: str | None = path("-m", "A cost matrix, which adds total and average cost.")
     grid: tuple[str, ...] = option(
         "", (), "Tune an option by a search inside each training set. Repeat for more.", GRID, repeats=True
@@ -70,8 +68,10 @@ class Classification(Options):
     def evaluate_saved(self, trained: Trained, source: Source) -> ClassifierRun:
         if self.grid or self.filtering.filters:
             raise UsageError("A saved model brings its own options and filters. Remove --grid and --filter.")
-        if self.testing.folds or self.testing.split_percentage or self.testing.information or self.id:
-            raise UsageError("-x, -split-percentage, -k and --id need training data, and -l has none. Remove them.")
+        if self.testing.folds or self.testing.split_percentage or self.testing.information or self.carried:
+            raise UsageError(
+                "-x, -split-percentage, -k, --id and --group need training data, and -l has none. Remove them."
+            )
         trained.require_class(self.target)
         data = read_test(source, self.reading, trained.header, may_sample=True)
         return evaluate_saved(trained, data, self._costs(trained.header), self._shuffling())
@@ -80,7 +80,9 @@ class Classification(Options):
         scheme = self.filtering.around(named)
         if self.grid:
             scheme = scheme_named("Tuned", "classifier", vary=self.grid, search_metric=self.metric, classifier=scheme)
-        return scheme, assign_roles(read(source, self.reading.with_ids(self.id)), scheme, self.target, self.id)
+        # A split in the file's order is meant as one in time, which groups would undo.
+        folds = None if self.testing.preserve_order else self.testing.folds or DEFAULT_FOLDS
+        return scheme, self.with_roles(read_for_learning(source, self.reading, self.carried), [scheme], folds)
 
     def _shuffling(self) -> Shuffling | None:
         return Shuffling(self.shuffles or Shuffling().repeats, self.testing.fold_seed) if self.importance else None

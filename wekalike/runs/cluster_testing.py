@@ -18,7 +18,7 @@ from wekalike.core.parallel.workers import spread
 from wekalike.core.schemes.contract import Clusterer
 from wekalike.core.schemes.roles import assign_roles, whole_numbers_as_labels
 from wekalike.core.schemes.trained import Trained, train
-from wekalike.evaluation.folds import Folds
+from wekalike.evaluation.folds import Folds, cross_validation_folds, require_groups
 from wekalike.runs.clustering_classes import ClassMatch
 from wekalike.runs.run_info import RunInfo
 
@@ -76,6 +76,7 @@ def evaluate_clusterer(
     """`data` and `class_index` come from `prepare`, and `test_data` is conformed to `data`."""
     if folds and folds > len(data):
         raise DataError(f"{folds} folds need at least {folds} rows, and there are {len(data)}. Use fewer with -x.")
+    require_groups(data, folds or 0)
     start = time.perf_counter()
     trained = train_clusterer(scheme, data, class_index)
     seconds = time.perf_counter() - start
@@ -131,7 +132,7 @@ def train_clusterer(scheme: Clusterer, data: Dataset, class_index: int | None) -
     """A model that lists the training rows calls them by their first id."""
     trained = train(scheme, data)
     ids = [i for i, attribute in enumerate(data.attributes) if attribute.is_string and i != class_index]
-    if not ids:
+    if not (ids := [i for i in ids if not data.attributes[i].blank]):
         return trained
     labels, codes = data.attributes[ids[0]].labels, data.column(ids[0])
     names = ("?" if np.isnan(code) else labels[int(code)] for code in codes)
@@ -140,8 +141,11 @@ def train_clusterer(scheme: Clusterer, data: Dataset, class_index: int | None) -
 
 def _cross_validate(scheme: Clusterer, data: Dataset, count: int, seed: int) -> float:
     random = JavaRandom(seed)
-    rows = random.permutation(len(data))
-    folds = Folds(rows[random.permutation(len(data))], count, random)  # Weka shuffles twice
+    if data.groups is None:
+        rows = random.permutation(len(data))
+        folds = Folds(rows[random.permutation(len(data))], count, random)  # Weka shuffles twice
+    else:
+        folds = cross_validation_folds(data, count, random)
     densities = spread("Testing folds", _held_out_densities, (scheme, data, folds), range(count))
     return running_sum(np.concatenate(densities)) / len(data)
 

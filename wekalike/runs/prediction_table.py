@@ -14,7 +14,7 @@ Column = tuple[Attribute, Floats | Ints]
 
 def identifying_columns(data: Dataset, row_numbers: Ints) -> list[Column]:
     """The id columns that have any value, or else the row numbers, which count from 1."""
-    ids: list[Column] = [(a, data.column(i)) for i, a in enumerate(data.attributes) if a.carried and a.labels]
+    ids: list[Column] = [(a, data.column(i)) for i, a in enumerate(data.attributes) if a.is_id and a.labels]
     return ids or [(Attribute("row"), row_numbers)]
 
 

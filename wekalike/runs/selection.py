@@ -10,7 +10,8 @@ from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.numerics.sorting_loops import weka_order
 from wekalike.core.parallel.workers import spread
-from wekalike.evaluation.folds import Folds, cross_validation_folds
+from wekalike.evaluation.folds import Folds, cross_validation_folds, require_groups
+from wekalike.runs.role_options import with_id_groups
 from wekalike.runs.run_info import RunInfo
 from wekalike.selection.contract import Evaluator, Search, Selection, candidates, select
 
@@ -41,6 +42,8 @@ def run_selection(
         raise DataError(f"{folds} folds need at least {folds} rows, and there are {len(data)}. Lower -x.")
     selection, choices = select(evaluator, search, data), None
     if folds:
+        data = with_id_groups(data, folds) if data.groups is None else data
+        require_groups(data, folds)
         shared = evaluator, search, data, cross_validation_folds(data, folds, JavaRandom(seed))
         choices = _fold_choices(spread("Selecting in folds", _select_in_fold, shared, range(folds)), data.header, seed)
     mode = f"{folds}-fold cross-validation" if folds else "evaluate on all training data"

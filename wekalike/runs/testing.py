@@ -17,7 +17,8 @@ from wekalike.core.options.declarations import Options, flag, integer, real
 from wekalike.core.parallel.threads import parallel_map
 from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.trained import Trained, train
-from wekalike.evaluation.folds import cross_validation_folds, percentage_split
+from wekalike.evaluation.folds import cross_validation_folds, percentage_split, require_groups
+from wekalike.evaluation.groups import group_count
 from wekalike.evaluation.importance import Shuffling
 from wekalike.evaluation.scoring import FoldRows, Scores, Tested, score_folds, score_rows
 from wekalike.evaluation.statistics import Statistics, measure
@@ -52,13 +53,16 @@ class Testing(Options):
     def held_out(self, data: Dataset) -> tuple[Tested, str, FoldRows] | None:
         """The kind of test on held-out rows, its description, and its training and test rows."""
         random = JavaRandom(self.fold_seed)
-        if self.split_percentage is not None:
-            split = percentage_split(len(data), self.split_percentage, None if self.preserve_order else random)
-            return "test split", f"split {plain(self.split_percentage)}% train, remainder test", [split]
+        whole = "" if data.groups is None else f", keeping {group_count(data.groups)} groups whole"
+        if (percentage := self.split_percentage) is not None:
+            split = percentage_split(len(data), percentage, None if self.preserve_order else random, data.groups)
+            return "test split", f"split {plain(percentage)}% train, remainder test{whole}", [split]
         if self.no_cv:
             return None
-        count = self.folds or DEFAULT_FOLDS
-        return ("cross-validation", f"{count}-fold cross-validation", cross_validation_folds(data, count, random))
+        require_groups(data, self.folds or 0)
+        most = DEFAULT_FOLDS if data.groups is None else min(DEFAULT_FOLDS, group_count(data.groups))
+        folds = cross_validation_folds(data, self.folds or most, random)
+        return "cross-validation", f"{len(folds)}-fold cross-validation{whole}", folds
 
 
 class Test(NamedTuple):

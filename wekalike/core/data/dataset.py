@@ -20,6 +20,7 @@ class Dataset:
     cells: Rows  # dense cells are one C-ordered matrix
     weights: Floats
     sampled_rows: Ints | None = None  # where each row stands in its file, when they are only a sample of it
+    groups: Ints | None = None  # a number from 0 for each row; every split keeps the rows that share one together
 
     @staticmethod
     def from_columns(relation: str, columns: Sequence[tuple[Attribute, Floats | Ints]]) -> Dataset:
@@ -69,11 +70,12 @@ class Dataset:
     def take(self, rows: Ints | Bools | slice) -> Dataset:
         """The given rows, in the given order. A slice of dense rows copies nothing."""
         sampled = None if self.sampled_rows is None else self.sampled_rows[rows]
+        groups = None if self.groups is None else self.groups[rows]
         if isinstance(rows, slice) and not isinstance(self.cells, SparseRows):
-            return Dataset(self.header, np.ascontiguousarray(self.cells[rows]), self.weights[rows], sampled)
+            return Dataset(self.header, np.ascontiguousarray(self.cells[rows]), self.weights[rows], sampled, groups)
         positions = np.arange(len(self))[rows] if isinstance(rows, slice) or rows.dtype == bool else rows
         positions = positions.astype(np.int64, copy=False)
-        return Dataset(self.header, self.cells.take(positions, axis=0), self.weights[positions], sampled)
+        return Dataset(self.header, self.cells.take(positions, axis=0), self.weights[positions], sampled, groups)
 
     def select(self, columns: Iterable[int]) -> Dataset:
         """The given distinct columns, in the given order."""

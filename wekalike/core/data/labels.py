@@ -2,12 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
 from wekalike.core.data.header import Attribute, Kind
 from wekalike.core.numbers import plain
 from wekalike.core.numerics.arrays import Floats, Ints
+
+_TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(("false", "f", "no", "n", "0"), False)
+
+
+@lru_cache(256)
+def truth_of(label: str) -> bool | None:
+    return _TRUTH.get(label.strip().casefold())
 
 
 def recode(codes: Floats, table: Sequence[float] | Floats | Ints) -> Floats:
@@ -24,6 +32,8 @@ def as_labels(attribute: Attribute, values: Floats, kind: Kind) -> tuple[Attribu
     distinct = np.unique(values[~missing] + 0.0)  # adding 0 turns -0 into 0
     if attribute.kind == "date":
         labels = np.datetime_as_string(distinct.astype("datetime64[ms]"), unit="auto").tolist()
+    elif (np.abs(distinct) < 1e15).all() and (distinct == np.rint(distinct)).all():  # quicker, for a million ids
+        labels = map(str, distinct.astype(np.int64).tolist())
     else:
         labels = map(plain, distinct.tolist())
     codes = np.where(missing, np.nan, np.searchsorted(distinct, values))

@@ -9,7 +9,7 @@ import numpy as np
 
 from wekalike.core.data.dataset import Dataset
 from wekalike.core.data.header import Attribute, Header
-from wekalike.core.data.labels import as_labels, recode
+from wekalike.core.data.labels import as_labels, recode, truth_of
 from wekalike.core.errors import DataError, excerpt, listing, suggestion
 from wekalike.core.monitor import notice
 from wekalike.core.numerics.arrays import Floats
@@ -99,7 +99,7 @@ class Matcher:
         if wanted.is_numeric:
             table = [_number_in(label) if wanted.kind == "numeric" else None for label in found.labels]
         else:
-            table = list(positions_by_name(found.labels, wanted.labels))
+            table = list(label_positions(found.labels, wanted.labels))
         meanings = np.array(table, np.float64)  # None becomes NaN
         if strange := [i for i in np.flatnonzero(np.isnan(meanings) & (counts > 0)).tolist() if table[i] is None]:
             if wanted.is_numeric:
@@ -117,7 +117,7 @@ def conform(data: Dataset, header: Header) -> Dataset:
 
 def id_columns_in(found: Header, training: Header) -> list[int]:
     """Where the id columns of training stand among the new rows' columns. Absent ones are left out."""
-    names = [attribute.name for attribute in training.attributes if attribute.carried]
+    names = [attribute.name for attribute in training.attributes if attribute.is_id]
     return [index for index in positions_by_name(names, found.names) if index is not None]
 
 
@@ -130,6 +130,16 @@ def positions_by_name(wanted: Sequence[str], known: Sequence[str]) -> list[int |
     for position, name in enumerate(known):
         alike[_likeness(name)] = None if _likeness(name) in alike else position
     return [exact[name] if name in exact else alike.get(_likeness(name)) for name in wanted]
+
+
+def label_positions(labels: Sequence[str], known: Sequence[str]) -> list[int | None]:
+    """By name. Where the known labels are a yes and a no, any other spelling of those is matched too, such as 1."""
+    positions = positions_by_name(labels, known)
+    truths = [truth_of(label) for label in known[:3]]
+    if None not in positions or None in truths or len(set(truths)) < len(truths):
+        return positions
+    by_truth = {truth: position for position, truth in enumerate(truths)}
+    return [by_truth.get(truth_of(label)) if at is None else at for label, at in zip(labels, positions, strict=True)]
 
 
 def _likeness(name: str) -> str | float:

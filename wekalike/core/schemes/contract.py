@@ -112,6 +112,7 @@ class Learner(Scheme, ABC):
 class Classifier(Learner):
     keeps_unlabelled: ClassVar[bool] = False  # `train` also gets the rows that lack a class
     is_baseline: ClassVar[bool] = False  # it ignores the inputs
+    prefers_labels: ClassVar[bool] = False  # it predicts numbers too, but takes a class of 0 and 1 as labels
 
     def fit(self, data: Dataset) -> ClassifierModel:
         """The model takes rows with the columns of `data`. Text and ids are hidden here, whoever the caller is."""

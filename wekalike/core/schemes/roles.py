@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data.ids import is_id, is_prose
 from wekalike.core.data.labels import as_labels
 from wekalike.core.errors import DataError, UsageError, listing
 from wekalike.core.limits import LARGEST_NUMBER
@@ -14,6 +16,16 @@ from wekalike.core.numerics.arrays import Floats
 from wekalike.core.schemes.contract import Classifier, Filter, Learner
 
 MOST_WHOLE_CLASS_VALUES = 20
+# The mean number of words from which text that seldom repeats is prose, and no id. A filter was asked for by name.
+_WORDS_FOR_A_FILTER = 1.5
+_WORDS_FOR_A_LEARNER = 2.5
+_WHY_AN_ID = {
+    "numeric": ("numbers that name the rows", "--numeric"),
+    "nominal": ("labels that almost never repeat", "--nominal"),
+    "string": ("free text or all different", "--nominal or --filter StringToWordVector"),
+}
+
+Changes = dict[int, tuple[Attribute, Floats]]
 
 
 def assign_roles(
@@ -25,21 +37,19 @@ def assign_roles(
     """
     header = data.header
     class_index = None if target is None else find_class(header, target, ids)
+    if (
+        class_index is not None
+        and not target
+        and header.attributes[class_index].is_numeric
+        and is_id(data, class_index)
+    ):
+        raise _hardly_the_class(header.attributes[class_index], "looks like an id")
     schemes = [scheme] if isinstance(scheme, Learner) else scheme
     named = _find_ids(header, ids, class_index)
-    id_columns = list(named)
-    if not any(part.reads_text for each in schemes for part in each.parts()):
-        text = [i for i, a in enumerate(header.attributes) if a.is_string and i not in (*id_columns, class_index)]
-        if names := [header.attributes[i].name for i in text if not header.attributes[i].carried]:
-            notice(
-                f"Carried as ids and not learned from, being free text or all different: {listing(names)}. "
-                "To learn from such a column, use --nominal or --filter StringToWordVector."
-            )
-        id_columns += text
-    changes = {}
-    for index in id_columns:
-        attribute, codes = as_labels(header.attributes[index], data.column(index), "string")
-        changes[index] = replace(attribute, carried=True, named_id=index in named), codes
+    others = [index for index in range(len(header.attributes)) if index != class_index and index not in named]
+    changes = _unnamed_ids(data, others, schemes) | _blank_columns(data, others)
+    for index in named:
+        changes[index] = _as_text(data, index, carried=True, named_id=True)
     if class_index is not None and (labelled := _class_as_labels(data, class_index, schemes)):
         changes[class_index] = labelled
     prepared = data.with_columns(changes).with_class(class_index)
@@ -47,6 +57,48 @@ def assign_roles(
         _mention_zero_one_class(prepared, schemes)
     require_finite(prepared)
     return prepared
+
+
+def _unnamed_ids(data: Dataset, columns: list[int], schemes: Sequence[Learner]) -> Changes:
+    """Ids that their values give away, and free text unless a scheme reads it."""
+    readers = [part for each in schemes for part in each.parts() if part.reads_text]
+    fewest_words = _WORDS_FOR_A_FILTER if any(isinstance(part, Filter) for part in readers) else _WORDS_FOR_A_LEARNER
+    changes: Changes = {}
+    found: dict[str, list[str]] = {}
+    for index in columns:
+        attribute = data.attributes[index]
+        if attribute.carried or not ((attribute.is_string and not readers) or is_id(data, index)):
+            continue
+        if not (readers and attribute.labels and is_prose(attribute, fewest_words)):
+            changes[index] = _as_text(data, index, carried=True)
+            found.setdefault(attribute.kind, []).append(attribute.name)
+        elif attribute.is_nominal:
+            changes[index] = _as_text(data, index, carried=False)
+    for kind, names in found.items():
+        reason, remedy = _WHY_AN_ID[kind]
+        remedy = "--nominal or --string" if readers and kind == "string" else remedy
+        notice(
+            f"Carried as ids and not learned from, being {reason}: {listing(names)}. "
+            f"To learn from such a column, use {remedy}."
+        )
+    return changes
+
+
+def _blank_columns(data: Dataset, columns: list[int]) -> Changes:
+    """A column without any value has no known kind, so new rows may hold anything in it."""
+    if not len(data):
+        return {}
+    first, attributes = data.take(slice(1)).matrix()[0], data.attributes
+    suspects = [i for i in columns if attributes[i].inferred and not attributes[i].stated and np.isnan(first[i])]
+    blank = [index for index in suspects if np.isnan(data.column(index)).all()]
+    if blank:
+        notice(f"Not learned from, being empty: {listing(attributes[index].name for index in blank)}.")
+    return {index: _as_text(data, index, carried=True, blank=True) for index in blank}
+
+
+def _as_text(data: Dataset, index: int, **roles: Any) -> tuple[Attribute, Floats]:
+    attribute, codes = as_labels(data.attributes[index], data.column(index), "string")
+    return replace(attribute, **roles), codes
 
 
 def assign_filter_roles(data: Dataset, scheme: Filter, target: str | None, ids: str | None = None) -> Dataset:
@@ -80,11 +132,12 @@ def find_class(header: Header, target: str, ids: str | None) -> int:
     last = header.attributes[index]
     is_stray = last.inferred and last.name == f"att{index + 1}" and not header.attributes[0].name.startswith("att")
     if last.is_string or is_stray:
-        problem = "is free text or all different" if last.is_string else "has no name in the file"
-        raise DataError(
-            f"The last column, '{last.name}', {problem}, so it is hardly the class. Name the class with -c."
-        )
+        raise _hardly_the_class(last, "is free text or all different" if last.is_string else "has no name in the file")
     return index
+
+
+def _hardly_the_class(last: Attribute, problem: str) -> DataError:
+    return DataError(f"The last column, '{last.name}', {problem}, so it is hardly the class. Name the class with -c.")
 
 
 def _class_as_labels(data: Dataset, index: int, schemes: Sequence[Learner]) -> tuple[Attribute, Floats] | None:
@@ -92,16 +145,22 @@ def _class_as_labels(data: Dataset, index: int, schemes: Sequence[Learner]) -> t
     if attribute.is_string:
         return as_labels(attribute, data.column(index), "nominal")
     scheme = next((each for each in schemes if not each.accepts().numeric_class), None)
-    if attribute.kind != "numeric" or scheme is None:
+    if attribute.kind != "numeric" or not (scheme or (_prefer_labels(schemes) and not attribute.stated)):
         return None
     labelled = whole_numbers_as_labels(attribute, data.column(index))
-    if labelled is None or not labelled[0].labels:
+    if labelled is None or not (labels := labelled[0].labels) or (scheme is None and len(labels) != 2):
         return None
-    notice(
-        f"{scheme.name} predicts labels, so the numbers in '{attribute.name}' are taken as "
-        f"the labels {listing(labelled[0].labels)}."
-    )
+    taken = f"the numbers in '{attribute.name}' are taken as the labels {listing(labels)}."
+    if scheme:
+        notice(f"{scheme.name} predicts labels, so {taken}")
+    else:
+        notice(f"The class has two values, so {taken} To predict a number, add --numeric {attribute.name}.")
     return labelled
+
+
+def _prefer_labels(schemes: Sequence[Learner]) -> bool:
+    asked = any(isinstance(part, Classifier) and part.prefers_labels for each in schemes for part in each.parts())
+    return asked and all(each.accepts().nominal_class for each in schemes)
 
 
 def whole_numbers_as_labels(attribute: Attribute, values: Floats) -> tuple[Attribute, Floats] | None:

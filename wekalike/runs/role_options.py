@@ -1,0 +1,90 @@
+"""The options that say what each column is for, shared by the runs that test classifiers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from wekalike.core.data import Dataset
+from wekalike.core.data.ids import group_numbers, is_named_as_id, repeating_id
+from wekalike.core.errors import DataError, UsageError, excerpt
+from wekalike.core.monitor import notice
+from wekalike.core.options.declarations import Options, columns, text
+from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.roles import assign_roles
+from wekalike.evaluation.groups import group_count
+from wekalike.evaluation.positive import with_positive_class
+from wekalike.formats.reading import ReadOptions, Source, read
+
+
+def read_for_learning(source: Source, reading: ReadOptions, ids: str | None = None) -> Dataset:
+    """The table, with its ids read as text."""
+    return with_stated_kinds(read(source, reading.with_ids(ids)), reading)
+
+
+def with_stated_kinds(data: Dataset, reading: ReadOptions) -> Dataset:
+    """Mark the columns whose kind the user gave, so that none of them is taken for an id."""
+    ranges = [reading.numeric, reading.nominal, reading.string, *(each.partition(":")[0] for each in reading.labels)]
+    stated = {index for names in ranges if names for index in data.header.find_columns(names)}
+    if not stated:
+        return data
+    attributes = (replace(each, stated=True) if i in stated else each for i, each in enumerate(data.attributes))
+    return data.with_header(attributes=tuple(attributes))
+
+
+def with_id_groups(data: Dataset, folds: int) -> Dataset:
+    """The rows grouped by an --id column whose values repeat, if it makes enough groups for the folds."""
+    columns = [index for index, attribute in enumerate(data.attributes) if attribute.named_id]
+    if (index := repeating_id(data, columns, folds)) is not None:
+        notice(f"The id '{excerpt(data.attributes[index].name)}' repeats, so every split keeps its rows together.")
+        return replace(data, groups=group_numbers(data.column(index)))
+    if (index := repeating_id(data, columns, 2)) is not None:
+        name = excerpt(data.attributes[index].name)
+        notice(
+            f"The id '{name}' repeats, but has too few values for {folds} folds, so its rows are split up. "
+            f"To keep them together, add --group {name}."
+        )
+    return data
+
+
+class RoleOptions(Options):
+    target: str = columns("-c", "", "The class column. The last one unless given.", long="--class")
+    id: str | None = columns("", None, "Columns to carry into predictions and never learn from.")
+    group_by: str | None = text(
+        "",
+        None,
+        "Keep the rows that share this column's value together in every split.",
+        metavar="COLUMN",
+        long="--group",
+    )
+    positive: str | None = text(
+        "", None, "The class that is looked for. Of two classes, the rarer unless given.", metavar="LABEL"
+    )
+
+    @property
+    def carried(self) -> str | None:
+        """The columns that are not learned from. A model would never meet a test row's group, so that is one."""
+        return ",".join(filter(None, (self.id, self.group_by))) or None
+
+    def with_roles(self, data: Dataset, schemes: Sequence[Classifier], folds: int | None) -> Dataset:
+        """A repeating id makes groups when it has a value for each of `folds`. With None it never does."""
+        grouping = data.header.find_column(self.group_by) if self.group_by else None
+        if grouping is not None and self.target and grouping == data.header.find_column(self.target):
+            raise UsageError(f"'{data.header.names[grouping]}' cannot be both the class and the group. Change one.")
+        data = with_positive_class(assign_roles(data, schemes, self.target, self.carried), self.positive)
+        if grouping is not None:
+            groups = group_numbers(data.column(grouping))
+            if group_count(groups) < 2:
+                raise DataError(f"'{data.header.names[grouping]}' has one value, so --group leaves nothing to split.")
+            return replace(data, groups=groups)
+        data = with_id_groups(data, folds) if folds else data
+        if folds and data.groups is None:
+            _mention_repeating_id(data, folds)
+        return data
+
+
+def _mention_repeating_id(data: Dataset, folds: int) -> None:
+    """Such a column may be a true input, as a shop's number is, so only the user can settle it."""
+    attributes = data.attributes
+    named = [i for i in data.header.inputs if not attributes[i].stated and is_named_as_id(attributes[i])]
+    if (index := repeating_id(data, (i for i in named if not attributes[i].is_string), 2 * folds)) is not None:
+        name = excerpt(attributes[index].name)
+        notice(f"'{name}' looks like an id that repeats. If new rows will have new values of it, add --group {name}.")
