@@ -132,7 +132,7 @@ def train_clusterer(scheme: Clusterer, data: Dataset, class_index: int | None) -
     """A model that lists the training rows calls them by their first id."""
     trained = train(scheme, data)
     ids = [i for i, attribute in enumerate(data.attributes) if attribute.is_string and i != class_index]
-    if not (ids := [i for i in ids if not data.attributes[i].blank]):
+    if not (ids := [i for i in ids if not data.attributes[i].is_blank]):
         return trained
     labels, codes = data.attributes[ids[0]].labels, data.column(ids[0])
     names = ("?" if np.isnan(code) else labels[int(code)] for code in codes)

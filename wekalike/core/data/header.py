@@ -26,7 +26,6 @@ class Attribute:
     carried: bool = False  # a string column of ids: shown with predictions, never learned from
     named_id: bool = field(default=False, compare=False)  # the user named it, so not even a seed is drawn from it
     stated: bool = field(default=False, compare=False)  # the user gave its kind, so it is never taken for an id
-    blank: bool = field(default=False, compare=False)  # carried because it had no value in training, and so no id
     positive: str | None = field(default=None, compare=False)  # of a class: the label that is looked for
     # How the training file wrote the values, for a new file that leaves it open: a decimal comma, or a date order.
     spelling: str = field(default="", compare=False)
@@ -49,7 +48,7 @@ class Attribute:
 
     @property
     def is_id(self) -> bool:
-        return self.carried and not self.blank
+        return self.carried and not self.is_blank
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,7 @@ def _blank_columns(data: Dataset, columns: list[int]) -> Changes:
     blank = [index for index in suspects if np.isnan(data.column(index)).all()]
     if blank:
         notice(f"Not learned from, being empty: {listing(attributes[index].name for index in blank)}.")
-    return {index: _as_text(data, index, carried=True, blank=True) for index in blank}
+    return {index: _as_text(data, index, carried=True, is_blank=True) for index in blank}
 
 
 def _as_text(data: Dataset, index: int, **roles: Any) -> tuple[Attribute, Floats]:
