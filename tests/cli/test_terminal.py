@@ -45,6 +45,21 @@ def test_titles_are_bold_only_on_a_terminal_that_wants_it(cli):
     assert "\x1b" not in in_terminal(command, NO_COLOR="1")[0] + cli(command).out
 
 
+@pytest.mark.parametrize("command", ["classify J48 e.csv -no-cv", "convert e.csv", "convert e.csv /dev/stderr"])
+def test_labels_cannot_drive_the_terminal(workdir, command):
+    (workdir / "e.csv").write_text("a,y\n" + "1,p\x1b[2J\x07\x9bq\n" * 2 + "8,r\n9,r\n", encoding="utf-8")
+    shown, code = in_terminal(command)
+    assert code == 0
+    assert r"p\x1b[2J" in shown
+    assert not {"\x07", "\x9b"} & set(shown)
+
+
+def test_reports_and_errors_are_always_escaped_and_data_in_a_pipe_is_not(cli, workdir):
+    (workdir / "e.csv").write_text("a,y\n1,p\x1b[2J\n2,r\n")
+    assert "\x1b" not in cli("classify ZeroR e.csv -no-cv").out + cli("describe no\x1b[2J.csv", 1).err
+    assert "p\x1b[2J" in cli("convert e.csv --to csv").out
+
+
 def test_quiet_drops_notices_but_not_errors(cli):
     assert cli("classify datasets/diabetes.arff -x 2").err.startswith("Note:")
     assert cli("classify datasets/diabetes.arff -x 2 --quiet").err == ""

@@ -1,6 +1,7 @@
 """A real scheduler and two worker processes, on loopback."""
 
 import json
+import operator
 import re
 import socket
 import subprocess
@@ -11,7 +12,11 @@ from contextlib import contextmanager
 
 import pytest
 
+from wekalike import WekalikeError, WekalikeNotice
+from wekalike.core.parallel.workers import spread
+
 distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
+dask_workers = pytest.importorskip("wekalike.core.parallel.dask_workers")
 
 pytestmark = pytest.mark.xdist_group("dask")
 
@@ -130,6 +135,26 @@ def test_a_failure_on_a_worker_keeps_its_message(cli, cluster, workdir):
     (workdir / "part0.csv").write_text("x,y\n1,2\n3,4\n")
     (workdir / "part1.csv").write_text("x,y\n1,2\n3,4,5\n6,7\n")
     assert "part1.csv, line 3" in cli(f"cluster 'part*.csv' --scheduler {cluster.address}", 1).err
+
+
+def test_notices_from_reading_on_a_worker_arrive(cli, cluster, workdir):
+    (workdir / "part0.csv").write_text("a,b\n1,2\n3,4\n5,6\nTotal,12\n")
+    assert "totals" in cli(f"cluster 'part*.csv' --scheduler {cluster.address}").err
+
+
+def test_losing_the_last_worker_ends_the_run(monkeypatch):
+    monkeypatch.setattr(dask_workers, "NEW_WORKER_WAIT_SECONDS", 0.7)
+    local = {"processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(n_workers=1, **local) as small,
+        pytest.warns(WekalikeNotice, match="last worker was lost"),
+        pytest.raises(WekalikeError, match="lost its last worker"),
+        dask_workers.using_cluster(small.scheduler_address),
+    ):
+        small.scale(0)
+        while small.scheduler.workers:
+            time.sleep(0.01)
+        spread("Adding", operator.add, 1, [2])
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(cli):

@@ -5,24 +5,32 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from types import FrameType
 
 from wekalike.core.errors import WekalikeError, without_secrets
 
 INTERRUPTED = 130
+_BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_ENDING_SIGNALS = [
+    getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU") if hasattr(signal, name)
+]
 
 
 def run() -> None:
     """Run as a process."""
-    # Our own threads split the work. BLAS's would compete with them, and take long to start.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Our own threads split the work. BLAS's would compete with them, take long to start, and change the last digits.
+    os.environ.update(dict.fromkeys(_BLAS_THREADS, "1"))
+    _fill_closed_streams()
     gc.disable()  # importing makes many objects and no garbage; commands enable it again
-    signal.signal(signal.SIGTERM, _exit_on_signal)
+    for number in _ENDING_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _exit_on_signal)
     code = main(sys.argv[1:])
-    with suppress(OSError):
-        sys.stdout.flush()
-        sys.stderr.flush()
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or the exit would try again, and fail
     if "distributed" in sys.modules or "matplotlib" in sys.modules:  # these have cleaning up to do
         sys.exit(code)
     os._exit(code)  # tearing down the interpreter would take a tenth of a small run
@@ -34,9 +42,6 @@ def main(words: Sequence[str]) -> int:
         from wekalike.cli.dispatch import dispatch
 
         dispatch(list(words))
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return INTERRUPTED
     except WekalikeError as error:
@@ -55,6 +60,13 @@ def main(words: Sequence[str]) -> int:
     return 0
 
 
+def _fill_closed_streams() -> None:
+    """A file that we open must not take a closed stream's number. Writing to a closed standard output still fails."""
+    for name, access, mode in (("stdin", os.O_RDONLY, "r"), ("stdout", os.O_RDONLY, "w"), ("stderr", os.O_WRONLY, "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode))
+
+
 def _fail(message: str, code: int = 1) -> int:
     from wekalike.cli.terminal import tell
 
@@ -63,4 +75,6 @@ def _fail(message: str, code: int = 1) -> int:
 
 
 def _exit_on_signal(number: int, frame: FrameType | None) -> None:
+    for each in _ENDING_SIGNALS:  # a closing terminal sends two, and the second would cut the cleaning short
+        signal.signal(each, signal.SIG_IGN)
     raise SystemExit(128 + number)  # unwinding removes half-written files

@@ -8,6 +8,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
+from wekalike.core.control_characters import escaped
 from wekalike.core.monitor import Step
 
 _MOST_BARS = 4
@@ -34,7 +35,7 @@ class ProgressBars:
         for step, age in list(ages.items())[:_MOST_BARS]:
             share = min(1, step.done / step.total) if step.total else 0
             left = f"{timedelta(seconds=round(age * (1 - share) / share))} left" if share else ""
-            label = Text(step.label, no_wrap=True)
+            label = Text(escaped(step.label), no_wrap=True)
             label.truncate(max(12, self._console.width - 52), overflow="ellipsis")
             grid.add_row(label, ProgressBar(1, share, width=28, complete_style="cyan"), f"{share:4.0%}", left)
         self._live.update(grid, refresh=True)

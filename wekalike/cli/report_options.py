@@ -2,11 +2,13 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 from wekalike.cli.command import weka_spelling
 from wekalike.cli.terminal import styled, wants_colour
+from wekalike.core.control_characters import escaped_bytes
 from wekalike.core.options.declarations import Options, choice, path
+from wekalike.formats.outlets import Styled
 from wekalike.formats.output import STANDARD_STREAM, write_pieces
 from wekalike.reports.report import Report, Streamed
 from wekalike.reports.weka.text import weka_text
@@ -35,12 +37,12 @@ class ReportOptions(Options):
             write_pieces(self.output, _text(report))
 
 
-def _text(report: Report) -> Iterable[str | bytes]:
+def _text(report: Report) -> Iterator[bytes]:
+    """A text report is read on a terminal sooner or later, as through `head` or `cat`, so it is always escaped."""
     spelling = weka_spelling.get()
-    return weka_text(report, *spelling) if spelling else report.text()
+    for piece in weka_text(report, *spelling) if spelling else report.text():
+        yield escaped_bytes(piece.encode(errors="replace") if isinstance(piece, str) else bytes(piece))
 
 
-def _with_bold_titles(piece: str | bytes) -> str | bytes:
-    if isinstance(piece, bytes):
-        return piece
-    return re.sub(r"(?m)^=== .* ===$", lambda title: styled(title[0], bold=True), piece)
+def _with_bold_titles(piece: bytes) -> Styled:
+    return Styled(re.sub(rb"(?m)^=== .* ===$", lambda title: styled(title[0].decode(), bold=True).encode(), piece))

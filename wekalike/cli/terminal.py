@@ -6,8 +6,10 @@ import os
 import sys
 import threading
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TextIO
 
+from wekalike.core.control_characters import escaped
 from wekalike.core.monitor import Monitor, Step
 
 if TYPE_CHECKING:
@@ -28,8 +30,9 @@ def styled(text: str, **style: Any) -> str:
 
 
 def tell(kind: str, text: str, **style: Any) -> None:
-    """A line on standard error, such as `Note: ...`."""
-    print(styled(f"{kind}:", **style) if wants_colour(sys.stderr) else f"{kind}:", text, file=sys.stderr)
+    """A line on standard error, such as `Note: ...`. The run goes on when nobody is there to read it."""
+    with suppress(OSError):
+        print(styled(f"{kind}:", **style) if wants_colour(sys.stderr) else f"{kind}:", escaped(text), file=sys.stderr)
 
 
 class TerminalMonitor(Monitor):

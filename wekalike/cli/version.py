@@ -17,7 +17,7 @@ class Version(Command):
         return "weka.core.Version"
 
     def run(self, scheme: None) -> None:
-        write_pieces(None, [f"{WEKA_VERSION}\n\n-1? -1\n0? 0\n+1? 1\n", *map(_comparison, _COMPARED)])
+        write_pieces(None, [f"{WEKA_VERSION}\n\n-1? -1\n 0? 0\n+1? 1\n", *map(_comparison, _COMPARED)])
 
 
 def _comparison(other: str) -> str:

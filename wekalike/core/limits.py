@@ -4,6 +4,7 @@ import os
 import sys
 from functools import cache
 
+from wekalike.core.container import memory_limit
 from wekalike.core.errors import WekalikeError
 
 MOST_COLUMNS = 1_000_000
@@ -34,10 +35,7 @@ def memory_size() -> int:
     import resource
 
     sizes = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), resource.getrlimit(resource.RLIMIT_AS)[0]]
-    if os.path.exists(container_limit := "/sys/fs/cgroup/memory.max"):
-        with open(container_limit) as file:
-            sizes += [int(word) for word in file.read().split() if word.isdigit()]
-    return min(size for size in sizes if size > 0)
+    return min(size for size in (*sizes, memory_limit() or 0) if size > 0)
 
 
 def require_memory(size: float, job: str, advice: str = "") -> None:

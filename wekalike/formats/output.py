@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import BinaryIO, cast
 
 from wekalike.core.errors import UsageError, WekalikeError
-from wekalike.core.monitor import yield_screen
+from wekalike.formats.outlets import descriptor_named, outlet
 
 STANDARD_STREAM = "-"
 _held_back: list[list[tuple[str, str]]] = []
@@ -20,11 +20,7 @@ def all_or_nothing() -> Iterator[None]:
     written: list[tuple[str, str]] = []
     _held_back.append(written)
     try:
-        try:
-            yield
-        except BrokenPipeError:
-            put_in_place()
-            raise
+        yield
         put_in_place()
     finally:
         _held_back.pop()
@@ -43,18 +39,16 @@ def put_in_place() -> None:
 @contextmanager
 def open_output(path: str | None) -> Iterator[BinaryIO]:
     """Write beside `path`, and rename into place on success. None and `-` are standard output."""
-    if path is None or path == STANDARD_STREAM:
-        if sys.stdout.isatty():
-            yield_screen()
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+    if path is None or path == STANDARD_STREAM or (descriptor := descriptor_named(path)) == 1:
+        with outlet(sys.stdout.buffer, "standard output") as guarded:
+            yield guarded
         return
     target = os.path.realpath(path)
     scratch = os.path.join(os.path.dirname(target), f".wekalike-{os.urandom(6).hex()}.part")
     try:
-        if _is_device_or_pipe(path):
-            with open(path, "wb") as stream:
-                yield stream
+        if descriptor is not None or _is_device_or_pipe(path):
+            with open(path if descriptor is None else os.dup(descriptor), "wb") as file, outlet(file, path) as guarded:
+                yield guarded
             return
         with open(scratch, "xb") as stream:
             if os.path.exists(target):
@@ -65,8 +59,6 @@ def open_output(path: str | None) -> Iterator[BinaryIO]:
             scratch = ""
         else:
             os.replace(scratch, target)
-    except BrokenPipeError:
-        raise
     except OSError as error:
         if error.filename not in (None, path, scratch):
             raise
@@ -105,14 +97,16 @@ def check_outputs(outputs: Iterable[str], inputs: Iterable[str]) -> None:
             continue
         target = os.path.realpath(path)
         folder = os.path.dirname(target)
+        if os.path.exists(target) and any(os.path.samefile(target, source) for source in sources):
+            raise UsageError(f"{path} is an input of this run, and writing would replace it. Choose another name.")
+        if descriptor_named(path) is not None:
+            continue
         if os.path.isdir(target) or path.endswith(os.sep):
             raise WekalikeError(f"Cannot write {path}: it is a folder. Add a file name.")
         if not os.path.isdir(folder):
             raise WekalikeError(f"Cannot write {path}: there is no folder {os.path.dirname(path)}. Create it first.")
         if not os.access(folder, os.W_OK) or (os.path.exists(target) and not os.access(target, os.W_OK)):
             raise WekalikeError(f"Cannot write {path}: permission denied. Choose another place.")
-        if os.path.exists(target) and any(os.path.samefile(target, source) for source in sources):
-            raise UsageError(f"{path} is an input of this run, and writing would replace it. Choose another name.")
         if target in taken:
             raise UsageError(f"Two outputs would both go to {path}. Give each its own name.")
         taken.add(target)

@@ -8,6 +8,8 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
+from wekalike.core.parallel.accelerate import accelerate_on_this_thread
+
 _lock = threading.Lock()
 _limits: list[Any] = []
 
@@ -23,7 +25,8 @@ def one_blas_thread() -> Iterator[None]:
     with _lock:
         _limits.append(_thread_pools().limit(limits=1, user_api="blas"))
     try:
-        yield
+        with accelerate_on_this_thread():
+            yield
     finally:
         with _lock:
             _limits.pop().restore_original_limits()

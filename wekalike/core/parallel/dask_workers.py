@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import logging
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from wekalike import __version__
 from wekalike.core.errors import WekalikeError, missing_extra
 from wekalike.core.monitor import Monitor, monitored_by, notice, stop_if_abandoned
+from wekalike.core.parallel.blas import one_blas_thread
 from wekalike.core.parallel.parts import Part, Parts, Result
 from wekalike.core.parallel.workers import Task, Workers, using_workers
 
@@ -21,6 +24,8 @@ except ImportError:
 
 CONNECT_SECONDS = 3
 WORKER_WAIT_SECONDS = 10
+NEW_WORKER_WAIT_SECONDS = 30
+_WATCH_SECONDS = 0.5
 
 
 @contextmanager
@@ -38,12 +43,43 @@ def using_cluster(address: str) -> Iterator[None]:
     with client:
         _check_workers(client, address)
         try:
-            with using_workers(DaskWorkers(client)):
+            with _ending_without_workers(client, address), using_workers(DaskWorkers(client)):
                 yield
         except distributed.KilledWorker:
             raise WekalikeError("Several workers died on one task. Give them more memory, or use --sample.") from None
         except (distributed.client.FutureCancelledError, distributed.comm.core.CommClosedError):
             raise WekalikeError(f"The scheduler at {address} went away. Start it and run this again.") from None
+
+
+@contextmanager
+def _ending_without_workers(client: Any, address: str) -> Iterator[None]:
+    """Dask waits for ever when its last worker is lost. Closing the client ends each wait with an error."""
+    finished, given_up = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        last_seen = time.monotonic()
+        with suppress(Exception):  # the run itself finds out when the scheduler has gone
+            while not finished.wait(_WATCH_SECONDS):
+                if client.nthreads():
+                    last_seen = time.monotonic()
+                elif time.monotonic() < last_seen + NEW_WORKER_WAIT_SECONDS:
+                    notice(f"The last worker was lost. Waiting {NEW_WORKER_WAIT_SECONDS} seconds for another to join.")
+                else:
+                    given_up.set()
+                    client.close()
+                    return
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    except Exception:
+        if given_up.is_set():
+            raise WekalikeError(
+                f"The scheduler lost its last worker. Start some with `dask worker {address}`, and run this again."
+            ) from None
+        raise
+    finally:
+        finished.set()
 
 
 def _check_workers(client: Any, address: str) -> None:
@@ -74,10 +110,7 @@ class DaskWorkers(Workers):
         futures = self._client.map(_run_task, [_Box((function, task)) for task in tasks], shared=held, pure=False)
         positions = {future.key: position for position, future in enumerate(futures)}
         for future in distributed.as_completed(futures, loop=self._client.loop):
-            result, notices = future.result()
-            for text in notices:
-                notice(text)
-            done(positions[future.key], result)
+            done(positions[future.key], future.result().opened())
 
     def place(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> Parts[Result]:
         return DaskParts(self._client, self._client.map(_place, [_Box((function, t)) for t in tasks], pure=False))
@@ -94,7 +127,7 @@ class DaskParts(Parts[Part]):
 
     def gather(self) -> list[Part]:
         stop_if_abandoned()
-        return [box.value for box in self._client.gather(self._futures)]
+        return [box.opened() for box in self._client.gather(self._futures)]
 
     def only(self, index: int) -> Parts[Part]:
         return DaskParts(self._client, [self._futures[index]])
@@ -103,8 +136,13 @@ class DaskParts(Parts[Part]):
 class _Box:
     """Hides a value from Dask, which would take tuples apart and look for tasks in them."""
 
-    def __init__(self, value: Any) -> None:
-        self.value = value
+    def __init__(self, value: Any, notices: Sequence[str] = ()) -> None:
+        self.value, self.notices = value, notices  # the notices that making the value gave
+
+    def opened(self) -> Any:
+        for text in self.notices:
+            notice(text)
+        return self.value
 
 
 class _Collector(Monitor):
@@ -121,17 +159,21 @@ def _hold(box: _Box) -> _Box:
     return box
 
 
-def _run_task(call: _Box, shared: _Box) -> tuple[Any, list[str]]:
+def _boxed_result(function: Callable[..., Any], *arguments: Any, earlier: Sequence[str] = ()) -> _Box:
+    with monitored_by(collector := _Collector()), one_blas_thread():
+        return _Box(function(*arguments), [*earlier, *collector.notices])
+
+
+def _run_task(call: _Box, shared: _Box) -> _Box:
     function, task = call.value
-    with monitored_by(collector := _Collector()):
-        return function(shared.value, task), list(collector.notices)
+    return _boxed_result(function, shared.value, task)
 
 
 def _place(call: _Box) -> _Box:
     function, task = call.value
-    return _Box(function(task))
+    return _boxed_result(function, task)
 
 
 def _derive(part: _Box, call: _Box) -> _Box:
     function, arguments = call.value
-    return _Box(function(part.value, *arguments))
+    return _boxed_result(function, part.value, *arguments, earlier=part.notices)

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
+from wekalike.core.container import cpu_limit
 from wekalike.core.monitor import Abandoned, stop_if_abandoned, thread_state
+from wekalike.core.parallel.accelerate import accelerate_on_this_thread
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -16,7 +18,8 @@ class _Cores:
     """One budget for all calls, so that folds within an experiment or trees within a fold share the cores."""
 
     def __init__(self) -> None:
-        self.available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.available = min(present, cpu_limit() or present)
         self.limits: dict[object, int] = {}  # by block, since those on several threads may end in any order
         self._busy = 1
         self._lock = threading.Lock()
@@ -79,7 +82,8 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> l
 
     def help_out() -> None:
         try:
-            work()
+            with accelerate_on_this_thread():
+                work()
         finally:
             _cores.release()
 
