@@ -1,3 +1,8 @@
 """Classifiers that learn rules."""
 
-CLASSIFIERS = {"weka.classifiers.rules.OneR": "one_r", "weka.classifiers.rules.ZeroR": "zero_r"}
+CLASSIFIERS = {
+    "weka.classifiers.rules.JRip": "jrip",
+    "weka.classifiers.rules.OneR": "one_r",
+    "weka.classifiers.rules.PART": "part",
+    "weka.classifiers.rules.ZeroR": "zero_r",
+}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, cast
 
 import numpy as np
@@ -118,16 +119,28 @@ def best_split(table: RankedTable, settings: GrowthSettings, sample: Sample) -> 
     return export(builder, [root])[0]
 
 
+@contextmanager
+def share_large_nodes(builder: TreeBuilder, table: RankedTable, settings: GrowthSettings, size: int) -> Iterator[None]:
+    """Within the block, the attributes of a large node are scored on all cores."""
+    width = len(table.inputs)
+    if size * width >= _CELLS_WORTH_THREADS and thread_count() > 1:
+        parts = [(Scorer(table.columns, size, settings), part) for part in blocks(width, -(-width // thread_count()))]
+        builder.large_from = _CELLS_WORTH_THREADS // width
+        builder.score_large = lambda: parallel_map(
+            lambda job: builder.score_inputs(job[0], job[1].start, job[1].stop), parts
+        )
+    try:
+        yield
+    finally:
+        builder.score_large = None
+
+
 def _grow_on_threads(
     builder: TreeBuilder, table: RankedTable, settings: GrowthSettings, sample: Sample, report: Report
 ) -> int:
     """Large nodes share their attributes among the cores, and then the subtrees below them are shared out whole."""
     size, width = len(sample.rows), len(table.inputs)
-    parts = [(Scorer(table.columns, size, settings), part) for part in blocks(width, -(-width // thread_count()))]
     subtrees: list[tuple[int, Ints, Floats, int]] = []
-
-    def score_large() -> None:
-        parallel_map(lambda job: builder.score_inputs(job[0], job[1].start, job[1].stop), parts)
 
     def grow_subtree(subtree: tuple[int, Ints, Floats, int]) -> TreeBuilder:
         _, rows, weights, depth = subtree
@@ -137,10 +150,10 @@ def _grow_on_threads(
         helper.keep_only_nodes()
         return helper
 
-    builder.large_from = builder.small_below = max(size // (2 * thread_count()), _CELLS_WORTH_THREADS // width)
-    builder.score_large, builder.put_off = score_large, subtrees.append
-    root = builder.grow(sample.rows, sample.weights)
-    builder.score_large = None
+    with share_large_nodes(builder, table, settings, size):
+        builder.large_from = builder.small_below = max(size // (2 * thread_count()), _CELLS_WORTH_THREADS // width)
+        builder.put_off = subtrees.append
+        root = builder.grow(sample.rows, sample.weights)
     subtrees.sort(key=lambda subtree: -len(subtree[1]))
     for subtree, helper in zip(subtrees, parallel_map(grow_subtree, subtrees), strict=True):
         builder.graft(subtree[0], helper)

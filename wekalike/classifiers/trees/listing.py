@@ -113,15 +113,12 @@ class Lister:
         largest: dict[int, float] = {}
         for node in cuts:
             largest[self.attributes[node]] = max(largest.get(self.attributes[node], 0), abs(self.thresholds[node]))
-        decimals = {
-            attribute: 2 - math.floor(math.log10(size)) if 0 < size < 0.5 / 10**self.decimals else self.decimals
-            for attribute, size in largest.items()
-        }
+        decimals = {attribute: visible_decimals(size, self.decimals) for attribute, size in largest.items()}
         texts: dict[int, str] = {}
         while decimals:
             for node in cuts:
                 if self.attributes[node] in decimals:
-                    texts[node] = _threshold_text(self.thresholds[node], decimals[self.attributes[node]])
+                    texts[node] = threshold_text(self.thresholds[node], decimals[self.attributes[node]])
             decimals = {a: decimals[a] + 1 for a in self._confused(texts) if decimals.get(a, math.inf) <= MOST_DECIMALS}
         return texts
 
@@ -173,7 +170,12 @@ class Lister:
         return weight, max(0.0, (squares - total * total / weight) / weight + gap * gap)
 
 
-def _threshold_text(value: float, decimals: int) -> str:
+def visible_decimals(largest: float, decimals: int) -> int:
+    """`decimals`, or more if even the largest of some thresholds would read as 0."""
+    return 2 - math.floor(math.log10(largest)) if 0 < largest < 0.5 / 10**decimals else decimals
+
+
+def threshold_text(value: float, decimals: int) -> str:
     return short(value, decimals) if decimals <= MOST_DECIMALS else full(value)
 
 

@@ -1,5 +1,3 @@
-cimport cython
-
 from wekalike.classifiers.trees.growing_loops cimport Grower
 from wekalike.classifiers.trees.nodes_loops cimport NONE, Node
 from wekalike.classifiers.trees.routing_loops cimport Task
@@ -8,7 +6,6 @@ from wekalike.classifiers.trees.scoring_loops cimport Method
 cdef enum:
     ON_THE_WAY_DOWN, ON_THE_WAY_UP
 
-@cython.final
 cdef class TreeBuilder(Grower):
     cdef double confidence, z
 
