@@ -112,3 +112,22 @@ def test_a_log_as_a_table(cli, workdir):
 def test_a_bad_log_line_is_located(line, message):
     with pytest.raises(DataError, match=message):
         log_of(request(1, "10:00:00", "/"), "\n", line)
+
+
+def test_orders_that_differ_only_as_text_stay_apart(cli, workdir):
+    (workdir / "r.csv").write_text("order,item\n1.1,jam\n1.10,tea\n2.1,jam\n2.10,tea\n")
+    assert "Instances:    4\n" in cli("associate r.csv --transactions order,item").out
+
+
+def test_suggestions_by_lift_put_the_telling_item_before_the_common_one(cli, workdir):
+    (workdir / "b.txt").write_text("milk,tea,lemon\n" * 3 + "milk,tea\n" + "milk,bread\n" * 6)
+    (workdir / "new.txt").write_text("tea\n")
+    cli("associate b.txt --from baskets -C 0.5 -N 50 -d m")
+
+    def suggested(options):
+        return [
+            line.split(",")[2].partition("=")[0] for line in cli(f"predict m new.txt {options}").out.splitlines()[1:]
+        ]
+
+    assert suggested("") == ["milk", "lemon"]
+    assert suggested("--rank-by lift") == ["lemon", "milk"]

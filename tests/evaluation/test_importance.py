@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from tables import mixed_table
 
 from wekalike.classifiers.bayes.naive_bayes import NaiveBayes
+from wekalike.core.data import Attribute, Dataset
 from wekalike.core.numerics.arrays import SparseRows
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.parallel.threads import using_threads
@@ -78,3 +79,19 @@ def test_the_report_shows_it_in_every_format(cli):
 @pytest.mark.parametrize("words", ["--importance -no-cv", "--importance -p 0", "--shuffles 3"])
 def test_options_that_would_hide_it_are_refused(cli, words):
     assert "--importance" in cli(f"classify ZeroR datasets/iris.arff {words}", 2).err
+
+
+def test_a_wide_table_takes_few_predictions_and_a_trees_columns_keep_their_exact_figures(monkeypatch):
+    cells = np.random.default_rng(0).normal(size=(60, 900))
+    columns = [(Attribute(f"x{i}"), values) for i, values in enumerate(cells.T)]
+    target = Attribute("y", "nominal", ("a", "b")), 1.0 * (cells[:, 700] > 0)
+    data, scheme = Dataset.from_columns("wide", [*columns, target]).with_class(900), parse_scheme("DecisionStump")
+    model_type, sizes = type(scheme.fit(data)), []
+    predict = model_type.predict
+    monkeypatch.setattr(model_type, "predict", lambda self, rows: sizes.append(len(rows)) or predict(self, rows))
+    with pytest.warns(UserWarning, match="gives the class away"):
+        found, rows_predicted = measured(scheme, data, folds=2), sum(sizes)
+        monkeypatch.setattr("wekalike.evaluation.importance.MOST_COLUMNS", 900)
+        exact = measured(scheme, data, folds=2)
+    assert found.columns[0] == 700 and found.mean.tolist() == exact.mean.tolist()
+    assert rows_predicted < 60 * 3 * 900 / 4

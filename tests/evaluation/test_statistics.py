@@ -82,7 +82,8 @@ def test_correlation_survives_large_values(cli, workdir):
 @pytest.mark.parametrize("weights", [("0.75", "1.6"), ("0.02", "0.05")])
 def test_the_matrix_shows_fractional_weights(cli, workdir, weights):
     write_arff(workdir, ["x {p,q}", "c {a,b}"], "p,a,{%s} q,b,{%s}" % weights)  # noqa: UP031
-    assert tuple(line.split()[1] for line in cli("classify ZeroR t.arff -no-cv").out.splitlines()[-2:]) == weights
+    lines = cli("classify ZeroR t.arff -no-cv").out.splitlines()
+    assert tuple(line.split()[1] for line in lines if " | " in line) == weights
 
 
 def test_agreeing_labels_are_the_same_text(cli):

@@ -24,13 +24,15 @@ from wekalike.formats.baskets import is_basket_column
 _BLOCK_TRIALS = 2**26
 
 
-def suggestions(found: Findings, baskets: Dataset, ids: Dataset, most: int) -> Dataset:
-    """Up to `most` rows for each basket, the surest item first. A basket that gets none keeps one empty row."""
+def suggestions(found: Findings, baskets: Dataset, ids: Dataset, most: int, rank_by: str = "confidence") -> Dataset:
+    """Up to `most` rows for each basket, the best by `rank_by` first. A basket that gets none keeps one empty row."""
     if not found.rule_count:
         raise DataError(
             "The model holds no rules to suggest from. Train it again with a lower -C or -M, and no --itemsets."
         )
     order = np.argsort(-found.measure("confidence"), kind="stable")
+    if rank_by == "lift":
+        order = order[np.argsort(-found.measure("lift")[order], kind="stable")]
     codes, groups = _match_items(found, baskets.header)
     contents = list_codes(baskets, first_slots(baskets.header), codes)
     keys = _best_keys(found, order, contents, groups, min(most, len(found.item_names)))

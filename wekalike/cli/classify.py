@@ -59,7 +59,9 @@ class Classify(Classification, Command):
     )
     graph: bool = flag("-g", "Print only the tree, for Graphviz.")
     threshold_file: str | None = path("-threshold-file", "Write the ROC curve's points as ARFF or CSV.", writes=True)
-    threshold_label: str | None = text("-threshold-label", None, "The class for that curve. The first unless given.")
+    threshold_label: str | None = text(
+        "-threshold-label", None, "The class for that curve. That of --positive, or the first, unless given."
+    )
     reporting: PlotOptions = group(PlotOptions)
 
     def check(self) -> None:
@@ -122,6 +124,9 @@ class Classify(Classification, Command):
         self._check_names(trained.header)
         return self.evaluate_saved(trained, required(source, "data to test the model on (-T)", self))
 
+    def _wants_rough_importance(self) -> bool:
+        return bool(self.reporting.html) or self.reporting.plot_kind == "importance"
+
     def _check_names(self, header: Header) -> None:
         if listed := self._listing():
             listed.shown_columns(header)
@@ -161,4 +166,4 @@ class Classify(Classification, Command):
             raise UsageError(f"-threshold-file needs a class of labels, and '{header.target.name}' is numeric.")
         if self.threshold_label not in (None, *labels):
             raise UsageError(f"-threshold-label must be one of {listing(labels)}, not '{self.threshold_label}'.")
-        return labels.index(self.threshold_label or labels[0])
+        return labels.index(self.threshold_label or (self.positive and header.target.positive) or labels[0])

@@ -14,6 +14,7 @@ from wekalike.formats.output import put_in_place
 from wekalike.formats.reading import ReadOptions
 from wekalike.formats.source import shown_name
 from wekalike.reports.experiment import ExperimentReport
+from wekalike.runs.decision_options import DecisionOptions
 from wekalike.runs.filter_options import FilterOptions
 from wekalike.runs.role_options import RoleOptions, read_for_learning
 from wekalike.runs.scheduling import Scheduling
@@ -36,6 +37,7 @@ class Experiment(RoleOptions, Command):
     )
     results: str | None = path("", "Keep finished folds here, and skip those that it already holds.", writes=True)
     design: Design = group(Design)
+    decisions: DecisionOptions = group(DecisionOptions)
     filtering: FilterOptions = group(FilterOptions)
     reading: ReadOptions = group(ReadOptions)
     scheduling: Scheduling = group(Scheduling)
@@ -57,11 +59,14 @@ class Experiment(RoleOptions, Command):
             )
         )
         with self.scheduling.connected():
-            run = run_experiment(tables, self.schemes, self.design, self, self.results, self.filtering.around)
+            run = run_experiment(tables, self.schemes, self.design, self, self.results, self._wrapped)
         self.reporting.write(ExperimentReport(run))
         if run.failures:
             put_in_place()
             raise WekalikeError("\n  ".join(["Some schemes failed, and the report holds the rest.", *run.failures]))
+
+    def _wrapped(self, scheme: Classifier) -> Classifier:
+        return self.decisions.thresholded(self.filtering.around(self.decisions.weighted(scheme)))
 
 
 def _names(sources: list[str]) -> list[str]:

@@ -11,6 +11,7 @@ from wekalike.reports.report import Report
 
 _PICTURE_KINDS = (
     *("confusion", "roc", "precision-recall", "predictions", "tree", "epochs", "boundary", "importance"),
+    *("calibration", "lift"),
     *("points", "k", "dendrogram", "u-matrix"),
     *("rules", "itemsets", "forecast", "scores", "learning-curve", "bias-variance", "histograms"),
 )

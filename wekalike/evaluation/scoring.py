@@ -2,21 +2,41 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from wekalike.core.data import Dataset
+from wekalike.core.data import Dataset, Header
 from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.core.parallel.workers import spread
 from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.model import ClassifierModel
 from wekalike.core.schemes.trained import Trained
+from wekalike.core.schemes.wrappers import ClassifierWrapper
 from wekalike.evaluation.folds import Folds
 
 Tested = Literal["training data", "test data", "test split", "cross-validation"]
 FoldRows = Folds | list[tuple[Ints, Ints]]
-ScoredFold = tuple[Ints, Floats, Floats]  # the test rows, their predictions, and the prior of the training rows
+
+
+class DecidingModel(ClassifierWrapper):
+    """A model that may predict another class than the likeliest."""
+
+    @abstractmethod
+    def decide(self, predicted: Floats) -> Floats:
+        """The class for each row of probabilities, or NaN."""
+
+    @abstractmethod
+    def rule(self, header: Header) -> str:
+        """How it decides, in a sentence."""
+
+
+class ScoredFold(NamedTuple):
+    rows: Ints  # the test rows
+    predicted: Floats
+    prior: Floats  # of the training rows
+    decided: Floats | None = None
 
 
 class Scores(NamedTuple):
@@ -29,6 +49,13 @@ class Scores(NamedTuple):
     predicted: Floats
     priors: Floats | None  # for each fold, what its training rows alone would predict
     loss_rises: Floats | None = None  # for each input column and shuffle of it; see importance.py
+    rough_rises: Floats | None = None  # the same from a sample of the rows, for a page that was not asked for them
+    decided: Floats | None = None  # the predicted classes, where a DecidingModel chose them
+
+    @property
+    def chosen(self) -> Floats:
+        """The predicted class or number. NaN for an unclassified row."""
+        return winners(self.predicted, self.data.header.target.is_nominal) if self.decided is None else self.decided
 
     @property
     def actual(self) -> Floats:
@@ -47,6 +74,33 @@ def winners(predicted: Floats, nominal: bool) -> Floats:
     return np.where(predicted[np.arange(len(best)), best] > 0, best, np.nan)
 
 
+def decider(model: ClassifierModel) -> DecidingModel | None:
+    """The model that has the last word on the class, if there is one beneath any filters and tuning."""
+    while isinstance(model, ClassifierWrapper) and not isinstance(model, DecidingModel):
+        model = model.model
+    return model if isinstance(model, DecidingModel) else None
+
+
+def choices(model: ClassifierModel, predicted: Floats, nominal: bool) -> Floats:
+    """The class or number that the model gives each row, from its own predictions."""
+    decided = _decided(model, predicted)
+    return winners(predicted, nominal) if decided is None else decided
+
+
+def _decided(model: ClassifierModel, predicted: Floats) -> Floats | None:
+    return deciding.decide(predicted) if (deciding := decider(model)) else None
+
+
+def with_classes_of(header: Header, data: Dataset) -> Dataset:
+    """The rows as a model of `header` takes them. A class that was added for the test rows is missing again."""
+    if data.header.output_count <= header.output_count:
+        return data
+    classes = data.targets()
+    return data.with_columns(
+        {header.target_index: (header.target, np.where(classes < header.output_count, classes, np.nan))}
+    )
+
+
 def predict(trained: Trained, data: Dataset) -> Floats:
     """A classifier's predictions for rows in the shape of its training header."""
     if not len(data):
@@ -56,7 +110,11 @@ def predict(trained: Trained, data: Dataset) -> Floats:
 
 def score_rows(tested: Tested, trained: Trained, data: Dataset, prior: Floats | None) -> Scores:
     rows, folds = np.arange(len(data)), np.zeros(len(data), np.int64)
-    return Scores(tested, data, rows, folds, predict(trained, data), None if prior is None else prior[None])
+    predicted = predict(trained, with_classes_of(trained.header, data))
+    decided = _decided(trained.classifier, predicted)
+    if unseen := data.header.output_count - trained.header.output_count:
+        predicted = np.pad(predicted, ((0, 0), (0, unseen)))
+    return Scores(tested, data, rows, folds, predicted, None if prior is None else prior[None], decided=decided)
 
 
 def score_folds(tested: Tested, scheme: Classifier, data: Dataset, folds: FoldRows) -> Scores:
@@ -65,9 +123,13 @@ def score_folds(tested: Tested, scheme: Classifier, data: Dataset, folds: FoldRo
 
 
 def pool_folds(tested: Tested, data: Dataset, folds: list[ScoredFold]) -> Scores:
-    rows, predicted, priors = zip(*folds, strict=True)
+    rows, predicted, priors, decided = zip(*folds, strict=True)
     numbers = np.repeat(np.arange(len(folds)), [len(part) for part in rows])
-    return Scores(tested, data, np.concatenate(rows), numbers, np.concatenate(predicted), np.stack(priors))
+    scores = Scores(tested, data, np.concatenate(rows), numbers, np.concatenate(predicted), np.stack(priors))
+    if all(part is None for part in decided):
+        return scores
+    parts = [winners(fold.predicted, nominal=True) if fold.decided is None else fold.decided for fold in folds]
+    return scores._replace(decided=np.concatenate(parts))
 
 
 def score_fold(shared: tuple[Classifier, Dataset, FoldRows], fold: int) -> ScoredFold:
@@ -78,4 +140,5 @@ def score_fold(shared: tuple[Classifier, Dataset, FoldRows], fold: int) -> Score
 def fit_fold(scheme: Classifier, data: Dataset, training: Ints, test: Ints) -> tuple[ClassifierModel, ScoredFold]:
     training_rows = data.take(training)
     model = scheme.fit(training_rows)
-    return model, (test, model.predict(data.take(test)), training_rows.class_prior())
+    predicted = model.predict(data.take(test))
+    return model, ScoredFold(test, predicted, training_rows.class_prior(), _decided(model, predicted))

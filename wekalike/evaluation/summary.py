@@ -7,6 +7,7 @@ import numpy as np
 
 from wekalike.core.numbers import field
 from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.evaluation.scoring import winners
 
 Summary = dict[str, float]
 
@@ -38,13 +39,14 @@ class Labelled(NamedTuple):
     predicted: Floats
     folds: Ints
     priors: Floats | None
+    decided: Floats | None = None  # the predicted classes, where they are not the likeliest
 
 
 def summarise_labels(rows: Labelled, costs: Floats | None, information: bool) -> tuple[Summary, Floats, bool]:
     """The summary, the confusion matrix, and whether the predictions beat ZeroR's."""
     count = rows.predicted.shape[1]
-    chosen = rows.predicted.argmax(axis=1)
-    chosen[~(rows.predicted[np.arange(len(chosen)), chosen] > 0)] = count
+    decided = winners(rows.predicted, nominal=True) if rows.decided is None else rows.decided
+    chosen = np.nan_to_num(decided, nan=count).astype(np.int64)
     table = np.bincount(rows.actual * (count + 1) + chosen, rows.weights, count * (count + 1)).astype(np.float64)
     confusion, unclassified = table.reshape(count, -1)[:, :count], table.reshape(count, -1)[:, count]
     total, classified, correct = table.sum(), confusion.sum(), confusion.trace()
@@ -145,5 +147,5 @@ def summary_text(summary: dict[str, float]) -> str:
             line += f" bits{field(summary[f'{key}_per_instance'], 12, 4)} bits/instance"
         elif "relative" in key:
             line += " %"
-        lines.append(line + "\n")
+        lines.append(line.replace("NaN", "  ?").replace("Infinity", "       ?") + "\n")
     return "".join(lines)

@@ -10,7 +10,7 @@ from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.trained import train
 from wekalike.evaluation.folds import Folds
 from wekalike.evaluation.metrics import METRICS
-from wekalike.evaluation.scoring import Scores, score_rows, winners
+from wekalike.evaluation.scoring import Scores, score_rows
 from wekalike.evaluation.statistics import measure
 
 Outcome = dict[str, Any]  # plain JSON values, so that it can be written down as it is
@@ -51,7 +51,7 @@ def run_trial(shared: Stage, trial: Trial) -> Outcome:
     except MemoryError:
         return {"error": "Out of memory. Draw fewer rows with --sample."}
     if trial.on_halves:
-        outcome["predictions"] = winners(scores.predicted, data.header.target.is_nominal).tolist()
+        outcome["predictions"] = scores.chosen.tolist()
     return outcome | {"training_rows": len(training), "test_rows": len(test_rows)}
 
 

@@ -11,7 +11,7 @@ from wekalike.core.data import Dataset
 from wekalike.core.data.statistics import means_and_modes
 from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.core.schemes.trained import Trained
-from wekalike.evaluation.scoring import predict, winners
+from wekalike.evaluation.scoring import choices, predict
 from wekalike.pictures import marks, plane
 from wekalike.pictures.gallery import Picture
 
@@ -57,7 +57,8 @@ def _draw(trained: Trained, sample: Dataset, pair: list[int], supporting: Ints, 
     for index, values in zip(pair, np.meshgrid(across, up), strict=True):
         count = len(sample.attributes[index].labels)
         cells[:, index] = np.clip(np.rint(values.ravel()), 0, count - 1) if count else values.ravel()
-    chosen = winners(predict(trained, Dataset(sample.header, cells, np.ones(len(cells)))), nominal=True)
+    predicted = predict(trained, Dataset(sample.header, cells, np.ones(len(cells))))
+    chosen = choices(trained.classifier, predicted, nominal=True)
     regions = np.nan_to_num(chosen, nan=-1).astype(np.int64).reshape(side, side)
     shades = np.array([*(0.82 + 0.18 * np.array(to_rgb(marks.colour(i))) for i in range(len(labels))), (1, 1, 1)])
     extent = across[0], across[-1], up[0], up[-1]

@@ -33,6 +33,7 @@ _STYLE: dict[Any, Any] = {
     "axes.edgecolor": "#666666",
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-7, 12),  # the powers of ten between which numbers are written out
     "grid.color": "#e4e4e4",
     "legend.frameon": False,
     "legend.fontsize": 9,

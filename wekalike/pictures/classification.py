@@ -13,22 +13,22 @@ from wekalike.classifiers.trees.printing import PrintedTree
 from wekalike.core.numbers import fixed, short
 from wekalike.core.schemes.trained import Trained
 from wekalike.core.text_table import TextTable
-from wekalike.evaluation.importance import importance
+from wekalike.evaluation.importance import ROUGH_ROWS, importance
 from wekalike.evaluation.scoring import Scores
-from wekalike.evaluation.summary import SUMMARY_LABELS
 from wekalike.pictures import marks
 from wekalike.pictures.boundary import boundary_picture
 from wekalike.pictures.gallery import Gallery, Picture
 from wekalike.pictures.scores import score_pictures
 from wekalike.pictures.tree import tree_picture
 from wekalike.reports.classification import ClassifierReport
+from wekalike.reports.closing_summary import ClosingSummary
+from wekalike.reports.plain_numbers import percent, readable
 from wekalike.reports.statistics_text import PER_CLASS_COLUMNS
 from wekalike.runs.testing import Test
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_KEY_FIGURES = ("kappa", "correlation", "mean_absolute_error", "root_mean_squared_error", "average_cost")
 _MOST_BARS = 25
 
 
@@ -37,14 +37,11 @@ def gallery(report: ClassifierReport, columns: str | None) -> Gallery:
     assert trained is not None
     facts = {"Scheme": trained.scheme.brief(), "Data": f"{run.info.instances:,} rows", "Test": run.info.test_mode}
     headline, meaning, pictures, tables = "", "", [], {}
-    if run.tests and (test := run.tests[-1]).statistics.summary["instances"]:
-        summary = test.statistics.summary
+    if (summary := ClosingSummary(run, ",")).figures:
+        test = run.tests[-1]
         headline, meaning = _headline(test)
-        facts |= {SUMMARY_LABELS[key]: short(summary[key], 4) for key in _KEY_FIGURES if key in summary}
-        pictures = score_pictures(test)
-        if test.scores.loss_rises is not None:
-            caption = "How much the error on held-out rows rises when a column is shuffled."
-            pictures.append(Picture("importance", "Importance", partial(_draw_importance, test.scores), caption))
+        facts = {summary.name(key): summary.beside_baseline(key) for key in summary.figures} | facts
+        pictures = score_pictures(test) + _importance_pictures(test.scores)
         if test.statistics.per_class and report.per_class:
             tables["Accuracy by class"] = _per_class_table(test)
     if run.data is not None and (boundary := boundary_picture(trained, run.data, columns)):
@@ -61,10 +58,19 @@ def _headline(test: Test) -> tuple[str, str]:
     if not test.statistics.beats_zero_r:
         place += ", which is no better than ZeroR"
     if "correct" not in summary:
-        return f"{summary['root_mean_squared_error']:.4g}", f"root mean squared error {place}"
+        return readable(summary["root_mean_squared_error"], ","), f"root mean squared error {place}"
     counts = f"{short(summary['correct'], 2)} of {short(summary['instances'], 2)}"
-    # Rounding down, so that a model with errors never shows 100%.
-    return f"{short(np.floor(summary['percent_correct'] * 100 + 1e-9) / 100, 2)}%", f"correct ({counts}) {place}"
+    return percent(summary["percent_correct"]), f"correct ({counts}) {place}"
+
+
+def _importance_pictures(scores: Scores) -> list[Picture]:
+    rises = scores.rough_rises if scores.loss_rises is None else scores.loss_rises
+    if rises is None or not len(rises):
+        return []
+    caption = "How much the error on held-out rows rises when a column is shuffled."
+    if scores.loss_rises is None and len(scores.rows) > ROUGH_ROWS:
+        caption += f" This is measured on {ROUGH_ROWS:,} of the rows, and --importance measures all."
+    return [Picture("importance", "Importance", partial(_draw_importance, scores), caption)]
 
 
 def _per_class_table(test: Test) -> TextTable:

@@ -14,7 +14,9 @@ from wekalike.core.text_table import TextTable
 from wekalike.pictures import marks, plane
 from wekalike.pictures.cluster_models import model_pictures
 from wekalike.pictures.gallery import Gallery, Picture
+from wekalike.reports.cluster_profiles import PROFILE_TITLE, profile_table
 from wekalike.reports.clustering import ClustererReport
+from wekalike.reports.plain_numbers import readable
 from wekalike.runs.cluster_testing import Assignment
 
 if TYPE_CHECKING:
@@ -28,13 +30,14 @@ def gallery(report: ClustererReport, columns: str | None) -> Gallery:
     model, total = trained.facts(), int(last.counts.sum())
     facts = {"Scheme": trained.scheme.brief(), "Test": run.info.test_mode}
     if model.get("error") is not None:
-        facts["Error within clusters"] = f"{model['error']:.6g}"
+        facts["Error within clusters"] = readable(model["error"], ",")
     if last.log_likelihood is not None:
         facts["Log likelihood"] = short(last.log_likelihood, 5)
     if last.classes:
         facts[f"Against {last.classes.target.name}"] = f"{short(100 * last.classes.errors / total, 2)}% wrong"
     # A filter changes the units, so the model's centres would not fit the file's axes.
     centres = [] if trained.scheme.sees_text else [cluster.get("centre", {}) for cluster in model.get("clusters", [])]
+    profiles = profile_table(run)
     leading, following = model_pictures(model, last)
     return Gallery(
         f"Clusters in {run.info.relation}",
@@ -42,7 +45,7 @@ def gallery(report: ClustererReport, columns: str | None) -> Gallery:
         f"clusters of {total:,} rows",
         facts,
         [*leading, *_points_picture(last, centres, columns), *following],
-        {"Clusters": _sizes_table(last)},
+        {"Clusters": _sizes_table(last)} | ({PROFILE_TITLE: profiles} if profiles else {}),
         trained.describe(),
     )
 

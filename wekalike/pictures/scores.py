@@ -13,6 +13,7 @@ from wekalike.core.numerics.arrays import Floats
 from wekalike.evaluation.curves import Curve, class_curve, ratio
 from wekalike.pictures import marks
 from wekalike.pictures.gallery import Picture
+from wekalike.pictures.probabilities import probability_pictures
 from wekalike.runs.testing import Test
 
 if TYPE_CHECKING:
@@ -31,7 +32,12 @@ def score_pictures(test: Test) -> list[Picture]:
         caption = "A perfect model would put every row on the diagonal."
         return [Picture("predictions", "Predicted against actual", partial(_draw_predictions, test), caption)]
     cut = f" The {_MOST_CLASSES} largest classes are shown." if len(target.labels) > _MOST_CLASSES else ""
-    named = " The weakest classes are named." if len(target.labels) > _MOST_NAMED_CURVES else ""
+    whose = (
+        "Each class"
+        if (positive := test.statistics.positive) is None
+        else f"The class {marks.label(target.labels[positive])}"
+    )
+    named = " The weakest classes are named." if positive is None and len(target.labels) > _MOST_NAMED_CURVES else ""
     return [
         Picture(
             "confusion",
@@ -43,14 +49,15 @@ def score_pictures(test: Test) -> list[Picture]:
             "roc",
             "ROC curves",
             partial(_draw_curves, test, "roc_area"),
-            "Each class against the rest. Nearer the top left is better, and the diagonal is chance." + named,
+            f"{whose} against the rest. Nearer the top left is better, and the diagonal is chance." + named,
         ),
         Picture(
             "precision-recall",
             "Precision and recall",
             partial(_draw_curves, test, "prc_area"),
-            "Each class against the rest. Nearer the top right is better." + named,
+            f"{whose} against the rest. Nearer the top right is better." + named,
         ),
+        *probability_pictures(test),
     ]
 
 
@@ -82,6 +89,7 @@ def _draw_confusion(confusion: Floats, labels: Sequence[str], figure: Figure) ->
 def _draw_curves(test: Test, area: str, figure: Figure) -> None:
     axes, areas = figure.add_subplot(), test.statistics.per_class[area]
     weakest = [index for index in np.argsort(areas, kind="stable").tolist() if not np.isnan(areas[index])]
+    weakest = [index for index in weakest if test.statistics.positive in (None, index)]
     named, handles = sorted(weakest[:_MOST_NAMED_CURVES]), []
     for index in weakest[_MOST_NAMED_CURVES:_MOST_CLASSES]:
         axes.plot(*_points(class_curve(test.scores, index), area), color=marks.GREY, linewidth=0.7)

@@ -9,6 +9,7 @@ from wekalike.core.numbers import field, short
 from wekalike.core.numerics.arrays import Floats
 from wekalike.evaluation.scoring import Scores
 from wekalike.evaluation.summary import summary_text
+from wekalike.reports.closing_summary import ClosingSummary
 from wekalike.reports.importance import importance_document, importance_text
 from wekalike.reports.prediction_list import PlainText, list_title
 from wekalike.reports.report import run_information, section
@@ -41,6 +42,7 @@ class ClassifierReport(NamedTuple):
             yield from self._test_text(test)
         if shuffled := self._shuffled():
             yield from importance_text(shuffled)
+        yield from ClosingSummary(run).text()
 
     def _shuffled(self) -> Scores | None:
         return next((test.scores for test in self.run.tests if test.scores.loss_rises is not None), None)
@@ -70,6 +72,7 @@ class ClassifierReport(NamedTuple):
             document["predictions"] = self._predictions_table()
         if shuffled := self._shuffled():
             document["importance"] = importance_document(shuffled)
+        document["summary"] = ClosingSummary(run).document()
         return document
 
     def table(self) -> Dataset:

@@ -14,6 +14,7 @@ from wekalike.core.numbers import digit_count, field, full, short
 from wekalike.core.numerics.arrays import Ints
 from wekalike.formats.arff.writer import quote
 from wekalike.formats.text.row_text import Field
+from wekalike.reports.cluster_profiles import profile_document, profile_text
 from wekalike.reports.prediction_list import listed
 from wekalike.reports.report import run_information, section
 from wekalike.runs.cluster_testing import Assignment, ClustererRun
@@ -55,6 +56,7 @@ class ClustererReport(NamedTuple):
         if run.cross_validation:
             folds, likelihood = run.cross_validation
             yield f"\n{folds} fold CV Log Likelihood: {field(likelihood, 6, 4)}\n"
+        yield from profile_text(run)
         if self.predictions:
             yield section(f"Clusters of the {run.assignments[-1].tested}")
             yield from self.listing("0")
@@ -73,7 +75,12 @@ class ClustererReport(NamedTuple):
         for test, assignment in zip(tests, run.assignments, strict=True):
             if (match := assignment.classes) and (grid := self._map()):
                 test["majority_classes"] = grid.majority_classes(match.counts, match.target.labels)
-        document: dict[str, Any] = {"run": run.info._asdict(), "model": model, "tests": tests}
+        document: dict[str, Any] = {
+            "run": run.info._asdict(),
+            "model": model,
+            "tests": tests,
+            "profiles": profile_document(run),
+        }
         if run.cross_validation:
             document["cross_validation"] = dict(zip(("folds", "log_likelihood"), run.cross_validation, strict=True))
         if self.predictions:

@@ -6,7 +6,7 @@ from typing import Any
 from wekalike.core.data import Attribute, Dataset
 from wekalike.core.data.labels import text_column
 from wekalike.core.numbers import fixed, short
-from wekalike.evaluation.importance import importance
+from wekalike.evaluation.importance import SHORTLIST, importance, is_shortlisted
 from wekalike.evaluation.scoring import Scores
 from wekalike.reports.report import section
 
@@ -16,8 +16,11 @@ def importance_text(scores: Scores) -> Iterator[str]:
     yield section("Permutation importance")
     yield (
         f"Rise in the {found.measure} ({short(found.error, 4)}) on held-out rows "
-        f"when a column is shuffled, over {found.shuffles} shuffles.\n\n"
+        f"when a column is shuffled, over {found.shuffles} shuffles.\n"
     )
+    if is_shortlisted(scores.data):
+        yield f"For each model, only the {SHORTLIST} columns that move its predictions most count. The rest add 0.\n"
+    yield "\n"
     yield f"{'Mean':>12} {'Deviation':>12}  Column\n"
     for column, mean, deviation in zip(found.columns.tolist(), found.mean, found.deviation, strict=True):
         yield f"{fixed(mean, 4):>12} {fixed(deviation, 4):>12}  {header.attributes[column].name}\n"

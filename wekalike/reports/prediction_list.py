@@ -9,7 +9,7 @@ from wekalike.core.data import Dataset, Header
 from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.core.options.declarations import columns, flag, integer, path
 from wekalike.core.schemes.scheme import Scheme
-from wekalike.evaluation.scoring import Scores, winners
+from wekalike.evaluation.scoring import Scores
 from wekalike.formats.arff.writer import quote
 from wekalike.formats.csv.writer import defuse
 from wekalike.formats.text.cell_text import column_fields, joined
@@ -42,7 +42,7 @@ class PredictionList(Scheme, ABC):
     def _outcome(self, scores: Scores, separator: str, width: int, error_marks: list[str]) -> Cells:
         """The cells from `actual` to the probabilities. The last has nothing after it."""
         target, actual = scores.data.header.target, scores.actual
-        chosen = winners(scores.predicted, target.is_nominal)
+        chosen = scores.chosen
         number = Field(None, self.decimals, width, "?".rjust(width), separator)
         if not target.is_nominal:
             return [(number, actual), (number, chosen), (number._replace(after=""), chosen - actual)]
@@ -56,7 +56,13 @@ class PredictionList(Scheme, ABC):
         ]
         probabilities = np.where(np.isnan(chosen)[:, None], np.nan, scores.predicted)
         if not self.distribution:
-            return [*cells, (Field(decimals=self.decimals), probabilities.max(axis=1))]
+            return [
+                *cells,
+                (
+                    Field(decimals=self.decimals),
+                    probabilities[np.arange(len(chosen)), np.nan_to_num(chosen).astype(np.int64)],
+                ),
+            ]
         between = "," if width else separator
         for index in range(len(names)):
             cells.append((Field([between * (index > 0) + star for star in ("", "*")]), 1.0 * (chosen == index)))

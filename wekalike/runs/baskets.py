@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import os
+
+import numpy as np
+
 from wekalike.associations.grouping import receipts, visits
 from wekalike.associations.spellings import merge_spellings
 from wekalike.core.data import Dataset, Header
@@ -51,8 +55,15 @@ class BasketOptions(Options):
         return data.with_header(read_with=(*table.header.read_with, *options.changes())), gathered_ids
 
     def _read_table(self, source: Source, reading: ReadOptions, like: Header | None) -> Dataset:
+        """Orders 1.1 and 1.10 are two. Text is slower to read, so a file's whole numbers stay numbers."""
+        as_text = reading.with_ids(self.transactions)
         try:
-            return read(source, reading, like)
+            if like or not self.transactions or not (isinstance(source, str) and os.path.isfile(source)):
+                return read(source, as_text, like)
+            table = read(source, reading)
+            named = (table.column(index) for index in table.header.find_columns(self.transactions))
+            is_exact = not any(((np.floor(values) < values) | (np.abs(values) >= 2**53)).any() for values in named)
+            return table if is_exact else read(source, as_text)
         except RaggedRow as error:
             raise DataError(f"{error} If each line lists the items of a basket, add --from baskets.") from None
 

@@ -19,6 +19,7 @@ from wekalike.core.schemes.contract import Clusterer
 from wekalike.core.schemes.roles import assign_roles, whole_numbers_as_labels
 from wekalike.core.schemes.trained import Trained, train
 from wekalike.evaluation.folds import Folds, cross_validation_folds, require_groups
+from wekalike.runs.cluster_profiles import Tallies
 from wekalike.runs.clustering_classes import ClassMatch
 from wekalike.runs.run_info import RunInfo
 
@@ -34,6 +35,7 @@ class Assignment(NamedTuple):
     clusters: Ints | None = None
     log_likelihood: float | None = None  # the mean, for a model with densities
     classes: ClassMatch | None = None
+    tallies: Tallies | None = None  # in place of the rows of a table in parts
 
 
 class ClustererRun(NamedTuple):

@@ -12,6 +12,7 @@ from wekalike.core.schemes.contract import PartsClusterer
 from wekalike.core.schemes.model import ClusterModel
 from wekalike.core.schemes.trained import Trained
 from wekalike.core.schemes.wrappers import ClustererWithoutText
+from wekalike.runs.cluster_profiles import Tallies
 from wekalike.runs.cluster_testing import Assignment, ClustererRun, class_counts, match_classes, prepare, test_mode
 from wekalike.runs.run_info import RunInfo
 
@@ -33,18 +34,24 @@ def evaluate_parts(
     )
     model = ClustererWithoutText(model) if header.text_columns else model
     seconds = time.perf_counter() - start
-    counts, by_class = (np.sum(each, axis=0) for each in zip(*parts.map(_count_part, model, class_index), strict=True))
+    *totals, tallies = zip(*parts.map(_count_part, model, class_index), strict=True)
+    counts, by_class = (np.sum(each, axis=0) for each in totals)
     classes = None if class_index is None else match_classes(header.attributes[class_index], by_class)
     info = RunInfo(str(scheme), header.relation, row_count, header.names, test_mode(None, class_index))
     trained = Trained(scheme, header.without_text_values(), model, row_count)
-    return ClustererRun(info, trained, seconds, [Assignment("training data", counts, classes=classes)], class_index)
+    assignment = Assignment("training data", counts, classes=classes, tallies=Tallies.joined(tallies))
+    return ClustererRun(info, trained, seconds, [assignment], class_index)
 
 
 def _prepare_part(data: Dataset, scheme: PartsClusterer, target: str | None, ids: str | None) -> Dataset:
     return prepare(data, scheme, target, ids)[0]
 
 
-def _count_part(data: Dataset, model: ClusterModel, class_index: int | None) -> tuple[Ints, Ints | int]:
+def _count_part(data: Dataset, model: ClusterModel, class_index: int | None) -> tuple[Ints, Ints | int, Tallies | None]:
     clusters = model.assign(data)
     by_class = 0 if class_index is None else class_counts(data, class_index, clusters, model.cluster_count)
-    return np.bincount(clusters, minlength=model.cluster_count), by_class
+    return (
+        np.bincount(clusters, minlength=model.cluster_count),
+        by_class,
+        Tallies.of(data, clusters, model.cluster_count),
+    )

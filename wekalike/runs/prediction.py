@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from wekalike.core.data import Attribute, Dataset
 from wekalike.core.data.matching import Matcher, id_columns_in
 from wekalike.core.errors import UsageError
-from wekalike.core.options.declarations import Options, columns, flag, group, integer
+from wekalike.core.options.declarations import Options, choice, columns, flag, group, integer
 from wekalike.core.schemes.contract import Associator
 from wekalike.core.schemes.model import ClusterModel
 from wekalike.core.schemes.trained import Trained
-from wekalike.evaluation.scoring import predict
+from wekalike.evaluation.scoring import choices, predict
 from wekalike.formats.reading import BLOCK_BYTES, ReadOptions, Source, read_blocks
 from wekalike.runs.baskets import BasketOptions
 from wekalike.runs.prediction_table import Column, class_columns, cluster_columns, table_of
@@ -19,6 +19,12 @@ class Prediction(Options):
     keep: bool = flag("", "Add the input columns after the predictions.")
     id: str | None = columns("", None, "Columns that identify a row. Those of training unless given.")
     suggestions: int | None = integer("", None, "Most items that rules suggest for a basket. 5 unless given.", low=1)
+    rank_by: str | None = choice(
+        "",
+        None,
+        "What orders the suggestions. Confidence unless given; lift favours items that are not bought anyway.",
+        ["confidence", "lift"],
+    )
     baskets: BasketOptions = group(BasketOptions)
     reading: ReadOptions = group(ReadOptions)
 
@@ -26,7 +32,7 @@ class Prediction(Options):
         """A table for each block: ids or row numbers, the predictions, and with `keep` the other input columns."""
         if isinstance(trained.scheme, Associator):
             return iter([self._suggestions(trained, source)])
-        if self.suggestions or self.baskets.changes():
+        if self.suggestions or self.rank_by or self.baskets.changes():
             raise UsageError(
                 f"Basket options apply to saved rules, and this model is {trained.scheme.name}. Remove them."
             )
@@ -39,7 +45,7 @@ class Prediction(Options):
             raise UsageError("--keep adds a table's columns, and rules are applied to baskets. Remove it.")
         data, gathered_ids = self.baskets.read(source, self.reading, self.id, trained.header)
         ids = data.select(data.header.find_columns(self.id)) if self.id else gathered_ids
-        return suggest_items(trained, data, ids, self.suggestions or 5)
+        return suggest_items(trained, data, ids, self.suggestions or 5, self.rank_by or "confidence")
 
     def _predicted(self, trained: Trained, blocks: Iterator[Dataset]) -> Iterator[Dataset]:
         matcher, rows_before = Matcher(trained.header), 0
@@ -61,5 +67,6 @@ def _columns(block: Dataset, positions: list[int]) -> list[Column]:
 
 def _predictions(trained: Trained, data: Dataset) -> list[Column]:
     if not isinstance(trained.model, ClusterModel):
-        return class_columns(trained.header.target, predict(trained, data))
+        target, predicted = trained.header.target, predict(trained, data)
+        return class_columns(target, predicted, choices(trained.classifier, predicted, target.is_nominal))
     return cluster_columns(trained.model.assign(data), trained.model.memberships(data))

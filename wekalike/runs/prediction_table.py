@@ -7,7 +7,7 @@ import numpy as np
 
 from wekalike.core.data import Attribute, Dataset
 from wekalike.core.numerics.arrays import Floats, Ints
-from wekalike.evaluation.scoring import Scores, winners
+from wekalike.evaluation.scoring import Scores
 
 Column = tuple[Attribute, Floats | Ints]
 
@@ -18,8 +18,8 @@ def identifying_columns(data: Dataset, row_numbers: Ints) -> list[Column]:
     return ids or [(Attribute("row"), row_numbers)]
 
 
-def class_columns(target: Attribute, predicted: Floats) -> list[Column]:
-    columns: list[Column] = [(replace(target, name="predicted"), winners(predicted, target.is_nominal))]
+def class_columns(target: Attribute, predicted: Floats, chosen: Floats) -> list[Column]:
+    columns: list[Column] = [(replace(target, name="predicted"), chosen)]
     return columns + [(Attribute(f"p_{label}"), predicted[:, i]) for i, label in enumerate(target.labels)]
 
 
@@ -44,7 +44,7 @@ def scores_table(scores: Scores) -> Dataset:
     order = np.argsort(scores.rows)
     data, target = scores.data.take(scores.rows[order]), scores.data.header.target
     columns = identifying_columns(data, scores.data.row_numbers()[scores.rows[order]]) + class_columns(
-        target, scores.predicted[order]
+        target, scores.predicted[order], scores.chosen[order]
     )
     if not np.isnan(actual := data.targets()).all():
         columns.append((replace(target, name="actual"), actual))

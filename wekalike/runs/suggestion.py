@@ -14,7 +14,9 @@ from wekalike.core.schemes.trained import Trained
 from wekalike.runs.association import rules_of
 
 
-def suggest_items(trained: Trained, baskets: Dataset, ids: Dataset | None, most: int) -> Dataset:
+def suggest_items(
+    trained: Trained, baskets: Dataset, ids: Dataset | None, most: int, rank_by: str = "confidence"
+) -> Dataset:
     """The likely next items of each basket. Without `ids`, it is known by training's id columns or its number."""
     if isinstance(trained.scheme, RuleScheme) and trained.scheme.absent:
         raise UsageError("These rules are about absence too, so they cannot suggest items. Train without --absent.")
@@ -30,4 +32,4 @@ def suggest_items(trained: Trained, baskets: Dataset, ids: Dataset | None, most:
             replace(a, carried=a.carried or at is None) for a, at in zip(source.attributes, lacking, strict=True)
         )
         baskets = trained.model.chain.apply(conform(baskets, replace(source, attributes=tuple(optional))))
-    return suggestions(rules_of(trained).findings, baskets, ids, most)
+    return suggestions(rules_of(trained).findings, baskets, ids, most, rank_by)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError
 from wekalike.core.limits import require_memory
-from wekalike.core.monitor import notice
 from wekalike.core.numbers import plain
 from wekalike.core.numerics.arrays import Floats
 from wekalike.core.numerics.random_loops import JavaRandom
@@ -22,7 +22,9 @@ from wekalike.evaluation.groups import group_count
 from wekalike.evaluation.importance import Shuffling
 from wekalike.evaluation.scoring import FoldRows, Scores, Tested, score_folds, score_rows
 from wekalike.evaluation.statistics import Statistics, measure
+from wekalike.runs.cautions import mention_giveaways, mention_rare_classes, mention_weakness
 from wekalike.runs.run_info import RunInfo
+from wekalike.runs.tested_rows import with_new_classes
 
 DEFAULT_FOLDS = 10
 
@@ -97,13 +99,16 @@ def evaluate_classifier(
     scheme.check_data(scheme.visible(data))
     require_memory(3 * data.stored_values().nbytes, f"Training and testing {scheme.name} on {len(data)} rows")
     held_out = testing.held_out(data) if test_data is None else None
-    if shuffling and test_data is None and not held_out:
+    if shuffling and not shuffling.is_rough and test_data is None and not held_out:
         raise UsageError("--importance is measured on held-out rows, and -no-cv leaves none. Remove -no-cv.")
+    mention_giveaways(data)
+    if held_out and held_out[0] == "cross-validation" and len(held_out[2]) < len(data):
+        mention_rare_classes(data, len(held_out[2]))
 
     def timed(score: Callable[[], Scores]) -> Test:
         start = time.perf_counter()
         scores = score()
-        return Test(scores, measure(scores, costs, testing.information), time.perf_counter() - start)
+        return Test(scores, _measure(scores, costs, testing.information), time.perf_counter() - start)
 
     def with_all_rows() -> tuple[Trained | None, float | None, list[Test]]:
         if not needs_model and testing.no_training_statistics and held_out:
@@ -114,7 +119,11 @@ def evaluate_classifier(
         if not testing.no_training_statistics:
             tests.append(timed(lambda: score_rows("training data", trained, data, prior)))
         if test_data is not None:
-            tests.append(timed(lambda: _score_test_file(trained, test_data, prior, shuffling)))
+            # The prior adds a row to every label, so it leaves room for those that only the test rows have.
+            widened = replace(
+                data, header=data.header.with_attribute(data.header.target_index, test_data.header.target)
+            )
+            tests.append(timed(lambda: _score_test_file(trained, test_data, widened.class_prior(), shuffling)))
         return trained, seconds, tests
 
     jobs: list[Callable[[], Any]] = [with_all_rows]
@@ -125,11 +134,13 @@ def evaluate_classifier(
         jobs.append(lambda: timed(lambda: score(tested, scheme, data, folds)))
     (trained, seconds, tests), *held_out_tests = parallel_map(lambda job: job(), jobs)
     tests += held_out_tests
-    if tests and not tests[-1].statistics.beats_zero_r and not scheme.is_baseline:
-        advice = [part.advice_when_weak() for part in scheme.parts() if isinstance(part, Classifier)]
-        baseline = "the commonest class" if data.header.target.is_nominal else "the mean"
-        notice(" ".join([f"The model does no better than ZeroR, which always predicts {baseline}.", *advice]).strip())
+    if tests:
+        mention_weakness(scheme, tests[-1].statistics)
     return ClassifierRun(RunInfo.of(scheme, data, mode), trained, seconds, tests, costs, data)
+
+
+def _measure(scores: Scores, costs: Floats | None, information: bool = False) -> Statistics:
+    return measure(scores, with_new_classes(costs, scores.data.header.output_count), information)
 
 
 def _score_test_file(trained: Trained, data: Dataset, prior: Floats | None, shuffling: Shuffling | None) -> Scores:
@@ -143,6 +154,6 @@ def evaluate_saved(
     """A saved model keeps no priors, so the relative errors are left out, as in Weka."""
     start = time.perf_counter()
     scores = _score_test_file(trained, test_data, None, shuffling)
-    test = Test(scores, measure(scores, costs), time.perf_counter() - start)
+    test = Test(scores, _measure(scores, costs), time.perf_counter() - start)
     info = RunInfo.of_saved(trained, f"supplied test set of {len(test_data)} instances")
     return ClassifierRun(info, trained, None, [test], costs)

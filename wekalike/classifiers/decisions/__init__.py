@@ -1,3 +1,6 @@
 """Wrappers that change how a classifier weighs its mistakes."""
 
-CLASSIFIERS: dict[str, str] = {}
+CLASSIFIERS = {
+    "wekalike.classifiers.ClassWeighted": "class_weighted",
+    "wekalike.classifiers.Thresholded": "thresholded",
+}

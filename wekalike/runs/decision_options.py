@@ -1,0 +1,63 @@
+"""The options that change how any classifier weighs its mistakes."""
+
+from dataclasses import replace
+from typing import Any
+
+from wekalike.classifiers.decisions.values import CLASS_WEIGHTS, THRESHOLDS, are_class_weights, is_threshold
+from wekalike.core.data import Dataset
+from wekalike.core.errors import UsageError
+from wekalike.core.numbers import plain
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.options.declarations import Options, text
+from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.scheme import scheme_named
+
+
+class DecisionOptions(Options):
+    """Rare classes"""
+
+    threshold: str | None = text(
+        "",
+        None,
+        "Predict the positive class from this probability up. The best is chosen by F-measure, or by the costs of -m.",
+        metavar="P|best",
+        allowed=THRESHOLDS,
+        accept=is_threshold,
+    )
+    class_weights: str | None = text(
+        "",
+        None,
+        "Weight the training rows by their class. Balanced weights give every class the same total.",
+        metavar="WEIGHTS",
+        allowed=CLASS_WEIGHTS,
+        accept=are_class_weights,
+    )
+
+    def weighted(self, scheme: Classifier) -> Classifier:
+        """LibSVM has an option of the same name, and takes the numbers itself."""
+        if self.class_weights is None:
+            return scheme
+        if self.class_weights != "balanced" and vars(scheme).get("class_weights", "") is None:
+            own: dict[str, Any] = {"class_weights": self.class_weights}
+            return replace(scheme, **own)
+        return scheme_named("ClassWeighted", "classifier", factors=self.class_weights, classifier=scheme)
+
+    def thresholded(self, scheme: Classifier, costs: Floats | None = None) -> Classifier:
+        if self.threshold is None:
+            return scheme
+        matrix = None
+        if costs is not None and self.threshold == "best":
+            matrix = "; ".join(" ".join(map(plain, row)) for row in costs)
+        return scheme_named("Thresholded", "classifier", cut=self.threshold, cut_costs=matrix, classifier=scheme)
+
+    def check_class(self, data: Dataset) -> None:
+        target = data.header.target
+        if (self.threshold or self.class_weights) and not target.is_nominal:
+            name = "--threshold" if self.threshold else "--class-weights"
+            raise UsageError(
+                f"{name} needs a class of labels, and '{target.name}' is numeric. Remove it, or change -c."
+            )
+        if self.threshold and target.positive is None:
+            raise UsageError(
+                f"--threshold is for one class, and '{target.name}' has {len(target.labels)}. Name it with --positive."
+            )
