@@ -11,6 +11,7 @@ from wekalike.core.errors import UsageError
 from wekalike.core.monitor import monitored_by, notice
 from wekalike.core.options.declarations import READ_FILE, WRITTEN_FILE, Options, declared, groups
 from wekalike.core.parallel.threads import using_threads
+from wekalike.core.schemes.weka_specs import specs_as_weka
 from wekalike.formats.output import STANDARD_STREAM, all_or_nothing, check_outputs, write_pieces
 
 
@@ -51,7 +52,7 @@ def execute(declaration: type[Command], typed: Sequence[str], as_weka: bool, not
         weka_spelling.set(WekaSpelling(entry.kind, options) if as_weka and entry else None)
         for text in notices:
             notice(text)
-        with all_or_nothing():
+        with all_or_nothing(), specs_as_weka(as_weka):
             command.run(scheme)
         if as_weka and _ends_with_blank_line(command):
             write_pieces(None, ["\n"])

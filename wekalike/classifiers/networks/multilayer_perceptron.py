@@ -1,6 +1,8 @@
 """Weka's feed-forward network, with more activations and trainers."""
 
 import re
+from collections.abc import Callable
+from typing import Self
 
 from wekalike.classifiers.networks import backpropagation
 from wekalike.classifiers.networks.coding import Coding, fit_coding
@@ -92,6 +94,11 @@ class MultilayerPerceptron(Classifier):
         if rate != self.learning_rate:
             notice(f"The network diverged at the rate {self.learning_rate:g}, so it was trained again at {rate:g}.")
         return NetworkModel(coding, network, data.class_prior(), history)
+
+    def reseeded(self, draw: Callable[[], int], *, keep_chosen: bool = False) -> Self:
+        """Weka's network keeps its own seed when it is handed a negative one."""
+        changed = super().reseeded(draw, keep_chosen=keep_chosen)
+        return self if changed.seed < 0 else changed
 
     def advice_when_weak(self) -> str:
         return "Try --trainer bfgs, a lower rate (-L 0.05), or -V 20 to stop before the network learns noise."

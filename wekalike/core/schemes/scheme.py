@@ -14,6 +14,7 @@ from wekalike.core.options.declarations import Option, Options, declared, option
 from wekalike.core.options.parser import Collector, collect
 from wekalike.core.options.value_types import ValueType
 from wekalike.core.options.words import join_words, split_words
+from wekalike.core.schemes.weka_specs import in_wekas_order, wants_wekas_specs
 
 HOUSEKEEPING = {
     "-num-slots": 1,
@@ -58,7 +59,22 @@ class Scheme(Options):
 
     def spec(self) -> str:
         """The scheme as Weka names a member: with a space after the name even when no option follows."""
-        return str(self) + " " * (len(self.words()) == 1)
+        name, *options = self.spec_words()
+        return f"{name} {join_words(options)}"
+
+    def spec_words(self) -> list[str]:
+        """`words`. Under the Weka spelling they are in Weka's order, with the idle options that it always shows."""
+        if not wants_wekas_specs():
+            return self.words()
+        (name, *words), options, last = self.words(), declared(type(self)), []
+        if base := next((getattr(self, each.name) for each in options if each.type.is_base), None):
+            start = len(words) - len(base.words()) - 1 - (len(base.words()) > 1)  # of `-W NAME -- OPTIONS`
+            base_name, *base_options = base.spec_words()
+            words, last = words[:start], [words[start], base_name, *(["--", *base_options] if base_options else [])]
+        specs = {str(part): part.spec() for part in self._nested() if part is not base}
+        flags = [each.spellings[0] for each in options if each.is_flag]
+        ordered = in_wekas_order(name.rpartition(".")[2], [specs.get(word, word) for word in words], flags)
+        return [name, *ordered, *last]
 
     def brief(self) -> str:
         """The short name and only the options that were changed, which parses back to the same scheme."""
@@ -89,11 +105,13 @@ class Scheme(Options):
     def parts(self) -> Iterator[Scheme]:
         """This scheme and every scheme nested in its options."""
         yield self
+        for each in self._nested():
+            yield from each.parts()
+
+    def _nested(self) -> Iterator[Scheme]:
         for declaration in declared(type(self)):
             value = getattr(self, declaration.name)
-            for each in value if declaration.repeats else [value]:
-                if isinstance(each, Scheme):
-                    yield from each.parts()
+            yield from (each for each in (value if declaration.repeats else [value]) if isinstance(each, Scheme))
 
     @property
     def own_seed(self) -> int | None:
