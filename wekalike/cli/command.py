@@ -22,7 +22,7 @@ HELP_WORDS = ("-h", "--help", "-help", "-info", "-synopsis")
 class WekaSpelling(NamedTuple):
     """What Weka's text needs to know of a command line that starts with a Weka class."""
 
-    scheme_kind: str
+    command: str
     options: list[str]  # the scheme's, as typed
 
 

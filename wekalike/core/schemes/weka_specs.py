@@ -52,7 +52,7 @@ def in_wekas_order(name: str, words: list[str], flags: Collection[str]) -> list[
     remaining = iter(words)
     for letter in remaining:
         given.setdefault(letter, []).extend([letter] if letter in flags else [letter, next(remaining)])
-    ordered = []
+    ordered: list[str] = []
     for place in _ORDERS[name].split():
         ordered += given.pop(place, []) if "=" not in place else filter(None, place.split("="))
     return ordered + [word for rest in given.values() for word in rest]

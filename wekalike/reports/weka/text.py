@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from importlib import import_module
 from typing import Any
 
-_MODULES = {
-    "classifier": "classification",
-    "clusterer": "clustering",
-    "associator": "association",
-    "evaluator": "selection",
+MODULE_FOR_COMMAND = {
+    "classify": "classification",
+    "cluster": "clustering",
+    "associate": "association",
+    "select": "selection",
 }
 
 
-def weka_text(report: Any, scheme_kind: str, options: Sequence[str]) -> Iterator[str | bytes]:
+def weka_text(report: Any, command: str, options: Sequence[str]) -> Iterator[str | bytes]:
     """`options` are the scheme's, as they were typed."""
-    yield from import_module(f"{__package__}.{_MODULES[scheme_kind]}").text(report, options)
+    yield from import_module(f"{__package__}.{MODULE_FOR_COMMAND[command]}").text(report, options)
     yield "\n"
