@@ -3,4 +3,5 @@
 CLASSIFIERS = {
     "weka.classifiers.functions.LinearRegression": "linear_regression",
     "weka.classifiers.functions.Logistic": "logistic",
+    "weka.classifiers.functions.SimpleLogistic": "simple_logistic",
 }

@@ -1,4 +1,4 @@
-"""What the two regression schemes share: a model that is a weighted sum of prepared columns."""
+"""What the linear schemes share: a model that is a weighted sum of prepared columns."""
 
 from dataclasses import replace
 
@@ -14,8 +14,8 @@ from wekalike.filters.chain import Chain
 MOST_DECIMALS = 20
 
 
-def decimals_option() -> int:
-    return integer("-num-decimal-places", 4, "Decimals in the printed model.", low=0, high=MOST_DECIMALS)
+def decimals_option(default: int = 4) -> int:
+    return integer("-num-decimal-places", default, "Decimals in the printed model.", low=0, high=MOST_DECIMALS)
 
 
 def spreads(data: Dataset) -> tuple[ColumnSums, Floats]:

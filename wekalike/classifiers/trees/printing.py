@@ -13,17 +13,22 @@ class PrintedTree(TreeModel):
 
     title: ClassVar[str]
     lister: ClassVar[type[Lister]] = Lister
+    node_styles: ClassVar[tuple[str, str]] = " ", " shape=box style=filled "  # in a graph: of a test, and of a leaf
 
     def listing(self, header: Header) -> list[ListedNode]:
         return self.lister(self, header).listing()
 
+    def graph_listing(self, header: Header) -> list[ListedNode]:
+        """The nodes as a graph words them."""
+        return self.listing(header)
+
     def graph(self, header: Header) -> str:
         """Every kind of tree is drawn as Weka draws J48's, whose node names do not change from run to run."""
         lines = [f"digraph {self.title} {{"]
-        for number, node in enumerate(self.listing(header)):
+        for number, node in enumerate(self.graph_listing(header)):
             if node.depth:
                 lines.append(f"N{node.parent}->N{number} [label={quoted(node.branch)}]")
-            lines.append(f"N{number} [label={quoted(node.text)} {'shape=box style=filled ' * node.is_leaf}]")
+            lines.append(f"N{number} [label={quoted(node.text)}{self.node_styles[node.is_leaf]}]")
         return "\n".join([*lines, "}", ""])
 
     def facts(self, header: Header) -> dict[str, Any]:

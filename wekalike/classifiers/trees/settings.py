@@ -11,6 +11,7 @@ class Method(IntEnum):
     BEST_GAIN = 1
     RANDOM_GAIN = 2
     STUMP = 3
+    OWN = 4  # a subclass of Grower scores the splits
 
 
 class Ties(IntEnum):

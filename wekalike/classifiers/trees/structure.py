@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
 from wekalike.core.data import Header
-from wekalike.core.numerics.arrays import Floats, Ints, SmallInts, SparseRows
+from wekalike.core.numerics.arrays import Bools, Floats, Ints, SmallInts, SparseRows, starts_of
 from wekalike.core.parallel.threads import parallel_map
 from wekalike.core.schemes.model import Record, require, require_indices, require_shape
 
@@ -63,6 +63,33 @@ class TreeNodes(Record, tag="tree-nodes"):
             self.gains[span],
             self.tallies.take(np.arange(span.start, span.stop)),
         )
+
+    def levels(self) -> Iterator[tuple[slice, Ints]]:
+        """The nodes at each depth below the root of a single tree, and their parents."""
+        parents, start, end = np.repeat(np.arange(len(self)), self.child_counts), 0, 1
+        while end < len(self):
+            start, end = end, end + int(self.child_counts[start:end].sum())
+            yield slice(start, end), parents[start - 1 : end - 1]
+
+    def pruned(self, becomes_leaf: Bools) -> tuple[TreeNodes, Ints]:
+        """A single tree without what hangs below some nodes, and the old number of each node that stays."""
+        stays = np.ones(len(self), bool)
+        for nodes, parents in self.levels():
+            stays[nodes] = stays[parents] & ~becomes_leaf[parents]
+        kept = np.flatnonzero(stays)
+        is_leaf = becomes_leaf[kept]
+        child_counts = np.where(is_leaf, np.int32(0), self.child_counts[kept])
+        return TreeNodes(
+            self.roots,
+            np.where(is_leaf, np.int32(-1), self.attributes[kept]),
+            self.branches[kept],
+            (1 + starts_of(child_counts.astype(np.int64))[:-1]).astype(np.int32),
+            child_counts,
+            np.where(is_leaf, np.nan, self.thresholds[kept]),
+            self.shares[kept],
+            np.where(is_leaf, 0.0, self.gains[kept]),
+            self.tallies.take(kept),
+        ), kept
 
     def check(self, header: Header, extra_branches: int) -> None:
         require(self.attributes.ndim == 1 == self.roots.ndim and self.roots.size, "a tree has no root")

@@ -1,0 +1,319 @@
+# mypy: ignore-errors
+"""LogitBoost in which each step is a least-squares line on one column."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import exp, fabs, log
+from cython.cimports.wekalike.classifiers.trees.columns_loops import RankedColumns
+from cython.cimports.wekalike.core.numerics.sorting_loops import sort_as_weka
+
+LARGEST_RESPONSE = cython.declare(cython.double, 3)
+DENSE_SHARE = cython.declare(cython.double, 0.3)
+
+# A column that varies among the fitted rows. A dense one has every row, less `origin`; a sparse one those not 0.
+Column = cython.struct(
+    number=cython.int,
+    is_dense=cython.bint,
+    origin=cython.double,
+    start=cython.Py_ssize_t,
+    fitted=cython.int,
+    count=cython.int,
+)
+Line = cython.struct(place=cython.int, slope=cython.double, level=cython.double)
+
+
+@cython.final
+@cython.cclass
+class LineBooster:
+    """The first `fitted` of `rows` are learnt from, and the others only scored. Arrays by class have a row for each."""
+
+    scores = cython.declare(cython.double[:, ::1], visibility="readonly")
+    probabilities: cython.double[:, ::1]
+    slopes: cython.double[:, ::1]  # the sum of the lines so far, by class and then column, with the intercept last
+    labels: cython.int[::1]
+    weights: cython.double[::1]
+    responses: cython.double[::1]
+    working: cython.double[::1]
+    order: cython.longlong[::1]
+    keys: cython.double[::1]
+    values: cython.double[::1]
+    places: cython.int[::1]  # the row of each of `values`
+    room: cython.uchar[::1]
+    columns: cython.pointer(Column)
+    lines: cython.pointer(Line)
+    width: cython.int
+    fitted: cython.int
+    class_count: cython.int
+    trim: cython.double
+    work = cython.declare(cython.double, visibility="readonly")  # in a round
+
+    def __init__(self, table: RankedColumns, rows, fitted, weights, scores, trim):
+        count, width = len(rows), table.inputs.shape[0]
+        self.fitted, self.class_count, self.trim, self.weights = fitted, table.class_count, trim, weights
+        self.scores, self.probabilities = np.array(scores, order="C"), np.empty(scores.shape)
+        self.responses, self.working, self.keys = np.empty((3, count))
+        self.labels, self.order = np.empty(count, np.int32), np.empty(count, np.int64)
+        capacity = min(count * width, int(table.codes.shape[0] / DENSE_SHARE)) + count
+        self.values, self.places = np.empty(capacity), np.empty(capacity, np.int32)
+        self.room = np.empty(width * cython.sizeof(Column) + self.class_count * cython.sizeof(Line), np.uint8)
+        self.columns = cython.cast(cython.pointer(Column), cython.address(self.room[0]))
+        self.lines = cython.cast(cython.pointer(Line), self.columns + table.inputs.shape[0])
+        self.load(table, rows.astype(np.int32), np.zeros(table.row_count * table.is_sparse + 1, np.int32))
+        self.slopes = np.zeros((self.class_count, self.width + 1))
+        self.normalise()
+
+    @cython.cfunc
+    def load(self, table: RankedColumns, rows: cython.int[::1], spread: cython.int[::1]):
+        count: cython.int = rows.shape[0]
+        start: cython.Py_ssize_t = 0
+        i: cython.int
+        j: cython.int
+        for i in range(count):
+            self.labels[i] = table.classes[rows[i]]
+        for j in range(table.inputs.shape[0]):
+            codes: cython.p_int = cython.address(self.places[start])
+            cells: cython.p_double = cython.address(self.values[start])
+            values: cython.p_double = table.values_of(table.inputs[j])
+            table.gather(table.inputs[j], cython.address(rows[0]), count, codes, cython.address(spread[0]))
+            varies: cython.int = 0
+            stored: cython.int = 0
+            total: cython.double = 0
+            for i in range(self.fitted):
+                varies |= codes[i] != codes[0]
+            if not varies:
+                continue
+            for i in range(count):
+                cells[i] = values[codes[i]]
+                stored, total = stored + (cells[i] != 0), total + cells[i]
+            column: cython.pointer(Column) = self.columns + self.width
+            column[0] = Column(table.inputs[j], True, total / count, start, self.fitted, count)
+            if stored < DENSE_SHARE * count:
+                column.is_dense, column.origin, column.fitted, column.count = False, 0, 0, 0
+                for i in range(count):
+                    if cells[i] != 0:
+                        cells[column.count], codes[column.count] = cells[i], i
+                        column.count, column.fitted = column.count + 1, column.fitted + (i < self.fitted)
+            for i in range(column.count):
+                cells[i] -= column.origin
+            start, self.width = start + column.count, self.width + 1
+        self.work = (start + 30.0 * count) * self.class_count
+
+    def boost(self, most: cython.int) -> int:
+        """Run at most so many rounds, and return how many there were."""
+        done: cython.int = 0
+        c: cython.int
+        with cython.nogil:
+            while done < most and self.fit_lines():
+                for c in range(self.class_count):
+                    self.add_line(c)
+                self.normalise()
+                done += 1
+        return done
+
+    def formula(self) -> tuple:
+        """The columns that vary, what these rounds add to their coefficients, and to the intercepts."""
+        slopes = self.slopes.base
+        return np.array([self.columns[j].number for j in range(self.width)], np.int64), slopes[:, :-1].T, slopes[:, -1]
+
+    def working_figures(self, label: cython.int) -> tuple:
+        """The responses and the working weights of the fitted rows, for one class."""
+        self.respond(label)
+        return np.array(self.responses[: self.fitted]), np.array(self.working[: self.fitted])
+
+    def errors(self, is_held_out: cython.bint, is_absolute: cython.bint = False) -> float:
+        """The weight of the rows that are called wrongly, or their mean absolute errors summed by weight."""
+        total: cython.double = 0
+        i: cython.int
+        c: cython.int
+        for i in range(self.fitted * is_held_out, self.labels.shape[0] if is_held_out else self.fitted):
+            best: cython.int = 0
+            for c in range(1, self.class_count):
+                best = c if self.probabilities[c, i] > self.probabilities[best, i] else best
+            miss: cython.double = 2 * (1 - self.probabilities[self.labels[i], i]) / self.class_count
+            total += self.weights[i] * (miss if is_absolute else best != self.labels[i])
+        return total
+
+    def deviance(self) -> float:
+        """−2·Σ ln p(true class), in which every fitted row counts alike."""
+        total: cython.double = 0
+        i: cython.int
+        for i in range(self.fitted):
+            total -= log(self.probabilities[self.labels[i], i])
+        return 2 * total
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def normalise(self) -> cython.void:
+        """The softmax of the scores."""
+        count: cython.Py_ssize_t = self.labels.shape[0]
+        scores: cython.p_double = cython.address(self.scores[0, 0])
+        shares: cython.p_double = cython.address(self.probabilities[0, 0])
+        tops: cython.p_double = cython.address(self.keys[0])
+        totals: cython.p_double = cython.address(self.working[0])
+        i: cython.Py_ssize_t
+        c: cython.Py_ssize_t
+        if self.class_count == 2:
+            for i in range(count):
+                totals[i] = exp(-fabs(scores[i] - scores[count + i]))
+            for i in range(count):
+                high: cython.double = 1 / (1 + totals[i])
+                low: cython.double = totals[i] / (1 + totals[i])
+                is_first: cython.bint = scores[i] > scores[count + i]
+                shares[i], shares[count + i] = high if is_first else low, low if is_first else high
+            return
+        for i in range(count):
+            tops[i], totals[i] = scores[i], 0
+        for c in range(1, self.class_count):
+            for i in range(count):
+                tops[i] = max(tops[i], scores[c * count + i])
+        for c in range(self.class_count):
+            for i in range(count):
+                shares[c * count + i] = exp(scores[c * count + i] - tops[i])
+                totals[i] += shares[c * count + i]
+        for c in range(self.class_count):
+            for i in range(count):
+                shares[c * count + i] /= totals[i]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def respond(self, label: cython.int) -> cython.double:
+        """Fill `responses` and `working`, and return the total of the working weights."""
+        shares: cython.p_double = cython.address(self.probabilities[label, 0])
+        responses: cython.p_double = cython.address(self.responses[0])
+        working: cython.p_double = cython.address(self.working[0])
+        weights: cython.p_double = cython.address(self.weights[0])
+        labels: cython.p_int = cython.address(self.labels[0])
+        largest: cython.double = LARGEST_RESPONSE
+        total: cython.double = 0
+        i: cython.Py_ssize_t
+        for i in range(self.fitted):
+            truth: cython.double = labels[i] == label
+            size: cython.double = min(largest, 1 / fabs(1 - truth - shares[i]))
+            responses[i], working[i] = (2 * truth - 1) * size, weights[i] * (fabs(truth - shares[i]) / size)
+        for i in range(self.fitted):
+            total += working[i]
+        return total
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def keep_heaviest(self, total: cython.double) -> cython.double:
+        """Zero the working weights that make up the lightest share `trim`, and return the new total."""
+        kept: cython.double = 0
+        share: cython.double = 0
+        i: cython.int
+        for i in range(self.fitted):
+            self.keys[i], self.order[i] = self.working[i] * (self.fitted / total), i
+        sort_as_weka(cython.address(self.keys[0]), cython.address(self.order[0]), self.fitted)
+        for i in range(self.fitted - 1, -1, -1):
+            if share < 1 - self.trim:
+                kept, share = kept + self.working[self.order[i]], share + self.working[self.order[i]] / total
+            else:
+                self.working[self.order[i]] = 0
+        return kept
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def fit_lines(self) -> cython.bint:
+        c: cython.int
+        for c in range(self.class_count):
+            total: cython.double = self.respond(c)
+            if not total > 1e-290 or not self.fit_line(
+                self.lines + c, self.keep_heaviest(total) if self.trim else total
+            ):
+                return False
+            # The second of two classes mirrors the first, until the weights are so small that their rounding tells.
+            if self.class_count == 2 and c == 0 and not self.trim and total > 1e-6 * self.fitted:
+                self.lines[1] = Line(self.lines[0].place, -self.lines[0].slope, -self.lines[0].level)
+                break
+        return True
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def fit_line(self, line: cython.pointer(Line), total: cython.double) -> cython.bint:
+        """The first line with the least squared error. False if no column has any weighted spread."""
+        weights: cython.p_double = cython.address(self.working[0])
+        pulls: cython.p_double = cython.address(self.responses[0])
+        sums = cython.declare(cython.double[3])
+        scale: cython.double = 1 / total
+        mean: cython.double = 0
+        drift: cython.double = 0
+        best: cython.double = -1
+        i: cython.Py_ssize_t
+        for i in range(self.fitted):
+            weights[i] *= scale
+            mean += weights[i] * pulls[i]
+        for i in range(self.fitted):
+            pulls[i] = weights[i] * (pulls[i] - mean)
+            drift += pulls[i]
+        for i in range(self.width):
+            column: cython.pointer(Column) = self.columns + i
+            places: cython.p_int = cython.NULL if column.is_dense else cython.address(self.places[column.start])
+            sum_moments(cython.address(self.values[column.start]), places, column.fitted, weights, pulls, sums)
+            spread: cython.double = sums[1] - sums[0] * sums[0]
+            product: cython.double = sums[2] - sums[0] * drift
+            if spread > 1e-12 * sums[1] + 1e-290 and product / spread * product > best * (1 + 1e-10):
+                best = product / spread * product
+                line[0] = Line(i, product / spread, mean - product / spread * sums[0])
+        return best >= 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def add_line(self, label: cython.int) -> cython.void:
+        """The mean over the classes is not taken off, since the softmax ignores it."""
+        step: cython.double = (self.class_count - 1.0) / self.class_count
+        slope: cython.double = step * self.lines[label].slope
+        level: cython.double = step * self.lines[label].level
+        column: cython.pointer(Column) = self.columns + self.lines[label].place
+        values: cython.p_double = cython.address(self.values[column.start])
+        scores: cython.p_double = cython.address(self.scores[label, 0])
+        i: cython.Py_ssize_t
+        self.slopes[label, self.lines[label].place] += slope
+        self.slopes[label, self.width] += level - slope * column.origin
+        if column.is_dense:
+            for i in range(column.count):
+                scores[i] += level + slope * values[i]
+            return
+        for i in range(self.labels.shape[0]):
+            scores[i] += level
+        for i in range(column.count):
+            scores[self.places[column.start + i]] += slope * values[i]
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def sum_moments(
+    values: cython.p_double,
+    places: cython.p_int,
+    count: cython.Py_ssize_t,
+    weights: cython.p_double,
+    pulls: cython.p_double,
+    sums: cython.p_double,
+) -> cython.void:
+    """Σwx, Σwx² and Σ pull·x. Dense values, which have no `places`, are summed in four lanes."""
+    lanes = cython.declare(cython.double[12], [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0])
+    whole: cython.Py_ssize_t = 0 if places else count // 4
+    i: cython.Py_ssize_t
+    lane: cython.Py_ssize_t
+    for i in range(whole):
+        for lane in range(4):
+            part: cython.double = weights[4 * i + lane] * values[4 * i + lane]
+            lanes[lane] += part
+            lanes[4 + lane] += part * values[4 * i + lane]
+            lanes[8 + lane] += pulls[4 * i + lane] * values[4 * i + lane]
+    first: cython.double = 0
+    second: cython.double = 0
+    third: cython.double = 0
+    for i in range(4 * whole, count):
+        row: cython.Py_ssize_t = places[i] if places else i
+        part = weights[row] * values[i]
+        first, second, third = first + part, second + part * values[i], third + pulls[row] * values[i]
+    sums[0], sums[1], sums[2] = first, second, third
+    for i in range(12):
+        sums[i // 4] += lanes[i]
