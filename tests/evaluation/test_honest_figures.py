@@ -78,7 +78,7 @@ def test_a_class_with_fewer_rows_than_folds_is_named(cli, workdir):
 
 def test_no_figure_is_printed_as_nan(cli, workdir):
     write(workdir / "t.csv", "x,y", [(i, 5) for i in range(12)])
-    out = cli("classify LinearRegression t.csv").out
+    out = cli("classify LinearRegression t.csv -additional-stats").out
     assert "NaN" not in out and "Infinity" not in out and "? " in out
 
 
@@ -146,3 +146,9 @@ def test_the_summary_of_numbers_agrees_with_scikit_learn(cli):
         )
     zero_r = wekalike.evaluate("ZeroR", "datasets/cpu.arff").summary
     assert summary["rmse"]["baseline"] == pytest.approx(zero_r["root_mean_squared_error"])
+
+
+def test_an_infinite_value_is_refused_with_a_remedy_that_works(cli, workdir):
+    write(workdir / "t.csv", "rate,y", [(i, "ab"[i > 5]) for i in range(12)] + [("Infinity", "b")])
+    assert "--missing Infinity" in cli("classify J48 t.csv", code=1).err
+    assert "Total Number of Instances               13" in cli("classify J48 t.csv --missing Infinity").out

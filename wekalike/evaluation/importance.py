@@ -88,12 +88,13 @@ class Shuffling(NamedTuple):
             total = weights.sum()
             weights[counted[random.permutation(len(counted))[ROUGH_ROWS:]]] = 0
             weights *= total / weights.sum()
-        return _Plan(donors, weights)
+        return _Plan(donors, weights, self.is_rough)
 
 
 class _Plan(NamedTuple):
     donors: Ints  # for each shuffle, the row from which each tested row takes its value
     weights: Floats  # with which each row counts
+    by_probabilities: bool  # these are steadier on few rows than wrong labels, above all for a rare class
 
 
 def importance(scores: Scores) -> Importance:
@@ -102,13 +103,18 @@ def importance(scores: Scores) -> Importance:
     assert loss_rises is not None
     header = scores.data.header
     weights = scores.weights * ~np.isnan(scores.actual)
-    loss = _losses(scores.chosen, np.nan_to_num(scores.actual), header) @ weights / weights.sum()
+    is_rough = scores.loss_rises is None
+    loss = (
+        _losses(scores.predicted, scores.chosen, np.nan_to_num(scores.actual), header, is_rough)
+        @ weights
+        / weights.sum()
+    )
     error, shuffled = loss, loss + loss_rises / weights.sum()
     if not header.target.is_nominal:
         error, shuffled = np.sqrt(loss), np.sqrt(shuffled.clip(0))
     rises = shuffled - error
     order = np.argsort(-rises.mean(axis=1), kind="stable")
-    measure = "error rate" if header.target.is_nominal else "root mean squared error"
+    measure = ("Brier score" if is_rough else "error rate") if header.target.is_nominal else "root mean squared error"
     rises, columns = rises[order], _inputs(header)[order]
     return Importance(measure, float(error), rises.shape[1], columns, rises.mean(axis=1), rises.std(axis=1, ddof=1))
 
@@ -117,8 +123,10 @@ def _inputs(header: Header) -> Ints:
     return np.array([index for index in header.inputs if not header.attributes[index].carried], np.int64)
 
 
-def _losses(guesses: Floats, actual: Floats, header: Header) -> Floats:
+def _losses(predicted: Floats, guesses: Floats, actual: Floats, header: Header, by_probabilities: bool) -> Floats:
     """An unclassified row counts as a wrong label. For a numeric class it adds nothing."""
+    if by_probabilities and header.target.is_nominal:
+        return np.square(predicted).sum(axis=1) - 2 * predicted[np.arange(len(actual)), actual.astype(np.int64)] + 1
     return (guesses != actual).astype(np.float64) if header.target.is_nominal else np.nan_to_num(guesses - actual) ** 2
 
 
@@ -139,7 +147,11 @@ def _loss_rises(model: ClassifierModel, data: Dataset, rows: Ints, predicted: Fl
     if len(rows) and is_shortlisted(data):
         columns = _shortlist(model, data, rows, predicted, donors)
     own, actual = data.take(rows).with_weights(plan.weights[rows]), data.targets()[rows]
-    before = _losses(choices(model, predicted, is_nominal), actual, data.header)
+
+    def losses(given: Floats, classes: Floats) -> Floats:
+        return _losses(given, choices(model, given, is_nominal), classes, data.header, plan.by_probabilities)
+
+    before = losses(predicted, actual)
     givers = data.take(donors[:, rows].ravel()) if data.is_sparse else None
     batch = _BLOCK_CELLS // (len(data.stored_values()) // len(data) + data.header.output_count) + 1
 
@@ -155,7 +167,7 @@ def _loss_rises(model: ClassifierModel, data: Dataset, rows: Ints, predicted: Fl
         for each in blocks(len(places), batch):
             shuffle, place, column = shuffles[each], places[each], which[each]
             changed = _with_cells(own.take(place), chosen[column], values[shuffle, place, column])
-            after = _losses(choices(model, model.predict(changed), is_nominal), actual[place], data.header)
+            after = losses(model.predict(changed), actual[place])
             rises += np.bincount(column * len(donors) + shuffle, (after - before[place]) * changed.weights, len(rises))
             step.advance(len(chosen) * len(place) / len(places))
         return rises

@@ -22,6 +22,7 @@ from wekalike.pictures.scores import score_pictures
 from wekalike.pictures.tree import tree_picture
 from wekalike.reports.classification import ClassifierReport
 from wekalike.reports.closing_summary import ClosingSummary
+from wekalike.reports.model_text import model_text
 from wekalike.reports.plain_numbers import percent, readable
 from wekalike.reports.statistics_text import PER_CLASS_COLUMNS
 from wekalike.runs.testing import Test
@@ -48,7 +49,7 @@ def gallery(report: ClassifierReport, columns: str | None) -> Gallery:
         pictures.append(boundary)
     title = f"Predicting {trained.header.target.name} in {run.info.relation}"
     training = trained.innermost().training_text()
-    model = f"{training}\n{trained.describe()}" if report.show_model else ""
+    model = f"{training}\n{model_text(trained)}" if report.show_model else ""
     return Gallery(title, headline, meaning, facts, pictures + _model_pictures(trained), tables, model)
 
 

@@ -16,6 +16,7 @@ from wekalike.pictures.cluster_models import model_pictures
 from wekalike.pictures.gallery import Gallery, Picture
 from wekalike.reports.cluster_profiles import PROFILE_TITLE, profile_table
 from wekalike.reports.clustering import ClustererReport
+from wekalike.reports.model_text import model_text
 from wekalike.reports.plain_numbers import readable
 from wekalike.runs.cluster_testing import Assignment
 
@@ -46,7 +47,7 @@ def gallery(report: ClustererReport, columns: str | None) -> Gallery:
         facts,
         [*leading, *_points_picture(last, centres, columns), *following],
         {"Clusters": _sizes_table(last)} | ({PROFILE_TITLE: profiles} if profiles else {}),
-        trained.describe(),
+        model_text(trained),
     )
 
 

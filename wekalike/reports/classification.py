@@ -11,6 +11,7 @@ from wekalike.evaluation.scoring import Scores
 from wekalike.evaluation.summary import summary_text
 from wekalike.reports.closing_summary import ClosingSummary
 from wekalike.reports.importance import importance_document, importance_text
+from wekalike.reports.model_text import model_text
 from wekalike.reports.prediction_list import PlainText, list_title
 from wekalike.reports.report import run_information, section
 from wekalike.reports.statistics_text import confusion_text, per_class_text
@@ -28,7 +29,7 @@ class ClassifierReport(NamedTuple):
         run = self.run
         yield from run_information(run.info)
         if run.trained and self.show_model:
-            yield section("Classifier model (full training set)", run.trained.describe().strip("\n") + "\n")
+            yield section("Classifier model (full training set)", model_text(run.trained).strip("\n") + "\n")
             if run.build_seconds is not None:
                 yield f"\nTime taken to build model: {short(run.build_seconds, 2)} seconds\n"
             if training := run.trained.innermost().training_text():
@@ -64,7 +65,7 @@ class ClassifierReport(NamedTuple):
         run = self.run
         document: dict[str, Any] = {"run": run.info._asdict()}
         if run.trained and self.show_model:
-            document["model"] = {"text": run.trained.describe(), "seconds": run.build_seconds, **run.trained.facts()}
+            document["model"] = {"text": model_text(run.trained), "seconds": run.build_seconds, **run.trained.facts()}
         if run.costs is not None:
             document["costs"] = run.costs
         document["tests"] = [_test_document(test, test.scores.data.header.target.labels) for test in run.tests]

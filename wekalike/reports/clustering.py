@@ -15,6 +15,7 @@ from wekalike.core.numerics.arrays import Ints
 from wekalike.formats.arff.writer import quote
 from wekalike.formats.text.row_text import Field
 from wekalike.reports.cluster_profiles import profile_document, profile_text
+from wekalike.reports.model_text import model_text
 from wekalike.reports.prediction_list import listed
 from wekalike.reports.report import run_information, section
 from wekalike.runs.cluster_testing import Assignment, ClustererRun
@@ -38,7 +39,7 @@ class ClustererReport(NamedTuple):
     def text(self) -> Iterator[str | bytes]:
         run = self.run
         yield from run_information(run.info)
-        model = run.trained.describe().strip("\n")
+        model = model_text(run.trained).strip("\n")
         # Weka prints the model under the heading of its statistics when there is a class, and before it otherwise.
         model_within = run.class_index is not None and len(run.assignments) == 1 and run.build_seconds is not None
         if model and not model_within:
@@ -70,7 +71,7 @@ class ClustererReport(NamedTuple):
 
     def document(self) -> dict[str, Any]:
         run = self.run
-        model = {"text": run.trained.describe(), "seconds": run.build_seconds, **run.trained.facts()}
+        model = {"text": model_text(run.trained), "seconds": run.build_seconds, **run.trained.facts()}
         tests = [_assignment_document(assignment) for assignment in run.assignments]
         for test, assignment in zip(tests, run.assignments, strict=True):
             if (match := assignment.classes) and (grid := self._map()):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +20,9 @@ from wekalike.core.schemes.model import LearnedModel, require
 from wekalike.core.schemes.roles import assign_roles
 from wekalike.core.schemes.trained import Trained
 from wekalike.formats.reading import ReadOptions, Source
+from wekalike.formats.stated_kinds import with_stated_kinds
 from wekalike.runs.baskets import BasketOptions
 from wekalike.runs.filter_options import FilterOptions
-from wekalike.runs.role_options import with_stated_kinds
 from wekalike.runs.run_info import RunInfo
 from wekalike.runs.scheduling import Scheduling
 
@@ -65,7 +66,8 @@ class Mining(Options):
         started = time.perf_counter()
         if self.id or filters or self.bins or data.header.text_columns or any(map(could_be_id, data.attributes)):
             learners: list[Learner] = [scheme, *filters]
-            data = assign_roles(with_stated_kinds(data, self.reading) if is_table else data, learners, None, self.id)
+            header = with_stated_kinds(data.header, self.reading) if is_table else data.header
+            data = assign_roles(replace(data, header=header), learners, None, self.id)
         model: LearnedModel
         if filters or self.bins:
             from wekalike.associations.filtered import fit_filtered

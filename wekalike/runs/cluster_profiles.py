@@ -70,7 +70,7 @@ class Tallies(NamedTuple):
         for cluster, own in enumerate(gaps):
             traits: dict[str, Trait] = {}
             for place in np.argsort(-own, kind="stable")[: np.count_nonzero(own >= _LEAST_GAP)].tolist():
-                trait = _trait(*features[place], float(inside[cluster, place]), float(elsewhere[cluster, place]))
+                trait = _trait(features[place], float(inside[cluster, place]), float(elsewhere[cluster, place]))
                 traits.setdefault(trait.attribute.name, trait)
                 if len(traits) == _MOST_TRAITS:
                     break
@@ -89,7 +89,8 @@ def _features(header: Header) -> list[tuple[Attribute, str | None]]:
     return whole + [(attribute, label) for attribute in many for label in attribute.labels]
 
 
-def _trait(attribute: Attribute, label: str | None, inside: float, elsewhere: float) -> Trait:
+def _trait(feature: tuple[Attribute, str | None], inside: float, elsewhere: float) -> Trait:
+    attribute, label = feature
     if attribute.is_numeric or label is not None:
         return Trait(attribute, label, inside, elsewhere)
     if inside > elsewhere:

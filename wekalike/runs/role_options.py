@@ -13,21 +13,13 @@ from wekalike.core.schemes.roles import assign_roles
 from wekalike.evaluation.groups import group_count
 from wekalike.evaluation.positive import with_positive_class
 from wekalike.formats.reading import ReadOptions, Source, read
+from wekalike.formats.stated_kinds import with_stated_kinds
 
 
 def read_for_learning(source: Source, reading: ReadOptions, ids: str | None = None) -> Dataset:
     """The table, with its ids read as text."""
-    return with_stated_kinds(read(source, reading.with_ids(ids)), reading)
-
-
-def with_stated_kinds(data: Dataset, reading: ReadOptions) -> Dataset:
-    """Mark the columns whose kind the user gave, so that none of them is taken for an id."""
-    ranges = [reading.numeric, reading.nominal, reading.string, *(each.partition(":")[0] for each in reading.labels)]
-    stated = {index for names in ranges if names for index in data.header.find_columns(names)}
-    if not stated:
-        return data
-    attributes = (replace(each, stated=True) if i in stated else each for i, each in enumerate(data.attributes))
-    return data.with_header(attributes=tuple(attributes))
+    data = read(source, reading.with_ids(ids))
+    return replace(data, header=with_stated_kinds(data.header, reading))
 
 
 def with_id_groups(data: Dataset, folds: int) -> Dataset:

@@ -12,6 +12,7 @@ from wekalike.core.data.labels import as_labels
 from wekalike.core.errors import DataError, UsageError, listing
 from wekalike.core.limits import LARGEST_NUMBER
 from wekalike.core.monitor import notice
+from wekalike.core.numbers import full
 from wekalike.core.numerics.arrays import Floats
 from wekalike.core.schemes.contract import Classifier, Filter, Learner
 
@@ -192,6 +193,11 @@ def require_finite(data: Dataset) -> None:
     for index, attribute in enumerate(data.attributes):
         column = data.column(index)
         for row in np.flatnonzero(np.abs(column) > LARGEST_NUMBER)[:1]:
+            if np.isinf(column[row]):
+                raise DataError(
+                    f"Row {row + 1} has an infinite value in column '{attribute.name}', which no scheme can use. "
+                    f"To read it as missing, add --missing with its spelling, such as --missing {full(column[row])}."
+                )
             raise DataError(
                 f"Row {row + 1} has {column[row]:g} in column '{attribute.name}', and schemes take numbers up to "
                 f"{LARGEST_NUMBER:g} in size. Rescale the column, or write ? for a missing value."
