@@ -112,7 +112,6 @@ def test_encoding_can_be_given(load):
         ('a,b\n1,2\n3,"x\n4,y\n', "line 3: a quote is never closed"),
         ('a,b\n1,"x\n2,"y"\n3,z\n', "line 2: a quote is never closed"),
         ('a,"b\n1,2\n', "line 1: a quote is never closed"),
-        ("a,b,a\n1,2,3\n", "columns 1 and 3 are both named 'a'"),
         ("a,b;c\nx,y;z\n", "--separator comma or semicolon"),
         ("5.1,3.5,setosa\n4.9,3,setosa\n", "line 1.*--no-header"),
         ("Peru,2019\nChad,2020\n", "--no-header"),

@@ -24,7 +24,7 @@ def test_parquet_types(cli):
         "double": [None, 0.1],
         "id": [2**60 + 1, 5],
         "flag": [True, None],
-        "digits": ["12", " ?"],
+        "digits": ["12", " x"],
         "label": pyarrow.array([None, "x"]).dictionary_encode(),
         "day": [date(2024, 3, 9), None],
         "moment": [datetime(2024, 3, 9, 8, 5, tzinfo=UTC), None],
@@ -35,7 +35,7 @@ def test_parquet_types(cli):
     assert "column 'list': it is nested" in cli("convert t.parquet", 1).err
     assert rows_of(read("t.parquet", ReadOptions(ignore="list"))) == [
         [0.1, None, str(2**60 + 1), "true", "12", None, "2024-03-09", "2024-03-09T08:05:00", 1.25],
-        [None, 0.1, "5", None, " ?", "x", None, None, None],
+        [None, 0.1, "5", None, " x", "x", None, None, None],
     ]
     assert rows_of(read("t.parquet", ReadOptions(ignore="3-last,1", nominal="double"))) == [[None], ["0.1"]]
 
@@ -70,7 +70,7 @@ def test_sqlite(cli):
         assert (data.header.relation, rows_of(data)) == ("shop", [["5:x", 1.5], [None, None]])
     assert "--query" in cli("convert shop.db", 2).err
     assert "no such table: u" in cli("convert shop.db --query 'select * from u'", 1).err
-    assert "readonly" in cli("convert shop.db --query 'drop table t'", 1).err
+    assert "only read" in cli("convert shop.db --query 'drop table t'", 1).err
     assert "Did you mean shop.db" in cli("convert sqlite:///shp.db --query 'select 1'", 1).err
     assert not os.path.exists("shp.db")
 
@@ -95,7 +95,7 @@ def test_postgresql(cli, workdir):
     password = sqlalchemy.make_url(url).password
     query = "select i / 4.0::float as x, date '2024-01-01' + i as day, i % 2 = 0 as even from generate_series(1, 20) i"
     data = read(url, ReadOptions(query=query))
-    assert (kinds_of(data), rows_of(data)[0]) == (["numeric", "date", "nominal"], [0.25, "2024-01-02", "False"])
+    assert (kinds_of(data), rows_of(data)[0]) == (["numeric", "date", "nominal"], [0.25, "2024-01-02", "false"])
     outcomes = [
         cli(f'classify ZeroR {url} --query "{query}" -d m.model --format json'),
         cli(f'convert {url} --query "select * from absent"', 1),

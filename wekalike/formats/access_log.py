@@ -33,8 +33,10 @@ _IN_QUOTES = r'[^"\\\n]*+(?:\\.[^"\\\n]*+)*+'
 # A request that is not `METHOD TARGET [PROTOCOL]`, as scanners and timeouts leave, has no method or path.
 _PATH, _QUERY = r'(?:[^\s"\\?]++|\\\S)++', r'(?:[^\s"\\]++|\\\S)*+'
 _REQUEST = rf'([A-Za-z]++) ({_PATH})(?:\?({_QUERY}))?(?: (HTTP/[\d.]++))?(?=")|{_IN_QUOTES}'
+_SERVER = r"(?:(?:[^\s:]++|\[\S+\]):\d++ (?=\S++ \S++ [^\[\n]++\[))"  # a virtual host and its port, not an IPv6 address
+_ESCAPE = re.compile(r'\\(["\\])|(?:\\x[0-9A-Fa-f]{2})+')
 _LINE = re.compile(
-    rf'^[ \t]*+(?:\S+:\d++ (?=\S++ \S++ \S++ \[))?(\S++) ++\S++ ++([^\[\n]+?) ++\[([^\]\n]++)\] ++"(?:{_REQUEST})"'
+    rf'^[ \t]*+{_SERVER}?(\S++) ++\S++ ++([^\[\n]+?) ++\[([^\]\n]++)\] ++"(?:{_REQUEST})"'
     rf' ++(\d{{3}}|-) ++(\d++|-)(?: ++"({_IN_QUOTES})" ++"({_IN_QUOTES})")?(?:\s.*+)??$',
     re.MULTILINE | re.ASCII,
 )
@@ -78,9 +80,17 @@ def _column(name: str, kind: Kind, texts: list[str], codes: Floats) -> tuple[Att
     if kind == "numeric":
         return Attribute(name), recode(codes, [np.nan if text == "-" else float(text) for text in texts])
     labels: dict[str, int] = {}
-    unescaped = (re.sub(r'\\(["\\])', r"\1", text) if "\\" in text else text for text in texts)
+    unescaped = (_ESCAPE.sub(_unescaped, text) if "\\" in text else text for text in texts)
     positions = [np.nan if text in ("", "-") else labels.setdefault(text, len(labels)) for text in unescaped]
     return Attribute(name, kind if labels else "string", tuple(labels)), recode(codes, positions)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    """Servers write bytes as \\x22. Those that make no printable text stay so, and thus stay apart."""
+    if escape[1]:
+        return escape[1]
+    text = bytes.fromhex(escape[0].replace("\\x", "")).decode(errors="surrogateescape")
+    return text if text.isprintable() else escape[0]
 
 
 def _moments(texts: list[str]) -> Floats:

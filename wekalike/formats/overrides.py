@@ -36,14 +36,22 @@ def wanted_kinds(names: list[str], options: ReadOptions, like: Header | None) ->
     return wanted | dict.fromkeys(ignored)
 
 
+def named_columns(names: list[str], columns: str | None) -> list[int]:
+    """Those of `columns` that the table has. An option may have been written for the training file."""
+    found: list[int] = []
+    for part in [columns, *columns.split(",")] if columns else []:
+        with suppress(UsageError):
+            found += Header("", tuple(map(Attribute, names))).find_columns(part)
+    return found
+
+
 def _training_kinds(names: list[str], options: ReadOptions, like: Header) -> dict[int, Attribute | None]:
-    wanted: dict[int, Attribute | None] = {}
-    if options.ignore:
-        header = Header("", tuple(map(Attribute, names)))
-        for part in [options.ignore, *options.ignore.split(",")]:
-            with suppress(UsageError):
-                wanted |= dict.fromkeys(header.find_columns(part))
+    wanted: dict[int, Attribute | None] = {
+        i: Attribute(names[i], "string") for i in named_columns(names, options.string)
+    }
+    wanted |= dict.fromkeys(named_columns(names, options.ignore))
     for attribute, index in zip(like.attributes, positions_by_name(like.names, names), strict=True):
         if index is not None:
-            wanted[index] = replace(attribute, name=names[index], labels=(), carried=False)
+            kind = "string" if attribute.is_blank else attribute.kind  # training cannot say what it should hold
+            wanted[index] = replace(attribute, name=names[index], kind=kind, labels=(), carried=False)
     return wanted if len(wanted) < len(names) or any(wanted.values()) else {}

@@ -12,7 +12,7 @@ from wekalike.core.errors import UsageError
 from wekalike.formats.output import STANDARD_STREAM
 from wekalike.formats.read_options import ReadOptions as ReadOptions
 from wekalike.formats.read_options import separator_in
-from wekalike.formats.remembered import to_remember, with_layout, with_missing_words
+from wekalike.formats.remembered import check_units, to_remember, with_layout, with_missing_words
 from wekalike.formats.source import FORMAT_BY_ENDING, as_utf8, is_url, name_parts, open_bytes, peek, shown_name
 
 Source = Any  # a path or a URL, or a table in memory: a Dataset, a frame, an array or a liac-arff dictionary
@@ -22,7 +22,7 @@ _FORMAT_BY_START = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x1
 
 def read(source: Source, options: ReadOptions | None = None, like: Header | None = None) -> Dataset:
     """The whole table. Columns that `like` has by name are read with the kinds that they have there."""
-    (data,) = read_blocks(source, options, like, -1)
+    (data,) = read_blocks(source, options, like, -1, every_row=False)
     return data
 
 
@@ -32,12 +32,19 @@ def read_test(source: Source, options: ReadOptions, header: Header, *, may_sampl
 
 
 def read_blocks(
-    source: Source, options: ReadOptions | None = None, like: Header | None = None, block_bytes: int = BLOCK_BYTES
+    source: Source,
+    options: ReadOptions | None = None,
+    like: Header | None = None,
+    block_bytes: int = BLOCK_BYTES,
+    *,
+    every_row: bool = True,
 ) -> Iterator[Dataset]:
     """The table in blocks of rows, at least one, in bounded memory.
 
     String columns have their own labels in each block. With `like`, so may nominal ones.
+    With `like` and `every_row`, a row of empty cells is kept, so that predictions line up with the rows.
     """
+    every_row = every_row and like is not None
     options = with_missing_words(options or ReadOptions(), like) if like else options or ReadOptions()
     if not isinstance(source, str):
         from wekalike.formats.typed.python_tables import from_python
@@ -46,17 +53,24 @@ def read_blocks(
             raise UsageError("sample draws rows while a file is read. Draw from the table before you pass it.")
         blocks = iter([from_python(source, options, like)])
     elif options.sample is None:
-        blocks = _blocks(source, options, like, block_bytes)
+        blocks = _blocks(source, options, like, block_bytes, every_row)
     else:
         from wekalike.formats.sampling import sampled
 
-        blocks = _blocks(source, options, like, BLOCK_BYTES if block_bytes < 0 else block_bytes)
+        blocks = _blocks(source, options, like, BLOCK_BYTES if block_bytes < 0 else block_bytes, every_row)
         blocks = sampled(blocks, options.sample, options.sample_seed, whole=block_bytes < 0)
-    remembered = to_remember(options)
-    return (block.with_header(read_with=tuple(dict.fromkeys(block.header.read_with + remembered))) for block in blocks)
+    return (_finished(block, options, like) for block in blocks)
 
 
-def _blocks(source: str, options: ReadOptions, like: Header | None, block_bytes: int) -> Iterator[Dataset]:
+def _finished(block: Dataset, options: ReadOptions, like: Header | None) -> Dataset:
+    if like is not None:
+        check_units(block.header, like, options)
+    return block.with_header(read_with=tuple(dict.fromkeys(block.header.read_with + to_remember(options))))
+
+
+def _blocks(
+    source: str, options: ReadOptions, like: Header | None, block_bytes: int, every_row: bool
+) -> Iterator[Dataset]:
     if is_url(source) or _is_sqlite(source):
         from wekalike.formats.typed.sql import read_query
 
@@ -65,6 +79,11 @@ def _blocks(source: str, options: ReadOptions, like: Header | None, block_bytes:
     file = shown_name(source)
     if options.query and like is None and os.path.exists(source):
         raise UsageError(f"--query needs a SQLAlchemy URL or a SQLite file, and {file} is neither. Remove it.")
+    if source != STANDARD_STREAM and os.path.isdir(source):
+        from wekalike.formats.typed.parquet import read_parquet_folder
+
+        yield from read_parquet_folder(source, options, like, block_bytes)
+        return
     relation, ending = ("stdin", "") if source == STANDARD_STREAM else name_parts(source)
     with open_bytes(source) as stream:
         start = peek(stream, 8)
@@ -79,7 +98,7 @@ def _blocks(source: str, options: ReadOptions, like: Header | None, block_bytes:
         elif form == "xlsx":
             from wekalike.formats.typed.workbook import read_workbook
 
-            yield from read_workbook(stream, file, relation, options, like, block_bytes)
+            yield from read_workbook(stream, file, relation, options, like, block_bytes, every_row)
         else:
             with as_utf8(
                 stream, file, options.encoding, dict(like.read_with if like else ()).get("--encoding", "")
@@ -88,7 +107,16 @@ def _blocks(source: str, options: ReadOptions, like: Header | None, block_bytes:
                 if like and like.read_with and form in ("csv", "tsv", "baskets"):
                     options = with_layout(options, like, start)
                 form = options.from_format or form
-                yield from _text_blocks(form, text, file, relation, options, like, block_bytes)
+                if form in ("csv", "tsv"):
+                    from wekalike.formats.csv.reader import csv_table
+                    from wekalike.formats.text.assembly import read_text_table
+
+                    with csv_table(text, file, relation, options, "\t" if form == "tsv" else ",") as table:
+                        yield from read_text_table(
+                            table._replace(keeps_empty_rows=every_row), options, like, block_bytes
+                        )
+                else:
+                    yield from _text_blocks(form, text, file, relation, options, like, block_bytes)
 
 
 def _is_sqlite(source: str) -> bool:
@@ -111,13 +139,6 @@ def _text_format(start: bytes, by_ending: str | None) -> str:
 def _text_blocks(
     form: str, text: BinaryIO, file: str, relation: str, options: ReadOptions, like: Header | None, block_bytes: int
 ) -> Iterator[Dataset]:
-    if form in ("csv", "tsv"):
-        from wekalike.formats.csv.reader import csv_table
-        from wekalike.formats.text.assembly import read_text_table
-
-        table = csv_table(text, file, relation, options, "\t" if form == "tsv" else ",")
-        yield from read_text_table(table, options, like, block_bytes)
-        return
     retypes = like is None and any((options.nominal, options.labels, options.numeric, options.string, options.date))
     for data in _typed_blocks(form, text, file, options, like, -1 if retypes else block_bytes):
         if form != "arff":

@@ -11,11 +11,13 @@ from typing import BinaryIO, cast
 
 from wekalike.core.errors import DataError, LocatedError, suggestion
 from wekalike.core.limits import LONGEST_FIELD
+from wekalike.core.monitor import notice
 from wekalike.formats.output import STANDARD_STREAM
 
 FORMAT_BY_ENDING = {".arff": "arff", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet"}
 FORMAT_BY_ENDING |= {".pq": "parquet", ".libsvm": "libsvm", ".svm": "libsvm", ".xlsx": "xlsx", ".log": "access-log"}
 _CHUNK = 2**18
+_END_BYTES = 2**12
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
@@ -69,9 +71,13 @@ def scratch_file() -> BinaryIO:
 @contextmanager
 def open_bytes(source: str) -> Iterator[BinaryIO]:
     with ExitStack() as files:
+        if source == STANDARD_STREAM and sys.stdin is None:
+            raise DataError("Standard input is closed. Pipe the data in, or name a file.")
         stream = sys.stdin.buffer if source == STANDARD_STREAM else files.enter_context(_open(source))
         if not stream.seekable() or stream.tell():
             stream = _copied(stream, files.enter_context(scratch_file()))
+        else:
+            files.enter_context(_unchanged(stream, shown_name(source)))
         if peek(stream, 2) == b"\x1f\x8b":
             import gzip
             import zlib
@@ -83,13 +89,41 @@ def open_bytes(source: str) -> Iterator[BinaryIO]:
         yield stream
 
 
+def changed_meanwhile(file: str) -> DataError:
+    return LocatedError("the file changed while it was being read. Run again once it is complete.", file)
+
+
+@contextmanager
+def _unchanged(stream: BinaryIO, file: str) -> Iterator[None]:
+    """Fails if the file was cut short or written anew, whatever else that led to. It may grow, as a log does."""
+    size = size_of(stream)
+
+    def ends() -> list[bytes]:
+        found = []
+        for start in 0, max(0, size - _END_BYTES):
+            stream.seek(start)
+            found.append(stream.read(min(size, _END_BYTES)))
+        stream.seek(0)
+        return found
+
+    before = ends()
+    try:
+        yield
+    except Exception:
+        if ends() == before:
+            raise
+        raise changed_meanwhile(file) from None
+    if size_of(stream) < size or ends() != before:
+        raise changed_meanwhile(file)
+
+
 @contextmanager
 def as_utf8(stream: BinaryIO, file: str, encoding: str | None, usual: str = "") -> Iterator[BinaryIO]:
     """The text without a byte-order mark, and with a line feed in each line end. `usual` replaces a guess."""
     start = peek(stream, _CHUNK)
     old_mac_lines = b"\r" in start[:-1] and start.count(b"\r") > 2 * start.count(b"\n")
     if not encoding and (foreign := _first_foreign_chunk(stream)):
-        encoding = usual if usual and "utf" not in usual.lower() else _detect(foreign, file)
+        encoding = usual if usual and "utf" not in usual.lower() else _detect(*foreign, file)
     stream.seek(0)
     if not encoding and not old_mac_lines:
         stream.seek(len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0)
@@ -123,18 +157,26 @@ def _copied(stream: BinaryIO | io.BufferedIOBase, copy: BinaryIO) -> BinaryIO:
     return copy
 
 
-def _first_foreign_chunk(stream: BinaryIO) -> bytes:
-    """Empty for UTF-8, which is thus read in place, and without the time that importing a detector takes."""
+def _first_foreign_chunk(stream: BinaryIO) -> tuple[bytes, int] | None:
+    """The first chunk that is not UTF-8, and the line of the byte that shows it.
+
+    UTF-8 is thus read in place, and without the time that importing a detector takes.
+    """
     decoder = codecs.getincrementaldecoder("utf-8")()
     if _has_many_zeros((start := peek(stream, _CHUNK))[:1024]):
-        return start
+        return start, 1
     while chunk := stream.read(_CHUNK):
         try:
             if not chunk.isascii() or decoder.getstate()[0]:
                 decoder.decode(chunk, final=len(chunk) < _CHUNK)
-        except UnicodeDecodeError:
-            return chunk
-    return b""
+        except UnicodeDecodeError as error:
+            return chunk, _line_at(stream, stream.tell() - len(error.object) + error.start)
+    return None
+
+
+def _line_at(stream: BinaryIO, position: int) -> int:
+    stream.seek(0)
+    return 1 + sum(stream.read(min(_CHUNK, position - at)).count(b"\n") for at in range(0, position, _CHUNK))
 
 
 def _has_many_zeros(start: bytes) -> bool:
@@ -142,12 +184,21 @@ def _has_many_zeros(start: bytes) -> bool:
     return start.count(0) > max(1, len(start) // 100)
 
 
-def _detect(sample: bytes, file: str) -> str:
+def _detect(sample: bytes, line: int, file: str) -> str:
     from charset_normalizer import from_bytes
 
     best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
     if best is None or _has_many_zeros(best.output()[:1024]):
-        raise LocatedError("this is not text in UTF-8, UTF-16 or Windows-1252. If it is text, give --encoding.", file)
+        problem = "this is not text in UTF-8, UTF-16 or Windows-1252. Correct the line, or give --encoding."
+        raise LocatedError(problem, file, line)
+    if not best.bom:
+        guess = (
+            best.encoding.replace("cp", "Windows-").replace("utf_", "UTF-").replace("_le", "LE").replace("_be", "BE")
+        )
+        notice(
+            f"{file}: line {line} is not UTF-8, so the whole file is read as {guess}, which is a guess. "
+            "If letters look wrong, give --encoding."
+        )
     return best.encoding
 
 

@@ -58,7 +58,7 @@ def _attribute(tokens: list[tuple[str, str]]) -> Attribute:
     if tokens[1][0] == "{":
         return Attribute(name, "nominal", _labels(name, tokens[2:]))
     if kind.partition("[")[0] in _NUMERIC_TYPES:  # KEEL adds a range
-        return Attribute(name)
+        return Attribute(name, unit="")
     if kind == "string":
         return Attribute(name, "string")
     if kind == "date":

@@ -12,7 +12,7 @@ from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.data.labels import recode
 from wekalike.core.errors import DataError, LocatedError, excerpt, listing, suggestion
 from wekalike.core.limits import LONGEST_FIELD, TOO_LONG, require_memory
-from wekalike.core.monitor import Step, progress
+from wekalike.core.monitor import Step, notice, progress
 from wekalike.core.numerics.arrays import Rows, SparseRows, starts_of
 from wekalike.core.parallel.threads import parallel_map
 from wekalike.formats.arff.header import read_header
@@ -118,11 +118,20 @@ class _Block:
         if attribute.is_string:
             store[given] = values
             return replace(attribute, labels=tuple(codes))
-        from wekalike.formats.text.dates import parse_dates
+        from wekalike.formats.text.dates import parse_dates, parse_starts
 
-        store[given] = dates = recode(values, parse_dates(list(codes), attribute.date_format))
+        texts, pattern = list(codes), attribute.date_format
+        moments = parse_dates(texts, pattern)
+        if longer := np.flatnonzero(np.isnan(moments)).tolist():
+            moments[longer] = parse_starts([texts[i] for i in longer], pattern)
+        store[given] = dates = recode(values, moments)
         for offset in offsets[np.isnan(dates) & ~np.isnan(offsets)][:1]:
             raise self._explain("date", int(offset) - 1, index)
+        if longer:
+            notice(
+                f"{self.file}: some dates in '{excerpt(attribute.name)}' go on after their form, {pattern}. "
+                "As in Weka, the rest is left out. To keep it, change the form on the @attribute line."
+            )
         return attribute
 
     def _explain(self, fault: str, offset: int, column: int) -> DataError:

@@ -1,46 +1,30 @@
 """How a CSV file is laid out: its separator, its quotes, and which line names the columns."""
 
-import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import compress, islice, pairwise, zip_longest
+from itertools import compress, islice, pairwise
 from typing import NamedTuple
 
-from wekalike.core.errors import LocatedError, excerpt
+from wekalike.core.errors import LocatedError
 from wekalike.core.limits import LONGEST_FIELD, MOST_COLUMNS, TOO_LONG, TOO_WIDE
 from wekalike.core.monitor import notice
+from wekalike.formats.csv.header_rows import (
+    counts_up,
+    further_header_rows,
+    heads,
+    is_data,
+    looks_like_data,
+    recurs_as_values,
+)
+from wekalike.formats.csv.rows import NUMBER, Row, records
+from wekalike.formats.names import without_repeats
 from wekalike.formats.read_options import ReadOptions, separator_in
-from wekalike.formats.text.cell_loops import MISSING_WORDS
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _ROWS_JUDGED = 100
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)*|\d*[.,]\d+)([eE][-+]?\d+)?")
 _NEEDS_NO_QUOTES = re.compile(r"[^\W\d]([\w .()/-]*[\w.)])?").fullmatch
-_DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?"
-_VALUE = re.compile(rf"{_NUMBER.pattern}|{_DATE}")
-_UNIT = re.compile(
-    r"(?i)[(\[].*|in \S+|.*[/%°²³$€£].*|.{1,3}"
-    r"|(year|month|week|day|hour|minute|second|unit|count|euro|dollar)s?|percent"
-).fullmatch
-_TIME = re.compile(rf"(18|19|20)\d\d|{_DATE}")
-
-
-class Row(NamedTuple):
-    line: int
-    last_line: int
-    cells: list[str]
-
-    @property
-    def reach(self) -> int:
-        """The width without empty cells at the end."""
-        return next((i + 1 for i in reversed(range(len(self.cells))) if self.cells[i].strip()), 0)
-
-    @property
-    def values(self) -> list[bool]:
-        """Which cells hold a number or a date."""
-        return [bool(_VALUE.fullmatch(cell.strip())) for cell in self.cells[:200]]
+_R_WORDS = {"NA", "NaN", "Inf", "TRUE", "FALSE", "e", "E", "T", "Z"}  # with those in numbers and times
+WHOLE_LINE_QUOTED = r'(?m)^"((?:[^"\n]|"")++)"(?=\r?$)'
 
 
 class Layout(NamedTuple):
@@ -49,23 +33,7 @@ class Layout(NamedTuple):
     lines_before: int  # before the first row of data
     single_quotes: bool  # values may be in single quotes with backslash escapes, as Weka writes them
     quotes_all: bool  # so quotes say nothing about the value in them
-
-
-def records(text: str, separator: str, quote: str = '"') -> Iterator[Row]:
-    csv.field_size_limit(2**31 - 1)
-    lines_ended = 0
-
-    def lines() -> Iterator[str]:
-        nonlocal lines_ended
-        for line in io.StringIO(text, newline=""):
-            lines_ended += line.endswith("\n")  # editors do not count a lone carriage return
-            yield line
-
-    escape = "\\" if quote == "'" else None
-    line = 1
-    for cells in csv.reader(lines(), delimiter=separator, quotechar=quote, escapechar=escape, skipinitialspace=True):
-        yield Row(line, max(line, lines_ended), cells)
-        line = lines_ended + 1
+    bare_na: bool = False  # text is always in quotes, as R writes it, so NA without them is missing
 
 
 def find_layout(head: str, file: str, options: ReadOptions, usual_separator: str) -> Layout:
@@ -87,31 +55,31 @@ def find_layout(head: str, file: str, options: ReadOptions, usual_separator: str
         notice(f"{file}: the table starts on line {top.line}, and what stands above it is skipped.")
     _check_limits(top, file)
     line, below = _text_of(top, head), rows[first + 1 :]
-    quotes_all = all(_is_quoted(name, line) for name in top.cells[:200]) and any(map(_NEEDS_NO_QUOTES, top.cells))
+    quotes_all = all(_is_quoted(name, line, quote) for name in top.cells[:200]) and any(
+        map(_NEEDS_NO_QUOTES, top.cells)
+    )
+    bare_na = '"' in line and _has_only_quoted_words(head.split("\n", top.line - 1)[-1])
     if options.no_header:
-        return Layout(separator, [""] * len(top.cells), top.line - 1, single_quotes, quotes_all)
-    last = top
+        return Layout(separator, [""] * len(top.cells), top.line - 1, single_quotes, quotes_all, bare_na)
+    if _lacks_first_name(top, below, separator, quotes_all):
+        notice(f"{file}: line {top.line} has one name too few, so the first column is taken as row names, as in R.")
+        top = top._replace(cells=["", *top.cells])
+    further: list[Row] = []
     if not options.header_line:
-        if _is_data(top, below) and not _values_quoted_as_names(top, line, _text_of(rows[-1], head)):
-            advice = f"Add --no-header, or if it does name the columns, --header-line {top.line}."
-            raise LocatedError(f"the first row looks like data, not like names. {advice}", file, top.line)
-        if any(top.values) and _counts_up([cell.strip() for cell in compress(top.cells, top.values)]):
+        if is_data(top, below) and not _values_quoted_as_names(top, line, _text_of(rows[-1], head)):
+            raise looks_like_data(file, top)
+        if recurs_as_values(top, below):
+            raise looks_like_data(file, top)
+        if any(top.values) and counts_up([cell.strip() for cell in compress(top.cells, top.values)]):
             notice(f"{file}: the numbers on line {top.line} are taken as names. If they are data, add --no-header.")
-        if len(below) > 2 and _gives_units(below[0], below[1:]):
-            last = below[0]
-            if not all(_UNIT(cell.strip()) for cell in last.cells[:200] if cell.strip()):
-                raise LocatedError(
-                    f"the row holds words above numbers. If they name the columns, add --header-line {last.line}. "
-                    f"If they are data, add --header-line {top.line}, and --missing for a word that means missing.",
-                    file,
-                    last.line,
-                )
-            notice(f"{file}: line {last.line} gives the columns' units, and is skipped.")
-    names = _names(top, line, file)
+        further = further_header_rows(top, below, file)
+    # Padding stays only where quotes protect it.
+    names = [cell if cell != cell.strip() and _is_quoted(cell, line) else cell.strip() for cell in top.cells]
+    names = without_repeats(names, file)
     width, _ = _usual_width(below)
     if below and max(row.reach for row in [top, *below]) <= min(width, len(names)):  # a separator ends some lines
         names = (names + [""] * width)[:width]
-    return Layout(separator, names, last.last_line, single_quotes, quotes_all)
+    return Layout(separator, names, [top, *further][-1].last_line, single_quotes, quotes_all, bare_na and quotes_all)
 
 
 def _check_limits(row: Row, file: str) -> None:
@@ -129,44 +97,48 @@ def _values_quoted_as_names(top: Row, line: str, data_line: str) -> bool:
     )
 
 
-def _gives_units(row: Row, below: list[Row]) -> bool:
-    """Short words that stand only above numbers: several of them, or one in brackets."""
-    filled = [(index, cell.strip()) for index, cell in enumerate(row.cells[:200]) if cell.strip()]
-    if not _heads(row, below) or (len(filled) < 2 and filled[0][1][0] not in "(["):
+def _lacks_first_name(top: Row, below: list[Row], separator: str, quotes_all: bool) -> bool:
+    """R's write.table gives each row a name, and that column none. A decimal comma also makes rows one too long."""
+    if not below or any(len(row.cells) != len(top.cells) + 1 for row in below) or not top.cells[-1].strip():
         return False
-    values = [other.values for other in below[:10]]
-    return all(
-        len(cell) <= 16 and (cell[0] in "([-" or 2 * sum(any(v[index : index + 1]) for v in values) > len(values))
-        for index, cell in filled
-    )
+    if len({row.cells[0] for row in below}) < len(below) or not any(row.cells[-1].strip() for row in below):
+        return False
+    has_points = any("." in cell for row in below for cell in compress(row.cells, row.values))
+    return quotes_all or (len(below) > 1 and len(top.cells) > 1 and (separator != "," or has_points))
+
+
+def _has_only_quoted_words(text: str) -> bool:
+    return set(re.findall(r"[^\W\d]+", re.sub('"[^"]*"?', "", text))) <= _R_WORDS
+
+
+def lines_are_quoted(head: str) -> bool:
+    """A spreadsheet that took each line for one cell saves the lines in quotes."""
+    if not re.search(WHOLE_LINE_QUOTED, head):
+        return False
+    unquoted = re.sub(WHOLE_LINE_QUOTED, lambda line: line[1].replace('""', '"'), head)
+    for separator in _SEPARATORS:
+        widths = [len(row.cells) for row in _first_rows(unquoted, separator, '"')]
+        as_saved = [len(row.cells) for row in _first_rows(head, separator, '"')]
+        if len(as_saved) == len(widths) > 1 and min(widths) == max(widths) > 1 and 1 in as_saved[1:]:
+            return 3 * unquoted.count(separator + " ") < unquoted.count(separator) or '""' in head  # not prose
+    return False
 
 
 def _text_of(row: Row, head: str) -> str:
     return "\n".join(head.split("\n", row.last_line)[row.line - 1 : row.last_line])
 
 
-def _is_quoted(cell: str, line: str) -> bool:
-    return '"' + cell.replace('"', '""') + '"' in line
-
-
-def _names(row: Row, line: str, file: str) -> list[str]:
-    """Padding stays only where quotes protect it."""
-    names = [cell if cell != cell.strip() and _is_quoted(cell, line) else cell.strip() for cell in row.cells]
-    for name, count in Counter(filter(None, names)).most_common(1):
-        if count > 1:
-            first, second, *_ = (i + 1 for i, other in enumerate(names) if other == name)
-            raise LocatedError(
-                f"columns {first} and {second} are both named '{excerpt(name)}'. Rename one.", file, row.line
-            )
-    return names
+def _is_quoted(cell: str, line: str, quote: str = '"') -> bool:
+    return quote + cell.replace(quote, 2 * quote) + quote in line
 
 
 def _has_single_quotes(head: str) -> bool:
-    """Each value that starts with an apostrophe ends with one, and one of them needed the quotes."""
+    """Each value that starts with an apostrophe ends with one. A lone such value must need the quotes."""
     if "'" not in head:
         return False
-    opened = re.findall(r"""(?m)(?:^|[,;\t|]) *(?:(")|('(?:[^'\\\n]|\\.)*'(?= *(?:[,;\t|\r]|$)))|')""", head)
-    return all(quoted for _, quoted in opened) and any(re.search(r"[ ,;\\{}%]", quoted) for _, quoted in opened)
+    opened = re.findall(r"""(?m)(?:^|[,;\t|]) *(?:(")|('(?:[^'\\\n]|\\.|'')*'(?= *(?:[,;\t|\r]|$)))|')""", head)
+    quoted = [value for _, value in opened]
+    return all(quoted) and (len(quoted) > 1 or any(re.search(r"[ ,;\\{}%]", value) for value in quoted))
 
 
 def _first_rows(head: str, separator: str, quote: str) -> list[Row]:
@@ -189,7 +161,7 @@ def _find_separator(head: str, quote: str, file: str, usual: str) -> str:
         return " "
     if len(best) < 2 or "\t" in best:
         return "\t" if "\t" in best else best[0] if best else usual
-    if best == [",", ";"] and all(_NUMBER.fullmatch(c.strip()) for r in split[";"][1:] for c in r.cells if "," in c):
+    if best == [",", ";"] and all(NUMBER.fullmatch(c.strip()) for r in split[";"][1:] for c in r.cells if "," in c):
         return ";"
     wider, other = sorted(best, key=lambda separator: -fits[separator][0])[:2]
     if fits[wider][0] == fits[other][0]:
@@ -201,10 +173,11 @@ def _find_separator(head: str, quote: str, file: str, usual: str) -> str:
 
 
 def _is_spaced(rows: list[Row]) -> bool:
-    """Rows of equally many words, of which at least two are numbers."""
+    """Rows of equally many words, of which at least two are numbers. The names may be one too few."""
     return (
         len(rows) > 1
-        and len({row.reach for row in rows}) == 1
+        and len({row.reach for row in rows[1:]}) == 1
+        and rows[1].reach - rows[0].reach in ((0, 1) if rows[0].reach > 1 else (0,))
         and 2 * sum(sum(row.values) > 1 for row in rows) >= len(rows)
     )
 
@@ -217,53 +190,25 @@ def _tops(rows: list[Row], width: int) -> bool:
 def _preamble_length(rows: list[Row]) -> int:
     """How many rows of titles and notes stand above the table."""
     comments = next((i for i, row in enumerate(rows) if not row.cells[0].startswith("#")), 0)
-    if comments and _heads(rows[comments], rows[comments + 1 :]):
+    if comments and heads(rows[comments], rows[comments + 1 :]):
         return comments
     width, _ = _usual_width(rows)
     reach = max(row.reach for row in rows if len(row.cells) == width)
     full = next(i for i, row in enumerate(rows) if row.reach == reach and len(row.cells) == width)
     while (
-        full + 2 < len(rows) and _stands_apart(rows[full], rows[full + 1]) and _heads(rows[full + 1], rows[full + 2 :])
+        full + 2 < len(rows) and _stands_apart(rows[full], rows[full + 1]) and heads(rows[full + 1], rows[full + 2 :])
     ):
         full += 1  # a title that happens to hold as many separators as a row
-    headed = _heads(rows[full], rows[full + 1 :])
+    headed = heads(rows[full], rows[full + 1 :])
     for index, row in enumerate(rows[:full]):
         lone = sum(bool(cell.strip()) for cell in row.cells) == 1
         apart = any(_stands_apart(*pair) for pair in pairwise(rows[index : full + 1])) and not any(rows[full].values)
         if not (headed or lone or apart or row.cells[0].rstrip().endswith(":")):
             return index
-    if full and _is_data(rows[full], rows[full + 1 :]) and not _stands_apart(rows[full - 1], rows[full]):
+    if full and is_data(rows[full], rows[full + 1 :]) and not _stands_apart(rows[full - 1], rows[full]):
         return full - 1  # names, though too few
     return full
 
 
 def _stands_apart(row: Row, following: Row) -> bool:
     return following.line > row.last_line + 1
-
-
-def _heads(row: Row, below: list[Row]) -> bool:
-    """The row holds only words, and numbers stand below one of them."""
-    words = [cell.strip().lower() not in ("", "?", *MISSING_WORDS) for cell in row.cells[:200]]
-    if any(row.values) or not below:
-        return False
-    columns = zip_longest(*(other.values for other in below[:10]), fillvalue=False)
-    return any(word and 2 * sum(column) > len(column) for word, column in zip(words, columns, strict=False))
-
-
-def _is_data(top: Row, below: list[Row]) -> bool:
-    """Numbers can be names when they count up, and years and dates can when what stands below them is neither."""
-    values = top.values
-    if not any(values):
-        return False
-    words = top._replace(cells=["" if is_value else cell for cell, is_value in zip(top.cells, values, strict=False)])
-    if _heads(words, below):
-        return False
-    numbers = [cell.strip() for cell in compress(top.cells, values)]
-    if all(map(_TIME.fullmatch, numbers)) and below:
-        return all(_TIME.fullmatch(cell.strip()) for cell in compress(below[0].cells, values) if cell.strip())
-    return not _counts_up(numbers)
-
-
-def _counts_up(numbers: list[str]) -> bool:
-    first = int(numbers[0] == "1")
-    return len(numbers) > 1 + first and numbers == [str(first + i) for i in range(len(numbers))]

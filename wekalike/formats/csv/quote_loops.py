@@ -1,5 +1,5 @@
 # mypy: ignore-errors
-"""Where CSV text can be cut into pieces, given that a quoted value may hold line breaks."""
+"""Where CSV text can be cut into pieces, given that a quoted value may hold line breaks, and R's NA."""
 
 import cython
 
@@ -37,6 +37,21 @@ def whole_records(text: cython.const[cython.uchar][::1], separator: cython.uchar
             end = at + 1
         at += 1
     return end, [position for position in unusual if position < end]
+
+
+def without_bare_na(text: bytes, separator: cython.uchar) -> bytes:
+    """Each value NA that is not in quotes becomes a question mark, in text of the same length."""
+    copy = bytearray(text)
+    letters: cython.uchar[::1] = copy
+    quoted: cython.bint = False
+    at: Size
+    for at in range(letters.shape[0] - 2):
+        quoted ^= letters[at] == 34
+        if letters[at] == 78 and letters[at + 1] == 65 and not quoted:
+            starts: cython.bint = at == 0 or letters[at - 1] == separator or letters[at - 1] == 10
+            if starts and (letters[at + 2] == separator or letters[at + 2] == 10 or letters[at + 2] == 13):
+                letters[at], letters[at + 1] = 63, 32
+    return bytes(copy)
 
 
 @cython.cfunc

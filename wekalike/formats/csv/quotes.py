@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wekalike.core.errors import DataError, LocatedError
 from wekalike.formats.arff.token_loops import line_tokens
 from wekalike.formats.csv.layout import Layout
-from wekalike.formats.csv.quote_loops import whole_records
+from wekalike.formats.csv.quote_loops import whole_records, without_bare_na
 from wekalike.formats.text.cell_loops import VERBATIM
 
 _PADDING = re.compile(rb"\A(?:[\0- ]|\xc2\xa0|\xef\xbb\xbf)|(?:[\0- ]|\xc2\xa0)\Z")
@@ -29,11 +29,13 @@ class Quotes:
         separator = re.escape(self._separator)
         blank = b"[%s]*+" % b" \t".replace(self._separator, b"")
         double = rb'"((?:[^"]++|"")*+)"([^%s\r\n]*)' % separator
-        single = rb"('(?:[^'\\\n]|\\.)*+')%s(?=%s|\r?\n)" % (blank, separator)
+        single = rb"('(?:[^'\\\n]|\\.|'')*+')%s(?=%s|\r?\n)" % (blank, separator)
         self._value = re.compile(rb"(?<![^%s\r\n])%s(?:%s|%s)" % (separator, blank, double, single))
 
     def whole_records(self, text: bytes, line: int) -> Run:
         """As much of `text` as can be split by itself."""
+        if self._layout.bare_na and b"NA" in text:
+            text = without_bare_na(text, self._separator[0])
         if b'"' not in text or (self._layout.single_quotes and text.count(b'"') == text.count(b'\\"')):
             return Run(text, text.rfind(b"\n") + 1, line, [])
         end, unusual = whole_records(text, self._separator[0], not self._layout.quotes_all)
@@ -56,6 +58,8 @@ class Quotes:
     def _respelled(self, value: re.Match[bytes], run: Run) -> bytes:
         text, after, single = value.groups(b"")
         if single:
+            if b"''" in single[1:-1]:  # a quote may be doubled, as in SQL
+                single = b"'%s'" % re.sub(rb"(\\.)|''", lambda found: found[1] or b"\\'", single[1:-1])
             text = line_tokens(single + b"\n")[0][1].encode().replace(b'"', b'""')
         elif after.strip():  # as in "Big" Joe, whose quotes are part of the text
             if b"\n" in text:

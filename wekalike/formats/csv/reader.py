@@ -5,6 +5,7 @@ Arrow splits large, regular pieces. Python's csv module splits the rest: it star
 
 import re
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import islice
 from typing import BinaryIO
@@ -15,11 +16,12 @@ from wekalike.core.errors import DataError, LocatedError, RaggedRow, excerpt
 from wekalike.core.limits import LONGEST_FIELD
 from wekalike.core.monitor import notice
 from wekalike.formats.arff.token_loops import count_lines
-from wekalike.formats.csv.layout import Row, find_layout, records
+from wekalike.formats.csv.layout import WHOLE_LINE_QUOTED, find_layout, lines_are_quoted
 from wekalike.formats.csv.quotes import Quotes, Run, unclosed
+from wekalike.formats.csv.rows import Row, records
 from wekalike.formats.csv.totals import holds_totals, may_be_totals
 from wekalike.formats.read_options import ReadOptions
-from wekalike.formats.source import size_of
+from wekalike.formats.source import changed_meanwhile, peek, scratch_file, size_of, whole_lines
 from wekalike.formats.text.cells import Piece, TextCells, UntypedTable
 
 PIECE_BYTES = 2**20
@@ -33,11 +35,26 @@ _NOTE = re.compile(r"[^\W\d]{2}.*[ :]|\*+ ?\w").match  # a few words, as in `Sou
 _BYTES = "latin-1"  # passes every byte through the csv module unchanged
 
 
-def csv_table(stream: BinaryIO, file: str, relation: str, options: ReadOptions, separator: str = ",") -> UntypedTable:
-    text = _CsvText(stream, file, options, separator)
-    text.leave_out_footer(options.missing)
-    layout = text.layout
-    return UntypedTable(file, relation, layout.names, text.size, text.pieces, layout.separator)
+@contextmanager
+def csv_table(
+    stream: BinaryIO, file: str, relation: str, options: ReadOptions, separator: str
+) -> Iterator[UntypedTable]:
+    with ExitStack() as files:
+        head = peek(stream, _HEAD_BYTES)
+        head = head[: head.rfind(b"\n") + 1] if len(head) == _HEAD_BYTES else head
+        if not options.quotes and b'"' in head and lines_are_quoted(head.decode(errors="replace")):
+            notice(f"{file}: whole lines are in quotes, which are removed. To read one column, add --quotes '\"'.")
+            stream = _unquoted_lines(stream, files.enter_context(scratch_file()), file)
+        text = _CsvText(stream, file, options, separator)
+        text.leave_out_footer(options.missing)
+        yield UntypedTable(file, relation, text.layout.names, text.size, text.pieces, text.layout.separator)
+
+
+def _unquoted_lines(stream: BinaryIO, copy: BinaryIO, file: str) -> BinaryIO:
+    while lines := whole_lines(stream, PIECE_BYTES, file, "Shorten it."):
+        copy.write(re.sub(WHOLE_LINE_QUOTED.encode(), lambda line: line[1].replace(b'""', b'"'), lines))
+    copy.seek(0)
+    return copy
 
 
 def _ends_blank(text: bytes) -> bool:
@@ -116,7 +133,9 @@ class _CsvText:
         while (left := self.start + self.size - position) > 0:
             self.stream.seek(position)
             text = self.stream.read(min(size, left))
-            if is_last := len(text) < size or size == left:
+            if len(text) < min(size, left):
+                raise changed_meanwhile(self.file)
+            if is_last := size >= left:
                 text = text.removesuffix(b"\x1a") + b"\n"
             run = self.quotes.whole_records(self._without_repeated_names(text), line)
             if is_last and run.end < len(text):
@@ -165,7 +184,7 @@ class _CsvText:
         for row in records(str(self.quotes.standardised(run), _BYTES), self.layout.separator):
             count = len(row.cells)
             if count != width:
-                if count == 0 or (count == 1 and row.cells[0].startswith(("# ", "```"))):
+                if count == 0 or (count == 1 and (not row.reach or row.cells[0].startswith(("# ", "```")))):
                     continue
                 if row.reach > width or (row.reach and count < self.least_width):
                     raise self._ragged(run.line + row.line - 1, count)

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.core.data import Dataset, Header
-from wekalike.core.errors import excerpt, listing
 from wekalike.core.limits import require_memory
-from wekalike.core.monitor import notice, progress
+from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats, starts_of
 from wekalike.core.parallel.threads import parallel_map
 from wekalike.formats.read_options import ReadOptions
 from wekalike.formats.text import cells
-from wekalike.formats.text.cell_loops import UNITS, place_rows
+from wekalike.formats.text.cell_loops import place_rows
 from wekalike.formats.text.cells import Piece, Scan, UntypedTable
 from wekalike.formats.text.label_loops import code_labels
+from wekalike.formats.text.surprises import mention_short_years, mention_surprises
 from wekalike.formats.text.survey import Ambiguous, Plan, Survey
 
 KEPT_BYTES = 2**27  # of values from the first pass, when the table is read in blocks
@@ -41,6 +41,7 @@ def read_text_table(
             for block in _read_in_one_pass(survey, block_bytes):
                 yield block
                 done += 1
+            mention_short_years(survey, survey.plan())
             return
         except Ambiguous:
             survey = Survey(table, options, like)
@@ -49,7 +50,7 @@ def read_text_table(
         kept.clear()
         kept = _survey_all(survey, whole=block_bytes < 0)
     plan = survey.plan()
-    _mention_surprises(survey, plan)
+    mention_surprises(survey, plan)
     kept = {number: part for number, part in kept.items() if _read_rightly(part.found, plan)}
     yield from islice(_read_planned(survey, plan, kept, block_bytes), done, None)
 
@@ -172,24 +173,3 @@ def _tables(plan: Plan, part: _Part, own_codes: dict[int, dict[str, int]]) -> di
 
             tables[index] = np.floor(parse_spelled(labels, plan.spellings[index]))
     return tables
-
-
-def _mention_surprises(survey: Survey, plan: Plan) -> None:
-    """What is easy to overlook in a column that no option speaks of."""
-    units: dict[str, list[str]] = {}
-    for index, attribute in plan.attributes.items():
-        labels, name = survey.labels.get(index), excerpt(attribute.name)
-        if attribute.kind == "numeric" and (unit := int(survey.findings[index]) // cells.FIRST_UNIT):
-            units.setdefault(UNITS[unit.bit_length() - 1], []).append(name)
-        if labels is None or index in survey.wanted or attribute.is_numeric:
-            continue
-        if labels.stray:
-            notice(
-                f"Column '{name}' is read as text, because '{excerpt(labels.stray)}' is no number. "
-                "If that means a missing value, add it with --missing. --numeric names its line."
-            )
-        elif attribute.is_nominal and (pair := labels.lookalikes()):
-            fate = "are taken as one" if len(attribute.labels) < len(labels.codes) else "stay two labels"
-            notice(f"In column '{name}', '{excerpt(pair[0])}' and '{excerpt(pair[1])}' look alike, and {fate}.")
-    for sign, names in units.items():
-        notice(f"Read as numbers, without the {sign} sign: {listing(names)}. --nominal keeps the text.")

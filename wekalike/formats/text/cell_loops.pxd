@@ -11,4 +11,7 @@ cdef enum:
     TEXT = 256
     BARE = 512  # a number with nothing around it
     ACCOUNTING = 1024  # (5) or 5- for -5
-    FIRST_UNIT = 2048  # and then one bit for each further unit
+    EMPTY_TEXT = 2048  # a verbatim cell of no letters
+    DECLARED_TEXT = 4096  # a typed source calls the column text
+    MERGED = 8192  # two cells that differ as text are one number
+    FIRST_UNIT = 16384  # and then one bit for each further unit

@@ -5,7 +5,7 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, NAN
-from cython.cimports.libc.string import memchr, memcmp, memset
+from cython.cimports.libc.string import memchr, memcmp, memcpy, memset
 from cython.cimports.wekalike.formats.text.number_loops import parse_number
 
 Text = cython.typedef(cython.pointer[cython.const[cython.uchar]])
@@ -14,7 +14,9 @@ Cell = cython.struct(text=Text, length=Size)
 
 FINDINGS = (NUMBER, POINT, COMMA, POINT_DOUBT, COMMA_DOUBT, CODE, LONG, MISSING_WORD, TEXT)
 DRESS_FINDINGS = (BARE, ACCOUNTING, FIRST_UNIT)
+TEXT_FINDINGS = (EMPTY_TEXT, DECLARED_TEXT, MERGED)
 VERBATIM = b"\xff"  # never part of UTF-8. A cell that starts with it keeps its padding, and is never missing as text
+TYPED_NUMBER = b"\xfe"  # nor is this. It starts a number that we wrote, so its point is a decimal point
 MISSING_WORDS = ("na", "n/a", "nan", "null", "none", "nil", "missing", "n.a.", "<na>", "nat", "\\n")
 MISSING_WORDS += ("-", "--", ".", "–", "—", "#n/a", "#div/0!", "#value!", "#num!", "#null!", "#ref!", "#name?")
 UNITS = "%$€£¥₹"
@@ -147,12 +149,12 @@ def judge(cell: Cell, mark: cython.uchar, value: cython.p_double) -> cython.int:
         if mark == 44 or (has_comma and not mark):
             value[0] = with_comma
         return NUMBER | (COMMA_DOUBT if has_comma else POINT_DOUBT)
-    if as_point and mark != 44:
-        return NUMBER | POINT
+    if as_point and mark != 44:  # 1.23457E+18 is a long id as a spreadsheet rounds it, and has no fraction
+        return NUMBER | (0 if 1e15 <= value[0] < 1e25 else POINT)
     value[0] = with_comma
     if not as_comma or mark == 46 or (not mark and not has_comma and with_comma >= 1e9):  # 10.100.200.101 is no number
         return TEXT
-    return NUMBER | COMMA
+    return NUMBER | (0 if 1e15 <= value[0] < 1e25 else COMMA)
 
 
 @cython.cfunc
@@ -244,6 +246,8 @@ class Scanner:
         if cell.length and cell.text[0] == 0xFF:
             cell = Cell(cell.text + 1, cell.length - 1)
             return Cell(cell.text, -1) if is_among(cell, cython.address(self.missing[0]), False) else cell
+        if cell.length and cell.text[0] == 0xFE:
+            cell = Cell(cell.text + 1, cell.length - 1)
         cell = trimmed(cell)
         return Cell(cell.text, -1) if self.is_missing(cell) else cell
 
@@ -276,11 +280,16 @@ class Scanner:
                 found: cython.int = 0
                 for row in range(self.rows.shape[0]):
                     cell: Cell = self.cell(column * self.height + self.rows[row])
-                    if cell.length and cell.text[0] == 0xFF:
-                        cell = Cell(cell.text + 1, cell.length - 1)
-                        found |= MISSING_WORD if self.is_missing(trimmed(cell)) else 0
-                    cell = trimmed(cell)
                     value: cython.p_double = cython.address(out[column, row])
+                    if cell.length and cell.text[0] >= 0xFE:
+                        is_typed: cython.bint = cell.text[0] == 0xFE
+                        cell = Cell(cell.text + 1, cell.length - 1)
+                        if self.is_missing(trimmed(cell)):
+                            found |= 0 if is_typed else MISSING_WORD if cell.length else EMPTY_TEXT
+                        elif is_typed:
+                            found |= judge(trimmed(cell), 46, value) & (NUMBER | LONG) | BARE
+                            continue
+                    cell = trimmed(cell)
                     if self.is_missing(cell):
                         value[0] = NAN
                     elif found & (POINT | BARE) != POINT | BARE or not parse_number(cell.text, cell.length, value):
@@ -288,6 +297,36 @@ class Scanner:
                         if found & TEXT:
                             break
                 findings[column] = found
+
+    def merged_pair(self, column: Size, values: cython.const[cython.double][::1]) -> tuple:
+        """The texts of the first two cells that are spelled differently and have the same value, or nothing."""
+        size: Size = 4 << int(self.rows.shape[0]).bit_length()
+        firsts: cython.int[::1] = np.full(size, -1, np.int32)
+        multiplier: cython.ulonglong = 0x9E3779B97F4A7C15
+        bits: cython.ulonglong = 0
+        one: Cell = Cell(cython.NULL, 0)
+        other: Cell = one
+        row: Size
+        with cython.nogil:
+            for row in range(self.rows.shape[0]):
+                if values[row] != values[row]:
+                    continue
+                memcpy(cython.address(bits), cython.address(values[row]), 8)
+                slot: Size = (((bits ^ (bits >> 32)) * multiplier) >> 32) & (size - 1)
+                while firsts[slot] >= 0 and values[firsts[slot]] != values[row]:
+                    slot = (slot + 1) & (size - 1)
+                if firsts[slot] < 0:
+                    firsts[slot] = row
+                    continue
+                earlier: Size = column * self.height + self.rows[firsts[slot]]
+                later: Size = column * self.height + self.rows[row]
+                if not is_same(self.cell(earlier), self.cell(later)):
+                    one, other = trimmed(self.label(earlier)), trimmed(self.label(later))
+                    if not is_same(one, other):
+                        break
+        if is_same(one, other):
+            return ()
+        return one.text[: one.length].decode("utf-8", "replace"), other.text[: other.length].decode("utf-8", "replace")
 
     def read_labels(self, column: Size, out: cython.double[::1]) -> tuple:
         """Put each cell's code in `out`. Return the labels in order of first appearance, and how many are known."""

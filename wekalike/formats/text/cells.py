@@ -11,10 +11,12 @@ import numpy as np
 from wekalike.core.data import Attribute
 from wekalike.core.errors import DataError, LocatedError
 from wekalike.core.numerics.arrays import Bools, Floats, Ints, SmallInts, starts_of
-from wekalike.formats.text.cell_loops import DRESS_FINDINGS, FINDINGS, Scanner, word_table
+from wekalike.formats.text.cell_loops import DRESS_FINDINGS, FINDINGS, TEXT_FINDINGS, UNITS, Scanner, word_table
 
 NUMBER, POINT, COMMA, POINT_DOUBT, COMMA_DOUBT, CODE, LONG, MISSING_WORD, TEXT = FINDINGS
 BARE, ACCOUNTING, FIRST_UNIT = DRESS_FINDINGS
+EMPTY_TEXT, DECLARED_TEXT, MERGED = TEXT_FINDINGS
+MIXED_UNITS = "mixed"
 Marks = np.ndarray[Any, np.dtype[np.uint8]]  # each column's decimal mark, or 0 when it is not known
 
 
@@ -25,6 +27,7 @@ class TextCells(NamedTuple):
     starts: SmallInts
     height: int
     numbers: Mapping[int, Floats] = {}  # columns that come typed; their texts are empty
+    declared_text: Sequence[int] = ()  # columns that a typed source calls text
 
     @staticmethod
     def of_rows(rows: Sequence[Sequence[str]], encoding: str = "utf-8") -> TextCells:
@@ -58,8 +61,9 @@ class UntypedTable(NamedTuple):
     size: int
     pieces: Callable[[], Iterator[Piece]]
     separator: str = ","
-    declared: Mapping[int, Attribute] = {}  # an inferred string column is text that may yet be nominal
+    declared: Mapping[int, Attribute] = {}
     keeps_empty_rows: bool = False
+    is_sheet: bool = True  # laid out for people, so that it may hold totals
 
     def fault(self, problem: str, line: int | None, column: int) -> DataError:
         return LocatedError(problem, self.file, line, self.names[column] or column + 1)
@@ -74,32 +78,61 @@ class Scan(NamedTuple):
     known: dict[int, int]
     marks: Marks
     rows: Ints  # each row's position in the piece, which may have had empty ones
+    merged: dict[int, tuple[str, str]]  # two spellings of one number
 
 
 def scan(
-    cells: TextCells, as_numbers: Bools, as_labels: Bools, marks: Marks, missing: Sequence[str], drop_empty: bool
+    cells: TextCells,
+    as_numbers: Bools,
+    as_labels: Bools,
+    marks: Marks,
+    missing: Sequence[str],
+    drop_empty: bool,
+    find_merged: bool = False,
 ) -> Scan:
     """A column that may be either is read as labels when it holds text or codes."""
     scanner = Scanner(cells.text, cells.starts, cells.height, word_table(missing))
     rows: Any = scanner.drop_empty_rows() if drop_empty else np.arange(cells.height)
     values, findings = np.empty((len(marks), len(rows))), np.zeros(len(marks), np.int64)
-    scanner.read_numbers(np.flatnonzero(as_numbers), marks, values, findings)
+    is_text = np.ones(len(marks), np.bool_)
+    is_text[list(cells.numbers)] = False
+    scanner.read_numbers(np.flatnonzero(as_numbers & is_text), marks, values, findings)
     for column, numbers in cells.numbers.items():
-        values[column], findings[column] = numbers, NUMBER
+        values[column], findings[column] = numbers, 0 if np.isnan(numbers).all() else NUMBER | BARE
+    findings[[column for column in cells.declared_text if findings[column] and as_labels[column]]] |= DECLARED_TEXT
+    merged = {}
+    if find_merged or cells.declared_text:
+        doubtful = as_labels & is_text & (findings & (NUMBER | TEXT) == NUMBER)
+        for column in np.flatnonzero(doubtful & (find_merged | (findings & DECLARED_TEXT != 0))).tolist():
+            if pair := scanner.merged_pair(column, values[column]):
+                merged[column] = pair
+                findings[column] |= MERGED
     labels, known = {}, {}
-    for column in np.flatnonzero(as_labels & (~as_numbers | holds_text(findings))).tolist():
+    for column in np.flatnonzero(as_labels & is_text & (~as_numbers | holds_text(findings))).tolist():
         labels[column], known[column] = scanner.read_labels(column, values[column])
-    return Scan(values, findings, labels, known, marks, rows)
+    return Scan(values, findings, labels, known, marks, rows, merged)
 
 
 def holds_text(findings: Ints) -> Bools:
-    """Codes, and numbers with more digits than a double holds, are text unless the column has fractions too."""
+    """Codes, and numbers with more digits than a double holds, are text unless the column has fractions too.
+
+    Declared text stays text, unless a word for a missing value is all that kept it from being numbers.
+    """
     fractions = findings & (POINT | COMMA)
     codes = (findings & (CODE | LONG) != 0) & (fractions == 0)
     units = findings // FIRST_UNIT
     mixed_units = (units & (units - 1) != 0) | ((units == 1) & (findings & BARE != 0))  # 45% beside 0.45
     only_brackets = (findings & (ACCOUNTING | BARE) == ACCOUNTING) & (units == 0)
-    return (findings & TEXT != 0) | codes | (fractions == POINT | COMMA) | mixed_units | only_brackets
+    declared = (findings & DECLARED_TEXT != 0) & (findings & (MISSING_WORD | MERGED) != MISSING_WORD)
+    return (findings & TEXT != 0) | codes | (fractions == POINT | COMMA) | mixed_units | only_brackets | declared
+
+
+def unit_in(findings: int) -> str | None:
+    """The sign that a column's numbers had: "" for none, and None when there was no number."""
+    signs = "".join(sign for place, sign in enumerate(UNITS) if findings & FIRST_UNIT << place)
+    if len(signs) > 1 or (signs == "%" and findings & BARE):
+        return MIXED_UNITS
+    return signs if findings & NUMBER else None
 
 
 def scan_each(texts: Sequence[str], mark: int = 0) -> tuple[Floats, Ints]:

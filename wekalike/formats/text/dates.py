@@ -18,8 +18,35 @@ MONTHS = ["January", "February", "March", "April", "May", "June"]
 MONTHS += ["July", "August", "September", "October", "November", "December"]
 _WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 _MONTH_NUMBERS = {name[:size].lower(): i + 1 for i, name in enumerate(MONTHS) for size in (3, 4, 9)}
-_ZONES = {"": 0, "Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5}
-_ZONES |= {"MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_WEEKDAY_NUMBERS = {name[:3].lower(): number for number, name in enumerate(_WEEKDAYS)}
+_ZONES: dict[str, float] = {
+    "": 0,
+    "Z": 0,
+    "UTC": 0,
+    "GMT": 0,
+    "CET": 1,
+    "CEST": 2,
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+}
+_ZONES |= {"MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "AKST": -9, "AKDT": -8, "HST": -10, "AST": -4, "ADT": -3}
+_ZONES |= {"NST": -3.5, "NDT": -2.5, "BRT": -3, "ART": -3, "WET": 0, "WEST": 1, "BST": 1, "MET": 1, "MEST": 2, "WAT": 1}
+_ZONES |= {
+    "EET": 2,
+    "EEST": 3,
+    "CAT": 2,
+    "SAST": 2,
+    "EAT": 3,
+    "MSK": 3,
+    "PKT": 5,
+    "ICT": 7,
+    "WIB": 7,
+    "SGT": 8,
+    "HKT": 8,
+}
+_ZONES |= {"AWST": 8, "JST": 9, "KST": 9, "ACST": 9.5, "ACDT": 10.5, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
 ZONE = rf"(?P<zone>(?:GMT|UTC)?[-+]\d\d?(?::?\d\d)?|{'|'.join(filter(None, _ZONES))})"
 _NUMBERS = {"y": "year", "M": "month", "L": "month", "d": "day", "D": "yearday", "H": "hour", "k": "hour24"}
 _NUMBERS |= {"h": "hour12", "K": "hour", "m": "minute", "s": "second", "S": "milli"}
@@ -35,6 +62,12 @@ def parse_dates(texts: Sequence[str], pattern: str) -> Floats:
         if moments is not None:
             return moments
     return parse_matching(texts, _expression(pattern), any(map(str.isdigit, pattern)))
+
+
+def parse_starts(texts: Sequence[str], pattern: str) -> Floats:
+    """As `parse_dates`, but as in Java, any text may follow the date. It may not go on with the date's last number."""
+    expression = re.compile(rf"{_expression(pattern).pattern}(?!(?<=\d)\d).*", re.IGNORECASE | re.ASCII)
+    return parse_matching(texts, expression, any(map(str.isdigit, pattern)))
 
 
 def parse_iso(texts: Sequence[str]) -> Floats | None:
@@ -90,6 +123,9 @@ def _moments(texts: list[str], shapes: Ints, parts: dict[str, Ints]) -> Floats:
     valid = (numbers("hour12", 1) <= 12) & (numbers("hour24", 1) <= 24) & (hour <= np.where(half < 0, 23, 12))
     hour = np.where(half < 0, hour, hour % 12 + 12 * half)
     first, following = (_days(12 * (year - 1970) + month - 1 + later) for later in (0, 1))
+    if "weekday" in parts and "day" not in parts and "yearday" not in parts:  # as in Java, the month's first such day
+        weekday = numbers("weekday", 0, lambda text: _WEEKDAY_NUMBERS.get(text[:3].lower(), -1))
+        day = np.where(weekday < 0, 0, 1 + (weekday - first - 3) % 7)
     valid &= (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
     yearday = numbers("yearday", 1)
     valid &= (yearday >= 1) & (yearday <= _days(12 * (year - 1969)) - _days(12 * (year - 1970)))
@@ -112,7 +148,7 @@ def _full_year(text: str) -> int:
 def _zone_minutes(zone: str) -> int:
     offset = re.search(r"([-+])(\d\d?):?(\d\d)?$", zone)
     if offset is None:
-        return 60 * _ZONES[zone.upper()]
+        return int(60 * _ZONES[zone.upper()])
     return int(offset[1] + "1") * (60 * int(offset[2]) + int(offset[3] or 0))
 
 
@@ -143,7 +179,7 @@ def _expression(pattern: str) -> re.Pattern[str]:
             digits = f"{{{count}}}" if is_number[position + 1] else "{1,4}"  # only a width can part two numbers
             piece = rf"(?P<{name}>\d{digits})"
         elif letter:
-            words = {"a": "(?P<half>[AP]M)", "E": "[a-z]+", "M": "(?P<month>[a-z]+)", "L": "(?P<month>[a-z]+)"}
+            words = {"a": "(?P<half>[AP]M)", "E": "(?P<weekday>[a-z]+)"} | dict.fromkeys("ML", "(?P<month>[a-z]+)")
             piece = words.get(letter, ZONE)
         else:
             piece = re.escape(literal) + "+" * literal.endswith(" ")

@@ -8,7 +8,7 @@ import cython
 from cython.cimports.libc.math import INFINITY, NAN, fabs, floor, fma, frexp, isinf, ldexp, rint, signbit
 from cython.cimports.libc.stdio import snprintf
 from cython.cimports.libc.stdlib import strtod
-from cython.cimports.libc.string import memcmp, memcpy
+from cython.cimports.libc.string import memcmp
 
 Text = cython.typedef(cython.pointer[cython.const[cython.uchar]])
 
@@ -40,17 +40,17 @@ def parse_number(text, length, result):
     if at < length and not parse_exponent(text + at, length - at, cython.address(exponent)):
         return False
     if digits > 19 or not -22 <= exponent <= 22:
-        return parse_slowly(text, length, result)
+        return parse_slowly(text, length, exponent, result)
     if mantissa >> 53 == 0:  # both operands are exact, so one rounding gives the nearest double
         result[0] = sign * (mantissa / POWERS[-exponent] if exponent < 0 else mantissa * POWERS[exponent])
         return True
     if exponent > 0:
-        return parse_slowly(text, length, result)
+        return parse_slowly(text, length, exponent, result)
     high: cython.double = mantissa >> 11 << 11
     quotient: cython.double = high / POWERS[-exponent]
     rest: cython.double = (fma(-quotient, POWERS[-exponent], high) + (mantissa & 2047)) / POWERS[-exponent]
     if quotient + rest * (1 + 1e-12) != quotient + rest * (1 - 1e-12):  # too near a tie to tell
-        return parse_slowly(text, length, result)
+        return parse_slowly(text, length, exponent, result)
     result[0] = sign * (quotient + rest)
     return True
 
@@ -86,12 +86,21 @@ def parse_word(text: Text, length: cython.Py_ssize_t, sign: cython.double, resul
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def parse_slowly(text: Text, length: cython.Py_ssize_t, result: cython.p_double) -> cython.bint:
-    terminated = cython.declare(cython.char[1200])  # more than the longest exact form of a double
+def parse_slowly(
+    text: Text, length: cython.Py_ssize_t, exponent: cython.Py_ssize_t, result: cython.p_double
+) -> cython.bint:
+    """The digits times 10^exponent. The C library gets no point, which it would read by the program's locale."""
+    terminated = cython.declare(cython.char[1216])  # more than the longest exact form of a double
     if length >= 1200:
         return False
-    memcpy(terminated, text, length)
-    terminated[length] = 0
+    kept: cython.Py_ssize_t = 0
+    at: cython.Py_ssize_t
+    for at in range(length):
+        if text[at] | 32 == 101:  # e E
+            break
+        terminated[kept] = text[at]
+        kept += text[at] != 46
+    snprintf(cython.address(terminated[kept]), 16, b"e%d", cython.cast(cython.int, exponent))
     result[0] = strtod(terminated, cython.NULL)
     return not isinf(result[0])
 
@@ -195,7 +204,14 @@ def write_slowly(value: cython.double, out: cython.p_uchar) -> cython.Py_ssize_t
         length = snprintf(text, 32, b"%.*g", digits, value)
         if strtod(text, cython.NULL) == value:
             break
-    return length
+    kept: cython.Py_ssize_t = 0
+    at: cython.Py_ssize_t
+    for at in range(length):  # the locale's decimal mark, which may take several bytes, becomes a point
+        is_mark: cython.bint = not (48 <= out[at] <= 57 or out[at] == 43 or out[at] == 45 or out[at] == 101)
+        if not (is_mark and out[kept - 1] == 46):
+            out[kept] = 46 if is_mark else out[at]
+            kept += 1
+    return kept
 
 
 def write_rounded(value, decimals, out):

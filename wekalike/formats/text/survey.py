@@ -11,15 +11,18 @@ import numpy as np
 from wekalike.core.data import Attribute, Header
 from wekalike.core.errors import DataError, excerpt, listing
 from wekalike.core.limits import MOST_LABELS
+from wekalike.core.monitor import notice
 from wekalike.core.numerics.arrays import Bools, Floats
+from wekalike.formats.names import filled_in
 from wekalike.formats.overrides import wanted_kinds
 from wekalike.formats.read_options import ReadOptions
 from wekalike.formats.text import cells
-from wekalike.formats.text.cells import Marks, Piece, Scan, UntypedTable, holds_text, scan, scan_each
-from wekalike.formats.text.label_survey import DateSurvey, LabelSurvey
+from wekalike.formats.text.cells import Marks, Piece, Scan, UntypedTable, holds_text, scan, scan_each, unit_in
+from wekalike.formats.text.date_survey import DateSurvey
+from wekalike.formats.text.label_survey import LabelSurvey
 
 _POINT, _COMMA = b".,"
-_INDEX_NAMES = ("", "Unnamed: 0", "__index_level_0__")
+INDEX_NAMES = ("", "Unnamed: 0")
 
 
 class Ambiguous(DataError):
@@ -38,8 +41,11 @@ class Plan(NamedTuple):
 class Survey:
     def __init__(self, table: UntypedTable, options: ReadOptions, like: Header | None) -> None:
         self.table, self.options, self.like = table, options, like
-        self.names = _filled_in(table.names)
+        self.names = filled_in(table.names)
         self.wanted = {**table.declared, **wanted_kinds(self.names, options, like)}
+        for index, declared in table.declared.items():
+            if declared.kind == "date" == (self.wanted[index] or Attribute("")).kind and not options.date_format:
+                self.wanted[index] = declared  # its pattern shows all that its values hold
         if like is not None:  # a column that the model does not know is text, which cannot be wrong
             for index, name in enumerate(table.names):
                 self.wanted.setdefault(index, Attribute(name, "string", inferred=True) if name else None)
@@ -57,7 +63,7 @@ class Survey:
     def _starts_with_index(self) -> bool:
         """pandas and R put row numbers first, without a name. In a sorted table they would give the class away."""
         first, *others = self.table.names
-        if first not in _INDEX_NAMES or not others or not all(others[:-1]) or not others[0]:
+        if first not in INDEX_NAMES or not others or not all(others[:-1]) or not others[0]:
             return False
         values = next((self.scan(piece) for piece in self.table.pieces()), None)
         if values is None or 0 in values.labels:
@@ -68,17 +74,21 @@ class Survey:
         self.piece_sizes: list[int] = []
         self.findings = np.zeros(len(self.names), np.int64)
         self.labels: dict[int, LabelSurvey] = {}
-        self._dates: dict[int, DateSurvey] = {}
+        self.dates: dict[int, DateSurvey] = {}
+        self.merged: dict[int, tuple[str, str]] = {}
         self._read_as_numbers = np.zeros(len(self.names), np.bool_)
 
     def scan(self, piece: Piece, marks: Marks | None = None) -> Scan:
         marks = self.marks if marks is None else marks
         drop_empty = not self.table.keeps_empty_rows
-        return scan(piece.split(), self.as_numbers, self.as_labels, marks, self.options.missing, drop_empty)
+        find_merged = not self.piece_sizes  # in the first batch of pieces only, since it slows reading
+        missing = self.options.missing
+        return scan(piece.split(), self.as_numbers, self.as_labels, marks, missing, drop_empty, find_merged)
 
     def add(self, piece: Piece, found: Scan) -> dict[int, dict[str, Floats]]:
         """Take in the next piece. Return the readings of its date columns' labels."""
         self.piece_sizes.append(piece.size)
+        self.merged = found.merged | self.merged
         before = self.findings
         self.findings = before | found.findings
         mixed = self.findings & (cells.POINT | cells.COMMA) == cells.POINT | cells.COMMA
@@ -93,9 +103,9 @@ class Survey:
     def _add_text(self, piece: Piece, index: int, found: Scan) -> dict[str, Floats]:
         wanted, labels = self.wanted.get(index), found.labels[index]
         if wanted is None or wanted.kind == "date":
-            if index not in self._dates:
-                self._dates[index] = self._date_survey(wanted)
-            dates = self._dates[index]
+            if index not in self.dates:
+                self.dates[index] = self._date_survey(wanted)
+            dates = self.dates[index]
             readings = dates.add(labels)
             if wanted:
                 if dates.fitting == []:
@@ -109,7 +119,7 @@ class Survey:
                 label = next(label for label in labels if label in strangers)
                 problem = f"is not among the labels ({listing(wanted.labels)}). Correct it, or add it to --labels."
                 raise self._fault(piece, index, label, problem)
-        elif self.like is None and (wanted is None or wanted.is_nominal or wanted.inferred):
+        elif self.like is None and (wanted is None or wanted.is_nominal):
             if index not in self.labels:
                 self.labels[index] = LabelSurvey(wanted is not None and wanted.is_nominal)
             self.labels[index].add(labels, found.known[index])
@@ -125,7 +135,8 @@ class Survey:
 
     def must_start_over(self) -> bool:
         """True when text turned up in a column that some pieces had read as numbers, whose labels are now needed."""
-        only_words = self.findings == cells.MISSING_WORD
+        words = cells.MISSING_WORD | cells.EMPTY_TEXT
+        only_words = (self.findings & ~(words | cells.DECLARED_TEXT) == 0) & (self.findings != 0)
         text = self.as_labels & self.as_numbers & (holds_text(self.findings) | only_words)
         numbers = self.as_labels & self.as_numbers & ~text
         late_numbers = [index for index in self.labels if numbers[index]]  # codes, until a fraction came
@@ -141,12 +152,12 @@ class Survey:
             wanted, labels = self.wanted.get(index), self.labels.get(index)
             if wanted is None and (index in self.wanted or self._is_void(index)):
                 continue
-            if wanted and (self.like or not (wanted.is_string and wanted.inferred)):
+            if wanted:
                 attribute = replace(wanted, name=name)
-                if wanted.kind == "date" and index in self._dates and not self._keeps_pattern(index):
-                    attribute = replace(attribute, date_format=self._dates[index].pattern)
+                if wanted.kind == "date" and index in self.dates and not self._keeps_pattern(index):
+                    attribute = replace(attribute, date_format=self.dates[index].pattern)
             elif index in plan.spellings:
-                attribute = Attribute(name, "date", date_format=self._dates[index].pattern, inferred=True)
+                attribute = Attribute(name, "date", date_format=self.dates[index].pattern, inferred=True)
             elif labels is None:
                 attribute = Attribute(name, inferred=True)
             else:
@@ -158,17 +169,19 @@ class Survey:
                     shown = tuple(labels.codes) if labels else attribute.labels
                     plan.codes[index] = {label: code for code, label in enumerate(shown)}
                 attribute = replace(attribute, labels=shown)
-            if attribute.kind == "date" or (attribute.kind == "numeric" and plan.marks[index] == _COMMA):
-                attribute = replace(attribute, spelling=plan.spellings.get(index, ","))
+            if attribute.kind == "numeric":
+                unit, spelling = unit_in(int(self.findings[index])), "," if plan.marks[index] == _COMMA else ""
+                attribute = replace(attribute, unit=unit, is_blank=unit is None and not wanted, spelling=spelling)
+            elif index in plan.spellings:
+                attribute = replace(attribute, spelling=plan.spellings[index])
             plan.attributes[index] = attribute
         if not plan.attributes:
             raise DataError(f"{self.table.file}: no column is left to read. Check --ignore.")
         return plan
 
     def _keeps_pattern(self, index: int) -> bool:
-        fitting = self._dates[index].fitting
-        declared = self.wanted[index] == self.table.declared.get(index) and not self.table.declared[index].inferred
-        return self.like is not None or declared or fitting == [self.options.date_format]
+        fitting = self.dates[index].fitting
+        return self.like is not None or fitting == [self.options.date_format]
 
     def _is_void(self, index: int) -> bool:
         """Nameless and empty, as a separator at the end of each line makes it."""
@@ -200,13 +213,22 @@ class Survey:
 
     def _date_spellings(self) -> dict[int, str]:
         """A column that fits day first and month first follows the file's other columns."""
-        fitting = {index: dates.fitting for index, dates in self._dates.items() if dates.fitting}
+        fitting = {index: dates.fitting for index, dates in self.dates.items() if dates.fitting}
         settled = {spellings[0] for spellings in fitting.values() if len(spellings) == 1}
         settled = settled or {a.spelling for a in self.wanted.values() if a}  # as in training
         chosen = {}
         for index, spellings in fitting.items():
             agreeing = [spelling for spelling in spellings if spelling in settled]
-            if len(spellings) > 1 and len(agreeing) != 1 and (doubtful := self._dates[index].doubtful):
+            if len(spellings) > 1 and len(agreeing) != 1 and (doubtful := self.dates[index].doubtful):
+                if monthly := self.dates[index].monthly_spelling():
+                    notice(
+                        f"The dates in '{excerpt(self.names[index])}' are read as firsts of months. If they are "
+                        "days in January, say what comes first with --date-order."
+                    )
+                    chosen[index] = monthly
+                    continue
+                if self.findings[index] & cells.DECLARED_TEXT:
+                    continue
                 raise self._ambiguous(
                     index,
                     lambda _: doubtful,  # noqa: B023
@@ -240,16 +262,3 @@ class Survey:
         texts = self._texts(piece, index)
         row = int(np.argmax(texts.values[index] == texts.labels[index].index(label)))
         return self.table.fault(f"'{excerpt(label)}' {problem}", piece.place(row), index)
-
-
-def _filled_in(names: list[str]) -> list[str]:
-    """A nameless column is called att and its number, as in Weka."""
-    taken = set(names)
-    filled = []
-    for number, name in enumerate(names, 1):
-        if not name:
-            name = f"att{number}"
-            while name in taken:
-                name += "_"
-        filled.append(name)
-    return filled

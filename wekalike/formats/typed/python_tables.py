@@ -1,17 +1,15 @@
-"""Tables that Python code already holds: pandas and Arrow tables, numpy and scipy arrays, liac-arff dictionaries."""
+"""Tables that Python code already holds: frames, numpy and scipy arrays, liac-arff dictionaries."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.data.labels import as_labels, text_column
-from wekalike.core.errors import DataError, excerpt
+from wekalike.core.errors import DataError
 from wekalike.core.numerics.arrays import Floats, SparseRows
 from wekalike.formats.read_options import ReadOptions
-from wekalike.formats.text.assembly import read_text_table
 from wekalike.formats.typed.retyping import retyped
 
 _NAME = "table"
@@ -50,7 +48,7 @@ def _array_names(shape: Sequence[int], like: Header | None) -> list[str]:
 
 
 def _from_numbers(array: Any, like: Header | None) -> Dataset:
-    header = Header(_NAME, tuple(Attribute(name, inferred=True) for name in _array_names(array.shape, like)))
+    header = Header(_NAME, tuple(Attribute(name, inferred=True, unit="") for name in _array_names(array.shape, like)))
     if isinstance(array, np.ndarray):
         return Dataset(header, np.ascontiguousarray(array, np.float64), np.ones(len(array)))
     entries = array.tocsr().tocoo()  # this adds up repeated cells
@@ -61,38 +59,22 @@ def _from_numbers(array: Any, like: Header | None) -> Dataset:
 
 
 def _from_arrow(table: Any, options: ReadOptions, like: Header | None) -> Dataset:
-    import pyarrow
-
-    from wekalike.formats.typed.arrow import ArrowSource, arrow_table
+    from wekalike.formats.typed.arrow import read_arrow
+    from wekalike.formats.typed.frames import frame_source
 
     if isinstance(table, np.ndarray) and table.dtype.names:
         table = {name: table[name] for name in table.dtype.names}
     elif isinstance(table, np.ndarray):
         table = dict(zip(_array_names(table.shape, like), table.T.tolist(), strict=True))
-    try:
-        is_frame = type(table).__module__.startswith("pandas")
-        if is_frame:  # categories such as the intervals of pandas.cut are nothing that Arrow can turn into text
-            table = table.copy(deep=False)
-            for name in table.select_dtypes("category"):
-                table[name] = table[name].cat.rename_categories(str)
-        table = pyarrow.Table.from_pandas(table, preserve_index=False) if is_frame else pyarrow.table(table)
-    except (pyarrow.ArrowException, TypeError, ValueError, AttributeError) as problem:
-        raise DataError(
-            f"This {type(table).__name__} cannot be read as a table ({excerpt(str(problem), 160)}). "
-            "Give a path, a pandas or Arrow table, an array, or a dictionary of columns that each hold one type."
-        ) from None
-    for index, field in enumerate(table.schema):
-        if pyarrow.types.is_integer(field.type) or pyarrow.types.is_float32(field.type):
-            with suppress(pyarrow.ArrowInvalid):  # an id too long for a double stays as it is
-                table = table.set_column(index, field.name, table[index].cast(pyarrow.float64()))
-    source = ArrowSource(table.schema, table.num_rows, table.combine_chunks().to_batches)
-    return next(read_text_table(arrow_table(source, _NAME, _NAME, options, like), options, like, -1))
+    return next(read_arrow(frame_source(table, _NAME), options, like, -1))
 
 
 def _from_liac(document: Mapping[str, Any]) -> Dataset:
     declarations, rows = document["attributes"], document["data"]
     if hasattr(rows, "toarray"):
         rows = rows.toarray().tolist()
+    elif isinstance(rows, tuple) and len(rows) == 3 and all(isinstance(part, list) for part in rows):
+        rows = _rows_of_entries(*rows)
     columns = []
     rows = list(rows)
     for number, row in enumerate(rows, 1):
@@ -108,6 +90,16 @@ def _from_liac(document: Mapping[str, Any]) -> Dataset:
                 f"Column '{name}' holds a value outside its type ({misfit}). Correct one of them."
             ) from None
     return Dataset.from_columns(document.get("relation", _NAME), columns)
+
+
+def _rows_of_entries(values: list[Any], rows: list[int], columns: list[int]) -> list[dict[int, Any]]:
+    """liac-arff's COO form. It cannot show rows of nothing but zeros at the end."""
+    if not (len(values) == len(rows) == len(columns) and all(type(i) is int and i >= 0 for i in rows + columns)):
+        raise DataError("A tuple of three lists must give values, their rows and their columns. Give rows as a list.")
+    table: list[dict[int, Any]] = [{} for _ in range(max(rows, default=-1) + 1)]
+    for value, row, column in zip(values, rows, columns, strict=True):
+        table[row][column] = value
+    return table
 
 
 def _liac_column(name: str, kind: str | Sequence[str], cells: list[Any]) -> tuple[Attribute, Floats]:
@@ -126,7 +118,7 @@ def to_arrow(data: Dataset) -> Any:
     """A pyarrow Table. Its `to_pandas()` gives a DataFrame. Row weights are left out."""
     import pyarrow
 
-    from wekalike.formats.typed.arrow import arrow_batch, arrow_schema
+    from wekalike.formats.typed.arrow_writing import arrow_batch, arrow_schema
 
     return pyarrow.Table.from_batches([arrow_batch(data, arrow_schema(data.header))])
 

@@ -12,7 +12,7 @@ from wekalike.formats.overrides import wanted_kinds
 from wekalike.formats.read_options import ReadOptions
 from wekalike.formats.text.cells import NUMBER, TEXT, scan_each
 from wekalike.formats.text.date_spellings import SPELLINGS
-from wekalike.formats.text.label_survey import DateSurvey
+from wekalike.formats.text.date_survey import DateSurvey
 
 
 def retyped(data: Dataset, file: str, options: ReadOptions, like: Header | None) -> Dataset:
