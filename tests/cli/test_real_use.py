@@ -89,7 +89,7 @@ def test_repeated_headers_and_footnotes_are_no_rows(cli, workdir, rows):
 def test_words_above_numbers_are_skipped_only_when_they_are_units(cli, workdir):
     write(workdir, "t.csv", "x,y / kg,km/h / 1,2 / 3,4")
     assert cli("convert t.csv --to csv").out == "x,y\n1,2\n3,4\n"
-    write(workdir, "t.csv", "x,y / unknown,unknown / 1,2 / 3,4")
+    write(workdir, "t.csv", "x,y / unknown,refused / 1,2 / 3,4")
     assert "line 2" in cli("convert t.csv", 1).err
     assert cli("convert t.csv --to csv --header-line 1 --missing unknown").out.count("\n") == 4
 

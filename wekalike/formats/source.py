@@ -188,7 +188,12 @@ def _detect(sample: bytes, line: int, file: str) -> str:
     from charset_normalizer import from_bytes
 
     best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    if best is None or _has_many_zeros(best.output()[:1024]):
+    # Nearly any bytes pass for UTF-16, but then their lines are gone.
+    if (
+        best is None
+        or _has_many_zeros(best.output()[:1024])
+        or (b"\n" in sample and "\n" not in str(best) and not best.bom)
+    ):
         problem = "this is not text in UTF-8, UTF-16 or Windows-1252. Correct the line, or give --encoding."
         raise LocatedError(problem, file, line)
     if not best.bom:

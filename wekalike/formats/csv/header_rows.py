@@ -18,7 +18,7 @@ _SYMBOL = (
 _UNIT = re.compile(rf"[(\[][^)\]]+[)\]]|in \S+|(?:1/|1000 |'000 ?)?{_SYMBOL}(?: ?[/*· ] ?{_SYMBOL})*|-+").fullmatch
 # What stands for a measurement that is too small, withheld or not made, or is a number with a sign.
 _RESULT = re.compile(
-    r"(?i)[<>≤≥~].*|\W*\d[\d., ]*\W*|(?-i:\([DXSZ]\))|\(?(n\.?/?[adqrs]\.?|b?[dq]l|b?lo[dq]|tr|trace|unknown|nil)\)?"
+    r"(?i)[<>≤≥~].*|\W*\d[\d., ]*\W*|(?-i:\([DXSZ]\))|\(?(n\.?/?[adqrs]\.?|b?[dq]l|b?lo[dq]|tr|trace|nil)\)?"
 ).fullmatch
 _SURVEY_WORDS = ("Response", "Open-Ended Response")  # SurveyMonkey's second row
 _QUALTRICS_IDS = '{"ImportId":'  # its third row, below the questions

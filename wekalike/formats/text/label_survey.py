@@ -30,7 +30,7 @@ class LabelSurvey:
 
     def add(self, labels: list[str], known: int) -> None:
         self.known += known
-        self.firsts = self.firsts or labels[:_MOST_KEPT_FIRST]
+        self.firsts += [t for t in labels[: _MOST_KEPT_FIRST - len(self.firsts)] if t not in self.codes]
         if self._numbers >= 0:
             self._look_for_stray(labels)
         if self.too_many:

@@ -44,7 +44,7 @@ def _is_from(value: Any, library: str) -> bool:
 
 
 def _column(name: str, values: Any) -> tuple[Column, Any]:
-    if len(shape := getattr(values, "shape", ())) == 2 and shape[1] == 1:  # as in frame[["class"]]
+    if (shape := list(getattr(values, "shape", ())))[1:] == [1]:  # as in frame[["class"]]
         values = values[0] if _is_from(values, "pyarrow") else getattr(values, "iloc", values)[:, 0]
     elif len(shape) > 1 or isinstance(values, str):
         raise ValueError(f"'{name}' is not a single column")
