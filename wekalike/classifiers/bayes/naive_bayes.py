@@ -7,6 +7,7 @@ import numpy as np
 
 from wekalike.classifiers.bayes.naive_bayes_loops import Entries, Scorer, add_gaps, multiply, tally
 from wekalike.classifiers.bayes.naive_bayes_printing import by_class, side_by_side
+from wekalike.classifiers.bayes.posterior import check_class_weights, posterior
 from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import UsageError
 from wekalike.core.limits import require_memory
@@ -60,6 +61,15 @@ class NaiveBayes(Classifier):
         if self.kernel_density:
             kernels = _place_kernels(data, classes, precisions, table)
         return NaiveBayesModel(preparation, data.class_weights(), precisions, table, *kernels, self.old_layout)
+
+
+class NaiveBayesUpdateable(NaiveBayes):
+    """NaiveBayes, under the name of Weka's form that learns row by row.
+
+    It reads all the rows at once, so the model that is printed is trained like those of the folds.
+    """
+
+    example = "wekalike classify NaiveBayesUpdateable datasets/vote.arff"
 
 
 def _layout(header: Header) -> tuple[Ints, Ints]:
@@ -159,10 +169,9 @@ class NaiveBayesModel(ClassifierModel, tag="naive-bayes-model"):
     def check(self, header: Header) -> None:
         self.preparation.check(header)
         prepared, count = self.preparation.output(header), header.output_count
-        require(header.target.labels and prepared.class_index is not None, "the class has no labels")
+        require(prepared.output_count == count, "the class is changed")
+        check_class_weights(self.class_weights, prepared)
         firsts, numeric = _layout(prepared)
-        require_shape(self.class_weights, (count,), "the class weights")
-        require((self.class_weights >= 0).all() and self.class_weights.any(), "no class has any weight")
         require_shape(self.precisions, (len(prepared.attributes),), "the precisions")
         require(np.array_equal(np.flatnonzero(self.precisions), numeric), "the precisions do not fit the columns")
         require_shape(self.table, (int(firsts[-1]), count), "the table of estimates")
@@ -178,19 +187,14 @@ class NaiveBayesModel(ClassifierModel, tag="naive-bayes-model"):
 
     def predict(self, data: Dataset) -> Floats:
         data = self.preparation.apply(data)
-        weigh, unseen = self._weigher(data), self.class_weights == 0
-        result = np.empty((len(data), len(unseen)))
+        weigh, count = self._weigher(data), len(self.class_weights)
+        result = np.empty((len(data), count))
 
         def score(part: slice) -> None:
-            odds = weigh(part)
-            if unseen.any():  # a class without training rows must not win on its made-up estimates
-                usurped = odds[:, unseen].max(axis=1) >= odds[:, ~unseen].max(axis=1)
-                odds[usurped] *= ~unseen
-                odds[~odds.any(axis=1)] = self.class_weights
-            result[part] = odds / np.cumsum(odds, axis=1)[:, -1:]
-            step.advance(len(odds))
+            result[part] = posterior(weigh(part), self.class_weights)
+            step.advance(part.stop - part.start)
 
-        row_cost = len(unseen) * (data.stored_values().size // max(len(data), 1) + 1)
+        row_cost = count * (data.stored_values().size // max(len(data), 1) + 1)
         row_cost *= 50 if len(self.kernel_starts) else 1
         with progress("Applying NaiveBayes", len(data)) as step:
             parallel_map(score, blocks(len(data), 2 * _BLOCK_CELLS // row_cost + 1))

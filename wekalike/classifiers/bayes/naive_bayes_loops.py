@@ -180,7 +180,11 @@ class Scorer:
                     found = self.log_kernel_mass(column, own, steps)
                 else:
                     z: cython.double = (steps - self.table[first + 1, own]) * width
-                    found = log_mass(z, width / 2, self.log_widths[first + 2, own])
+                    # The mass beyond t is under exp(−t²/2). With many classes, most lie so far off as to get the floor.
+                    t: cython.double = max(fabs(z) - width / 2, 0.0)
+                    found = -t * t / 2
+                    if found - self.log_precisions[column] > LOG_FLOOR:
+                        found = log_mass(z, width / 2, self.log_widths[first + 2, own])
                 found -= self.log_precisions[column]
                 logs[own] = found if found > LOG_FLOOR else LOG_FLOOR
 
