@@ -7,13 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.classifiers.meta.members import MOST_MEMBERS, Sample, Trainer, member_count, trainer_for, unpacked
+from wekalike.classifiers.meta.members import (
+    MOST_MEMBERS,
+    Sample,
+    Trainer,
+    heaviest_rows,
+    member_count,
+    trainer_for,
+    unpacked,
+)
 from wekalike.core.data import Dataset, Header, running_sum
 from wekalike.core.monitor import notice, progress
 from wekalike.core.numbers import full
 from wekalike.core.numerics.arrays import Bools, Floats, Ints
 from wekalike.core.numerics.random_loops import JavaRandom
-from wekalike.core.numerics.sorting_loops import weka_order
 from wekalike.core.options.declarations import flag, integer
 from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.model import ClassifierModel, require, require_shape
@@ -68,7 +75,7 @@ class AdaBoostM1(Classifier):
         self, trainer: Trainer, data: Dataset, resamples: bool, random: JavaRandom
     ) -> tuple[ClassifierModel, Bools, float]:
         """A member, the rows that it does not get right, and its share of errors."""
-        rows = self._heaviest_rows(data.weights)
+        rows = heaviest_rows(data.weights, self.weight_percent)
         for _ in range(_MOST_SAMPLES if resamples else 1):
             if resamples:
                 drawn = rows[RowDrawer(data.weights[rows]).draw(len(rows), random)]
@@ -82,14 +89,6 @@ class AdaBoostM1(Classifier):
             if error >= _EPSILON:
                 break
         return member, is_wrong, error
-
-    def _heaviest_rows(self, weights: Floats) -> Ints:
-        if self.weight_percent == 100:
-            return np.arange(len(weights))
-        order = weka_order(weights)[::-1].copy()
-        is_enough = np.cumsum(weights[order]) > running_sum(weights) * (self.weight_percent / 100)
-        may_stop = is_enough & np.append(np.diff(weights[order]) != 0, True)
-        return order[: may_stop.argmax() + 1] if may_stop.any() else order
 
     def _explain(self, error: float) -> None:
         if error >= _EPSILON:

@@ -13,6 +13,7 @@ from wekalike.classifiers.meta.members import (
     average_prediction,
     average_votes,
     member_count,
+    train_members,
     trainer_for,
     unpacked,
     votes_of,
@@ -23,7 +24,6 @@ from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.options.declarations import Options, flag, integer
-from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.model import ClassifierModel, require, require_shape
 from wekalike.core.schemes.scheme import HOUSEKEEPING, base_scheme
@@ -91,15 +91,7 @@ class Bags:
 
 
 def bag(base: Classifier, base_text: str, bags: Bags, options: BagOptions) -> BaggedModel:
-    trainer = trainer_for(base, bags.data)
-
-    def fit(batch: slice) -> ClassifierModel:
-        model = trainer.fit([bags.sample(member) for member in range(batch.start, batch.stop)])
-        step.advance(batch.stop - batch.start)
-        return model
-
-    with progress(f"Training {bags.count} members", bags.count) as step:
-        members = trainer.packed(parallel_map(fit, blocks(bags.count, min(trainer.batch_size, -(-bags.count // 2)))))
+    members = train_members(trainer_for(base, bags.data), bags.count, bags.sample)
     summary = _out_of_bag_summary(members, bags, options.out_of_bag_information) if options.out_of_bag else {}
     return BaggedModel(members, base_text, options.print_members, tuple(summary), np.array(list(summary.values())))
 

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from wekalike.core.data import Dataset, Header
+from wekalike.core.data import Dataset, Header, running_sum
+from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Bools, Floats, Ints
+from wekalike.core.numerics.sorting_loops import weka_order
+from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.model import ClassifierModel
+from wekalike.evaluation.draws import drawn_by_weight, row_seeded_random
 
 MOST_MEMBERS = 100_000
 
@@ -70,6 +74,46 @@ def trainer_for(scheme: Classifier, data: Dataset) -> Trainer:
     if isinstance(scheme, SampleLearner) and not data.header.text_columns:
         return scheme.trainer(data)
     return Trainer(scheme, data)
+
+
+def train_members(trainer: Trainer, count: int, sample_of: Callable[[int], Sample]) -> tuple[ClassifierModel, ...]:
+    """Members that do not depend on each other. Each one's sample is made when it is needed."""
+
+    def fit(batch: slice) -> ClassifierModel:
+        model = trainer.fit([sample_of(member) for member in range(batch.start, batch.stop)])
+        step.advance(batch.stop - batch.start)
+        return model
+
+    with progress(f"Training {count} members", count) as step:
+        return trainer.packed(parallel_map(fit, blocks(count, min(trainer.batch_size, -(-count // 2)))))
+
+
+def fit_each(fit: Callable[[int], ClassifierModel], count: int) -> tuple[ClassifierModel, ...]:
+    """Members that each need a table of their own."""
+
+    def fit_one(member: int) -> ClassifierModel:
+        model = fit(member)
+        step.advance()
+        return model
+
+    with progress(f"Training {count} members", count) as step:
+        return tuple(parallel_map(fit_one, range(count)))
+
+
+def usable_by(member: Classifier, data: Dataset, seed: int) -> Dataset:
+    """The rows, drawn by their weights if the member cannot use those."""
+    must_draw = data.is_weighted and not member.accepts().weights
+    return drawn_by_weight(data, row_seeded_random(data, seed)) if must_draw else data
+
+
+def heaviest_rows(weights: Floats, percent: int) -> Ints:
+    """Rows from the heaviest down, until they hold more than that share of the weight and the next is lighter."""
+    if percent == 100:
+        return np.arange(len(weights))
+    order = weka_order(weights)[::-1].copy()
+    is_enough = np.cumsum(weights[order]) > running_sum(weights) * (percent / 100)
+    may_stop = is_enough & np.append(np.diff(weights[order]) != 0, True)
+    return order[: may_stop.argmax() + 1] if may_stop.any() else order
 
 
 class Pack(ClassifierModel):

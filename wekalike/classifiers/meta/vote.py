@@ -6,16 +6,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from wekalike.classifiers.meta.members import average_prediction, average_votes
+from wekalike.classifiers.meta.members import average_prediction, average_votes, fit_each, usable_by
 from wekalike.core.data import Dataset, Header
 from wekalike.core.numerics.arrays import Floats
 from wekalike.core.options.declarations import choice, flag, integer
-from wekalike.core.parallel.threads import parallel_map
 from wekalike.core.schemes.contract import Accepts, Classifier, accepted_by_all
 from wekalike.core.schemes.model import ClassifierModel, require
 from wekalike.core.schemes.scheme import repeated
 from wekalike.core.schemes.wrappers import Committee
-from wekalike.evaluation.draws import drawn_by_weight, row_seeded_random
 
 Rule = Literal["average", "product", "majority", "minimum", "maximum", "median"]
 _RULES = {"average": "AVG", "product": "PROD", "majority": "MAJ", "minimum": "MIN", "maximum": "MAX", "median": "MED"}
@@ -40,11 +38,10 @@ class Vote(Classifier):
         return (accepted_by_all(self.members) & by_rule)._replace(weights=True)
 
     def train(self, data: Dataset) -> VoteModel:
-        def fit(member: Classifier) -> ClassifierModel:
-            must_draw = data.is_weighted and not member.accepts().weights
-            return member.fit(drawn_by_weight(data, row_seeded_random(data, self.seed)) if must_draw else data)
+        def fit(place: int) -> ClassifierModel:
+            return self.members[place].fit(usable_by(self.members[place], data, self.seed))
 
-        return VoteModel(tuple(parallel_map(fit, self.members)), self.members, self.rule, not self.hide_members)
+        return VoteModel(fit_each(fit, len(self.members)), self.members, self.rule, not self.hide_members)
 
 
 class VoteModel(Committee, tag="vote"):
