@@ -20,7 +20,7 @@ def judged(name, values):
 
 
 @pytest.mark.parametrize(
-    "name", ["Id", "PassengerId", "userid", "ID no.", "order_key", "index", "RowNumber", "rownames"]
+    "name", ["Id", "PassengerId", "userid", "ID no.", "idno", "order_key", "index", "RowNumber", "rownames"]
 )
 def test_different_whole_numbers_under_an_ids_name_are_an_id(name):
     assert judged(name, SCATTERED)

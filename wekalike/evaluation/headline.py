@@ -86,7 +86,7 @@ def _of_numbers(rows: _Rows) -> dict[str, float]:
 
 def _roc_area(predicted: Floats, actual: Floats, weights: Floats) -> float:
     """Weighted by class."""
-    labels = np.unique(actual).astype(np.int64).tolist()
+    labels = np.flatnonzero(np.bincount(actual.astype(np.int64))).tolist()
     curves = [Curve.of(predicted[:, label].copy(), actual == label, weights) for label in labels]
     return sum(curve.roc_area() * curve.positives for curve in curves) / float(weights.sum())
 

@@ -16,7 +16,7 @@ _NEARLY_DISTINCT = 0.8  # the share of the values that differ
 _LONGEST_CODE = 40
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+").findall
 _SAYS_POSITION = re.compile(r"index|idx|row(s|names?|num|number|no|nr|index|idx)?").fullmatch
-_SAYS_ID = re.compile(r"[a-z]*id|ids|identifier|(row|p)?key").fullmatch
+_SAYS_ID = re.compile(r"[a-z]*id|id(s|no|nr|num|number)|identifier|(row|p)?key").fullmatch
 _MERELY_ENDS_IN_ID = re.compile(
     r"[a-z]*(paid|said|laid|oid|acid|lipid|valid|fluid|liquid|solid)|(a|b|k|l|m|gr|hum|rap|hybr|cov|medica)id"
 ).fullmatch
@@ -89,7 +89,7 @@ def _says_id(word: str) -> bool:
 
 
 def _seldom_repeat(values: Floats) -> bool:
-    distinct = len(np.unique(values))
+    distinct = np.count_nonzero(np.diff(np.sort(values))) + 1  # np.unique would load numpy.ma, which slows a small run
     if len(values) < _FEWEST_NEARLY_DISTINCT:
-        return distinct == len(values) >= _FEWEST_DISTINCT
-    return distinct >= _NEARLY_DISTINCT * len(values)
+        return int(distinct) == len(values) >= _FEWEST_DISTINCT
+    return int(distinct) >= _NEARLY_DISTINCT * len(values)
