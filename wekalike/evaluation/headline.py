@@ -95,7 +95,10 @@ def _guesses(scores: Scores, folds: Ints) -> Floats:
     """What ZeroR would predict. A saved model keeps no priors, so there the test rows stand in for training."""
     is_nominal, priors = scores.data.header.target.is_nominal, scores.priors
     priors = scores.data.class_prior()[None] if priors is None else priors
-    return priors.argmax(axis=1).astype(np.float64)[folds] if is_nominal else priors[folds, 0]
+    if not is_nominal:
+        return priors[folds, 0]
+    # One class serves all folds. Of even classes, each fold's own commonest is the one that its test rows lack.
+    return np.full(len(folds), float(priors.mean(axis=0).argmax()))
 
 
 def _fold_slices(folds: Ints) -> list[slice]:

@@ -153,7 +153,7 @@ def _class_as_labels(data: Dataset, index: int, schemes: Sequence[Learner]) -> t
         return None
     taken = f"the numbers in '{attribute.name}' are taken as the labels {listing(labels)}."
     if scheme:
-        notice(f"{scheme.name} predicts labels, so {taken}")
+        notice(f"{'This run' if scheme.yields_options else scheme.name} predicts labels, so {taken}")
     else:
         notice(f"The class has two values, so {taken} To predict a number, add --numeric {attribute.name}.")
     return labelled
