@@ -1,3 +1,6 @@
 """Gradient boosting, and the blend that is the default classifier."""
 
-CLASSIFIERS: dict[str, str] = {}
+CLASSIFIERS = {
+    "wekalike.classifiers.AdditiveSplines": "additive",
+    "wekalike.classifiers.GradientBoosting": "gradient_boosting",
+}

@@ -1,3 +1,6 @@
 """Filters that make new inputs from dates and labels."""
 
-FILTERS: dict[str, str] = {}
+FILTERS = {
+    "wekalike.filters.DateParts": "date_parts",
+    "wekalike.filters.TargetEncoding": "target_encoding",
+}

@@ -1,0 +1,135 @@
+"""A penalised additive model: a sum of one smooth curve, or one amount for each label, for each column."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from wekalike.classifiers.boosting.evidence import fit_ridge
+from wekalike.classifiers.boosting.scores import Fold, Loss, Problem, ScoreModel, score_count, shares_of
+from wekalike.classifiers.boosting.splines import Design, interpolate
+from wekalike.core.data import Dataset, Header
+from wekalike.core.numerics.arrays import Floats, Ints, Rows, SparseRows, as_dense
+from wekalike.core.options.declarations import integer
+from wekalike.core.parallel.threads import parallel_map
+from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.model import Record, require, require_indices, require_shape
+from wekalike.filters.features.target_encoding import label_slots
+
+
+class AdditiveSplines(Classifier):
+    """Add up a smooth curve for each numeric column and an amount for each label.
+
+    It sets its own penalties, so a column without evidence fades away. It is hard to beat on small, noisy tables.
+    """
+
+    example = "wekalike classify AdditiveSplines datasets/diabetes.arff"
+
+    bends: int = integer("", 8, "The most bends in a curve. 0 gives a linear model.", low=0, high=24)
+
+    def train(self, data: Dataset) -> AdditiveModel:
+        problem = Problem(data)
+        return self.on_folds(problem, problem.all_rows())[0]
+
+    def on_folds(self, problem: Problem, folds: list[Fold]) -> tuple[AdditiveModel, list[Floats]]:
+        """The average of a model for each fold, and each one's scores for all rows in standard units."""
+        design = Design(problem.data, self.bends)
+
+        def fit(fold: Fold) -> Floats:
+            loss = Loss(problem, np.arange(len(problem)))
+            loss.weights[fold.held_out] = 0
+            return fit_ridge(design, loss, problem.baseline(fold.training), problem.is_regression)
+
+        fits = parallel_map(fit, folds)
+        return _model(problem, design, problem.unit * np.mean(fits, axis=0).T), [design.times(each) for each in fits]
+
+
+def _model(problem: Problem, design: Design, coefficients: Floats) -> AdditiveModel:
+    """The coefficients as a table for each column, shifted so that its mean over the training rows is 0."""
+    data, base, start, curves = problem.data, problem.centre + coefficients[0], 1, []
+    spreads = np.zeros(len(data.attributes))
+    for term in design.terms:
+        own, start = coefficients[start : start + len(term.kinds)], start + len(term.kinds)
+        curve = Curve(term.column, term.knots, own if term.basis is None else term.basis @ own)
+        amounts = curve.at(design.columns[term.column])
+        mean = np.average(amounts, axis=0, weights=problem.weights)
+        curves.append(replace(curve, amounts=curve.amounts - mean))
+        base, spreads[term.column] = base + mean, np.sqrt(((amounts - mean) ** 2).mean())
+    slopes = coefficients[start:] / design.rare_scales[:, None]
+    rare = _without_missing(data.cells, design.rare_columns)
+    sizes = np.sqrt(np.bincount(rare.columns, rare.values**2, rare.width) / len(data))
+    spreads[design.rare_columns] = np.sqrt(((sizes[:, None] * slopes) ** 2).mean(axis=1))
+    return AdditiveModel(base, tuple(curves), design.rare_columns, slopes, shares_of((spreads / problem.unit) ** 2))
+
+
+def _without_missing(cells: Rows, columns: Ints) -> SparseRows:
+    chosen = SparseRows.of(cells.take(columns, axis=1))
+    return replace(chosen, values=np.nan_to_num(chosen.values))
+
+
+class Curve(Record, tag="additive-curve"):
+    column: int
+    knots: Floats  # empty for labels
+    amounts: Floats  # a row for each knot or label and one for a missing value, and a column for each score
+
+    def at(self, values: Floats) -> Floats:
+        if len(self.knots):
+            return interpolate(self.knots, self.amounts, values)
+        return self.amounts[label_slots(values, len(self.amounts) - 1)]
+
+
+class AdditiveModel(ScoreModel, tag="additive-model"):
+    base: Floats
+    curves: tuple[Curve, ...]
+    rare_columns: Ints  # which are mostly 0, and have only a slope
+    slopes: Floats
+    shares: Floats  # of each column in the variance of the amounts
+
+    def check(self, header: Header) -> None:
+        count, width = score_count(header), len(header.attributes)
+        require_shape(self.base, (count,), "the base scores")
+        require_shape(self.shares, (width,), "the shares of the columns")
+        require_shape(self.rare_columns, (self.rare_columns.size,), "the columns with slopes")
+        require_indices(self.rare_columns, width, "a column with a slope")
+        require_shape(self.slopes, (len(self.rare_columns), count), "the slopes")
+        for curve in self.curves:
+            require(0 <= curve.column < width and curve.knots.ndim == 1, "a curve has no column")
+            attribute = header.attributes[curve.column]
+            require(attribute.is_numeric == bool(len(curve.knots)), "a curve does not suit its column")
+            require_shape(curve.amounts, (len(curve.knots) + len(attribute.labels) + 1, count), "a curve")
+
+    def curve_amounts(self, data: Dataset) -> Iterator[tuple[int, Floats]]:
+        """Each curve's column, and what it adds to each row's scores."""
+        cells = as_dense(data.cells.take(np.array([curve.column for curve in self.curves], np.int64), axis=1))
+        return ((curve.column, curve.at(values)) for curve, values in zip(self.curves, cells.T, strict=True))
+
+    def rare_values(self, data: Dataset) -> SparseRows:
+        return _without_missing(data.cells, self.rare_columns)
+
+    def scores(self, data: Dataset) -> Floats:
+        sums = np.tile(self.base, (len(data), 1))
+        for _, amounts in self.curve_amounts(data):
+            sums += amounts
+        return (sums + self.rare_values(data) @ self.slopes if len(self.slopes) else sums).T
+
+    def importance(self, header: Header) -> Floats:
+        return self.shares
+
+    def describe(self, header: Header) -> str:
+        return f"Additive model\n\n{self.importance_text(header)}"
+
+    def facts(self, header: Header) -> dict[str, Any]:
+        curves = [
+            {
+                "column": header.attributes[curve.column].name,
+                "at": curve.knots if len(curve.knots) else header.attributes[curve.column].labels,
+                "amounts": curve.amounts[:-1],
+                "when_missing": curve.amounts[-1],
+            }
+            for curve in self.curves
+        ]
+        slopes = dict(zip((header.attributes[i].name for i in self.rare_columns), self.slopes, strict=True))
+        return {"base": self.base, "curves": curves, "slopes": slopes, "importance": self.leading_columns(header)}
