@@ -1,6 +1,7 @@
 """Checks that every registered scheme must pass. A new scheme gets them by being registered."""
 
 import shlex
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from wekalike.cli.command import find_scheme, parse
 from wekalike.cli.commands import load_command
 from wekalike.core import registry
 from wekalike.core.data import Attribute
-from wekalike.core.errors import DataError, WekalikeError
+from wekalike.core.errors import DataError, UsageError, WekalikeError
 from wekalike.core.numerics.arrays import SparseRows
 from wekalike.core.options.declarations import declared
 from wekalike.core.options.parser import Collector
@@ -37,7 +38,7 @@ def usual(entry):
     scheme = entry.load()()
     if not any(isinstance(part, Classifier) and part.is_baseline for part in list(scheme.parts())[1:]):
         return scheme
-    command, words = load_command("classify"), shlex.split(scheme.example)[2:]
+    command, words = load_command(registry.COMMAND_FOR_KIND[entry.kind]), shlex.split(scheme.example)[2:]
     found, *word_lists = find_scheme(command, words)
     return parse(command, found, word_lists)[1]
 
@@ -66,7 +67,14 @@ def cases(entry, **table_options):
     if entry.kind == "clusterer":
         return [(scheme, suited(mixed_table(**table_options).inputs(), accepts))]
     kinds = [True] * accepts.nominal_class + [False] * accepts.numeric_class
-    return [(scheme, suited(mixed_table(nominal_class=nominal, **table_options), accepts)) for nominal in kinds]
+    found = [(scheme, suited(mixed_table(nominal_class=nominal, **table_options), accepts)) for nominal in kinds]
+    return found[:1] + [case for case in found[1:] if entry.kind != "filter" or takes_last_column(*case)]
+
+
+def takes_last_column(scheme, data):
+    """The defaults of a filter may ask for labels there."""
+    with suppress(UsageError):
+        return scheme.fit(data)
 
 
 def outputs(scheme, model, data):
@@ -198,6 +206,22 @@ def test_sparse_rows_give_the_same_answers(entry):
         assert outputs(scheme, scheme.fit(sparse), sparse).shape == outputs(scheme, model, data).shape
 
 
+@each("filter")
+def test_a_filter_gives_the_columns_that_it_announces(entry):
+    for scheme, data in cases(entry, missing=0.05):
+        fitted = scheme.fit(data)
+        announced = fitted.output(data.header)
+        assert len(set(announced.names)) == len(announced.names)
+        for rows in (data, data.as_sparse()):
+            for result in (fitted.apply(rows), fitted.apply_to_training(rows), fitted.apply(rows.take(slice(0)))):
+                assert result.header == announced
+                assert result.cells.shape == (len(result), len(announced.attributes))
+                assert result.is_sparse or result.cells.flags.c_contiguous
+        dense, sparse = (fitted.apply_to_training(rows) for rows in (data, data.as_sparse()))
+        assert_allclose(sparse.matrix(), dense.matrix(), atol=1e-6)
+        assert_allclose(sparse.weights, dense.weights)
+
+
 def with_id(scheme, data):
     """An id column that gives the class away, as one does when the rows are sorted by class."""
     ids = np.argsort(np.argsort(data.column(len(data.attributes) - 1), kind="stable")) + 1000.0
@@ -250,6 +274,8 @@ def test_awkward_data_gets_a_finite_answer_or_a_clear_refusal(entry, shape):
         data = AWKWARD[shape](data)
         try:
             model = scheme.fit(data)
+            if entry.kind == "filter":
+                assert not np.isinf(model.apply_to_training(data).matrix()).any()
         except WekalikeError as refusal:
             assert ". " in str(refusal), "a refusal says what to do"
             continue

@@ -7,6 +7,7 @@ from wekalike.core.options.declarations import integer
 from wekalike.core.schemes.contract import Filter
 from wekalike.core.schemes.model import FittedFilter
 from wekalike.core.schemes.scheme import repeated
+from wekalike.filters.traits import BatchFilter, filter_batch
 
 
 class MultiFilter(Filter):
@@ -38,7 +39,7 @@ class AllFilter(Filter):
         return Chain(())
 
 
-class Chain(FittedFilter, tag="chain"):
+class Chain(BatchFilter, tag="chain"):
     steps: tuple[FittedFilter, ...]
 
     def check(self, header: Header) -> None:
@@ -59,6 +60,11 @@ class Chain(FittedFilter, tag="chain"):
     def apply_to_training(self, data: Dataset) -> Dataset:
         for step in self.steps:
             data = step.apply_to_training(data)
+        return data
+
+    def apply_to_batch(self, data: Dataset) -> Dataset:
+        for step in self.steps:
+            data = filter_batch(step, data)
         return data
 
 

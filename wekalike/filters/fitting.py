@@ -3,20 +3,30 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from wekalike.core.data import Dataset, Header
-from wekalike.core.errors import listing
+from wekalike.core.errors import UsageError, listing
+from wekalike.core.limits import LARGEST_NUMBER
 from wekalike.core.monitor import notice
+from wekalike.core.numerics.cell_maps import map_cells
 from wekalike.core.schemes.contract import Filter, Learner
 from wekalike.core.schemes.model import FittedFilter
 from wekalike.core.schemes.wrappers import Wrapper
 from wekalike.filters.names import filtered_relation
+from wekalike.filters.traits import Deriving
 from wekalike.formats.arff.writer import header_text
+
+_ROWS_TRIED = 200
 
 
 def fit_filter(chosen: Filter, learner: Learner, data: Dataset) -> tuple[FittedFilter, Dataset]:
     """The fitted filter, and the training rows as the learner gets them."""
     fitted = chosen.fit(data)
     filtered = fitted.apply_to_training(data)
+    if _derives(chosen):
+        _refuse_inputs_from_class(fitted, data)
+        filtered = _within_range(filtered)
     if not learner.sees_text and (text := [a.name for a in filtered.attributes if a.is_string and not a.carried]):
         notice(
             f"Not learned from, being still text after filtering: {listing(text)}. "
@@ -25,12 +35,45 @@ def fit_filter(chosen: Filter, learner: Learner, data: Dataset) -> tuple[FittedF
     return fitted, filtered
 
 
+def _derives(chosen: Filter) -> bool:
+    return any(isinstance(step, Deriving) for step in chosen.steps())
+
+
+def _class_unknown(data: Dataset) -> Dataset:
+    index = data.header.class_index
+    return data if index is None else data.with_columns({index: (data.header.target, np.full(len(data), np.nan))})
+
+
+def _refuse_inputs_from_class(fitted: FittedFilter, data: Dataset) -> None:
+    """Some rows are enough to tell the user. No filter sees the class of a tested row in any case."""
+    sample = data.take(slice(None, None, len(data) // _ROWS_TRIED + 1))
+    known, unknown = fitted.apply(sample), fitted.apply(_class_unknown(sample))
+    first, second = known.matrix(), unknown.matrix()
+    differs = ((first != second) & ~(np.isnan(first) & np.isnan(second))).any(axis=0)
+    names = [known.attributes[index].name for index in known.header.inputs if differs[index]]
+    if names and known.header.class_index is not None:
+        raise UsageError(
+            f"The filter computes {listing(names)} from the class '{data.header.target.name}', which is not known "
+            "for new rows. Compute inputs from other inputs only."
+        )
+
+
+def _within_range(data: Dataset) -> Dataset:
+    """Learners cannot take the infinity of log(0) or 1/0."""
+    if not (np.abs(data.stored_values()) > LARGEST_NUMBER).any():
+        return data
+    notice("The filter gives infinite or huge values for some rows, as log(0) and 1/0 do. Those count as missing.")
+    return replace(data, cells=map_cells(data.cells, lambda x, _: np.where(np.abs(x) > LARGEST_NUMBER, np.nan, x)))
+
+
 class BehindFilter(Wrapper):
     filter_scheme: Filter  # the two schemes have the seeds that were used
     scheme: Learner
     filter: FittedFilter
 
     def passed(self, data: Dataset) -> Dataset:
+        if _derives(self.filter_scheme):
+            return _within_range(self.filter.apply(_class_unknown(data)))
         return self.filter.apply(data)
 
     def inner(self, header: Header) -> Header:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from wekalike.core.data import Attribute
+from wekalike.core.data import Attribute, Header
 from wekalike.core.schemes.scheme import Scheme
 
 
@@ -23,6 +23,12 @@ def distinct_names(attributes: Sequence[Attribute], old: Iterable[int]) -> tuple
             renamed[position] = replace(attribute, name=name)
         seen.add(name)
     return tuple(renamed)
+
+
+def renamed(header: Header, changes: dict[int, Attribute]) -> Header:
+    """With other attributes in some places. Those yield if a name is taken."""
+    attributes = [changes.get(index, attribute) for index, attribute in enumerate(header.attributes)]
+    return replace(header, attributes=distinct_names(attributes, set(range(len(attributes))).difference(changes)))
 
 
 def filtered_relation(relation: str, applied: Scheme) -> str:

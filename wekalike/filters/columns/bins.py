@@ -98,11 +98,11 @@ class Bins(ColumnPoints, tag="bins"):
 
     def apply(self, data: Dataset) -> Dataset:
         if not self.binary:
-            return Dataset(self.output(data.header), self.placed(data.cells), data.weights)
+            return replace(data, header=self.output(data.header), cells=self.placed(data.cells))
         copies = self._copies()
         starts = starts_of(np.repeat(np.diff(self.starts).clip(max=1), copies))
         single = Bins(np.repeat(self.chosen, copies), starts, self.points, False, False, 0)
-        return Dataset(self.output(data.header), single.placed(repeat_columns(data.cells, copies)), data.weights)
+        return replace(data, header=self.output(data.header), cells=single.placed(repeat_columns(data.cells, copies)))
 
     def _copies(self) -> Ints:
         return np.diff(self.starts).clip(1)

@@ -1,5 +1,7 @@
 """Labels turned into columns of 0 and 1."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from wekalike.core.data import Attribute, Dataset, Header
@@ -135,13 +137,13 @@ class Indicators(FittedFilter, tag="indicators"):
             return data
         header = self.output(data.header)
         if isinstance(data.cells, SparseRows):
-            return Dataset(header, self._sparse(data, data.cells), data.weights)
+            return replace(data, header=header, cells=self._sparse(data, data.cells))
         require_memory(8 * len(data) * len(self.sources), f"Turning labels into {len(self.sources)} columns")
         cells = self._ranked(data).take(self.sources, axis=1)
         tested = self.places >= 0
         test = np.greater_equal if len(self.ranks) else np.equal
         np.copyto(cells, test(cells, self.places), where=tested & ~np.isnan(cells))
-        return Dataset(header, cells, data.weights)
+        return replace(data, header=header, cells=cells)
 
     def _label_counts(self, header: Header) -> Ints:
         return np.array([len(attribute.labels) for attribute in header.attributes], np.int64) * self.converted

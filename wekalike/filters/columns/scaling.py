@@ -59,6 +59,23 @@ class Standardize(Scaler):
         return Scaling(chosen, np.where(chosen, sums.mean, 0), spread, np.ones(len(chosen)), np.zeros(len(chosen)))
 
 
+class Center(Scaler):
+    """Subtract its mean from each numeric column."""
+
+    example = "wekalike filter Center datasets/iris.arff"
+
+    def train(self, data: Dataset) -> "Scaling":
+        chosen, width = self.chosen(data.header), len(data.attributes)
+        means = np.where(chosen, column_sums(data).mean, 0)
+        return Scaling(chosen, means, np.ones(width), np.ones(width), np.zeros(width))
+
+
+def without_dates(header: Header, chosen: Bools) -> Header:
+    """A scaled date is just a number."""
+    pairs = zip(header.attributes, chosen.tolist(), strict=True)
+    return replace(header, attributes=tuple(Attribute(a.name) if c and a.kind == "date" else a for a, c in pairs))
+
+
 class Scaling(FittedFilter, tag="scaling"):
     """(x - origin) / spread * factor + shift, which leaves the columns that are not chosen as they are."""
 
@@ -76,12 +93,10 @@ class Scaling(FittedFilter, tag="scaling"):
         require(self.spread.all(), "a column's spread is 0")
 
     def output(self, header: Header) -> Header:
-        """A scaled date is just a number."""
-        pairs = zip(header.attributes, self.chosen.tolist(), strict=True)
-        return replace(header, attributes=tuple(Attribute(a.name) if c and a.kind == "date" else a for a, c in pairs))
+        return without_dates(header, self.chosen)
 
     def apply(self, data: Dataset) -> Dataset:
-        return Dataset(self.output(data.header), map_cells(data.cells, self._scale), data.weights)
+        return replace(data, header=self.output(data.header), cells=map_cells(data.cells, self._scale))
 
     def _scale(self, values: Floats, columns: SmallInts) -> Floats:
         scaled = values - self.origin[columns]

@@ -48,9 +48,8 @@ class NumberLabels(ColumnPoints, tag="number-labels"):
         return replace(header, attributes=tuple(attributes))
 
     def apply(self, data: Dataset) -> Dataset:
-        return _mention_unseen(
-            data, Dataset(self.output(data.header), self.placed(data.cells, exact=True), data.weights)
-        )
+        cells = self.placed(data.cells, exact=True)
+        return _mention_unseen(data, replace(data, header=self.output(data.header), cells=cells))
 
     @cached_property
     def _texts(self) -> list[list[str]]:

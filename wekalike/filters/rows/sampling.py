@@ -1,52 +1,22 @@
-"""Filters that shuffle, draw or drop training rows. Rows to be tested pass through them unchanged."""
+"""Filters that shuffle, cut or sample the rows."""
 
 import math
-from abc import abstractmethod
 
 import numpy as np
 
-from wekalike.core.data import Dataset, Header
+from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError
 from wekalike.core.limits import require_memory
 from wekalike.core.monitor import notice
 from wekalike.core.numerics.arrays import Ints
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.options.declarations import Options, flag, integer, real
-from wekalike.core.schemes.contract import Accepts, Filter
-from wekalike.core.schemes.model import FittedFilter
-from wekalike.filters.rows.sampling_loops import retire_draws
+from wekalike.core.schemes.contract import Accepts
+from wekalike.filters.rows.row_filter import RowPicker, rows_by_class
+from wekalike.filters.rows.sampling_loops import reservoir, retire_draws
 
 
-class RowFilter(Filter):
-    computes = False
-    ignores_weights = True  # so FilteredClassifier first draws rows by their weights
-
-    def train(self, data: Dataset) -> "TrainingRows":
-        return TrainingRows(self)
-
-    @abstractmethod
-    def rows(self, data: Dataset) -> Ints: ...
-
-
-class TrainingRows(FittedFilter, tag="training-rows"):
-    """Keeps the rule and not the rows that it picked, which a saved model has no use for."""
-
-    rule: RowFilter
-
-    def check(self, header: Header) -> None:
-        pass
-
-    def output(self, header: Header) -> Header:
-        return header
-
-    def apply(self, data: Dataset) -> Dataset:
-        return data
-
-    def apply_to_training(self, data: Dataset) -> Dataset:
-        return data.take(self.rule.rows(data))
-
-
-class Randomize(RowFilter):
+class Randomize(RowPicker):
     """Shuffle the rows."""
 
     example = "wekalike filter Randomize datasets/iris.arff -S 9"
@@ -58,7 +28,7 @@ class Randomize(RowFilter):
         return JavaRandom(self.seed).permutation(len(data))
 
 
-class RemovePercentage(RowFilter):
+class RemovePercentage(RowPicker):
     """Remove the first rows, or keep only them.
 
     To split a file at random, shuffle it first with Randomize.
@@ -74,7 +44,7 @@ class RemovePercentage(RowFilter):
         return np.arange(cut) if self.invert else np.arange(cut, len(data))
 
 
-class Resample(RowFilter):
+class Resample(RowPicker):
     """Draw a random sample of the rows.
 
     Rows keep their weights, which do not affect the draws.
@@ -108,6 +78,18 @@ class Resample(RowFilter):
         return order[: available - count] if self.invert else order[available - count :]
 
 
+class ReservoirSample(RowPicker):
+    """Draw a random sample of a fixed number of rows, with no row twice."""
+
+    example = "wekalike filter ReservoirSample datasets/iris.arff -Z 20"
+
+    seed: int = integer("-S", 1, "Seed of the draws.")
+    size: int = integer("-Z", 100, "The number of rows to draw.", low=0)
+
+    def rows(self, data: Dataset) -> Ints:
+        return reservoir(len(data), self.size, JavaRandom(self.seed))
+
+
 class _ClassBias(Options):
     """A base of its own puts this before the other options, where Weka prints it."""
 
@@ -134,12 +116,10 @@ class SupervisedResample(Resample, _ClassBias):
 
     def rows(self, data: Dataset) -> Ints:
         self.require_room(data)
-        classes = data.targets()
-        sizes = np.bincount(classes[~np.isnan(classes)].astype(np.int64))
-        *groups, unlabelled = np.split(np.argsort(classes, kind="stable"), np.cumsum(sizes))
+        groups, unlabelled = rows_by_class(data.targets())
         random, drawn = JavaRandom(self.seed), [np.zeros(0, np.int64)]
-        for group in filter(len, groups):
-            share = (1 - self.bias) * len(group) + self.bias * sizes.sum() / np.count_nonzero(sizes)
+        for group in groups:
+            share = (1 - self.bias) * len(group) + self.bias * (len(data) - len(unlabelled)) / len(groups)
             count = int(self.percentage / 100 * share)
             if self.no_replacement and count > len(group):
                 count = len(group)

@@ -192,7 +192,7 @@ class WordColumns(FittedFilter, tag="word-columns"):
             words = with_values(words, words.values * length / np.repeat(_lengths(words), np.diff(words.starts)))
         others = data.select(self._others(data.header)).cells
         cells = side_by_side(SparseRows.of(others), words)
-        return Dataset(self.output(data.header), cells, data.weights)
+        return replace(data, header=self.output(data.header), cells=cells)
 
     def _others(self, header: Header) -> list[int]:
         return sorted(set(range(len(header.attributes))) - set(self.columns.tolist()))
