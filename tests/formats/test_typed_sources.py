@@ -257,3 +257,10 @@ def test_no_query_writes_to_postgresql(driver):
         with pytest.raises(WekalikeError, match="single statement|data-modifying|read-only"):
             wekalike.read(url, query=query)
     assert rows_of(wekalike.read(url, query=f"select * from {driver} where b not like '%;%';")) == [[1.5, "1.10", 3600]]
+
+
+def test_kept_columns_keep_their_types_and_a_nested_one_is_left_out():
+    model = wekalike.fit("ZeroR", {"x": [1, 2], "y": ["a", "a"]})
+    new = {"id": [4915112345678], "list": [[1]], "x": [1], "price": [1.5], "day": [date(2024, 3, 9)]}
+    kept = wekalike.predict(model, new, ids="id", keep=True)
+    assert rows_of(kept) == [["4915112345678", "a", 1, 1, 1.5, "2024-03-09"]]

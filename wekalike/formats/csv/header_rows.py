@@ -9,17 +9,16 @@ from wekalike.formats.csv.rows import DATE, Row
 from wekalike.formats.text.cell_loops import MISSING_WORDS
 
 _TIME = re.compile(rf"(18|19|20)\d\d|{DATE}")
+# These patterns are compiled only when a row of words needs them, which spares most runs the time.
 _SYMBOL = (
     r"(?:[kMGTcdhmnµμu]?(?:m|g|s|l|L|t|W|Wh|J|V|A|Pa|Hz|mol|bar|cal|B|N)|[hdKCF]|ha|min|sec|hrs?|yrs?|ft|in|mi|lbs?|oz"
     r"|gal|mph|kph|rpm|bpm|psi|pp[mbt]|deg ?[CF]?|dB|mmHg|pcs|pct|USD|EUR|GBP|CHF|JPY|[%‰$€£¥]|°[CF]?|(?i:(?:year|month"
     r"|week|day|hour|minute|second|unit|count|euro|dollar|tonne|ton|metre|meter|litre|liter|degree)s?|percent))"
     r"(?:[²³]|\^?-?[123])?"
 )
-_UNIT = re.compile(rf"[(\[][^)\]]+[)\]]|in \S+|(?:1/|1000 |'000 ?)?{_SYMBOL}(?: ?[/*· ] ?{_SYMBOL})*|-+").fullmatch
+_UNIT = rf"[(\[][^)\]]+[)\]]|in \S+|(?:1/|1000 |'000 ?)?{_SYMBOL}(?: ?[/*· ] ?{_SYMBOL})*|-+"
 # What stands for a measurement that is too small, withheld or not made, or is a number with a sign.
-_RESULT = re.compile(
-    r"(?i)[<>≤≥~].*|\W*\d[\d., ]*\W*|(?-i:\([DXSZ]\))|\(?(n\.?/?[adqrs]\.?|b?[dq]l|b?lo[dq]|tr|trace|nil)\)?"
-).fullmatch
+_RESULT = r"(?i)[<>≤≥~].*|\W*\d[\d., ]*\W*|(?-i:\([DXSZ]\))|\(?(n\.?/?[adqrs]\.?|b?[dq]l|b?lo[dq]|tr|trace|nil)\)?"
 _SURVEY_WORDS = ("Response", "Open-Ended Response")  # SurveyMonkey's second row
 _QUALTRICS_IDS = '{"ImportId":'  # its third row, below the questions
 _FEWEST_ROWS_TO_JUDGE = 8
@@ -32,25 +31,23 @@ def looks_like_data(file: str, top: Row) -> DataError:
 
 def further_header_rows(top: Row, below: list[Row], file: str) -> list[Row]:
     """The rows of units or of a survey's questions that follow the names."""
-    if len(below) < 2:
+    if len(below) < 2 or any(below[0].values):
         return []
-    row, rest = below[0], below[1:]
-    filled = {index: cell.strip() for index, cell in enumerate(row.cells[:200]) if cell.strip()}
-    new = {index: cell for index, cell in filled.items() if cell not in _column(rest, index)}
-    if rest[0].cells[0].startswith(_QUALTRICS_IDS) or (
-        len(new) == len(filled) > 1 and not any(row.values) and _is_survey_row(row)
-    ):
-        skipped = below[: 1 + rest[0].cells[0].startswith(_QUALTRICS_IDS)]
-        for each in skipped:
+    row, rest, columns = below[0], below[1:], _distinct_values(below[1:])
+    filled = {index: cell.strip() for index, cell in enumerate(row.cells[: len(columns)]) if cell.strip()}
+    is_new = bool(filled) and all(cell not in columns[index] for index, cell in filled.items())
+    has_ids = rest[0].cells[0].startswith(_QUALTRICS_IDS)
+    if has_ids or (is_new and _is_survey_row(row)):
+        for each in below[: 1 + has_ids]:
             notice(f"{file}: line {each.line} is part of a survey's header, and is skipped.")
-        return skipped
-    if len(rest) < 2 or len(new) < len(filled) or any(row.values) or any(map(_RESULT, filled.values())):
+        return below[: 1 + has_ids]
+    if len(rest) < 2 or not is_new or any(re.fullmatch(_RESULT, cell) for cell in filled.values()):
         return []
     values = [other.values for other in rest[:10]]
     above_numbers = [index for index in filled if 2 * sum(any(v[index : index + 1]) for v in values) > len(values)]
     is_apart = all(index in above_numbers or cell[0] in "([-" for index, cell in filled.items())
     if heads(row, rest) and is_apart and (len(filled) > 1 or next(iter(filled.values()))[0] in "(["):
-        if all(map(_UNIT, filled.values())):
+        if all(re.fullmatch(_UNIT, cell) for cell in filled.values()):
             notice(f"{file}: line {row.line} gives the columns' units, and is skipped.")
             return [row]
         if len(set(filled.values())) > 1:
@@ -60,7 +57,7 @@ def further_header_rows(top: Row, below: list[Row], file: str) -> list[Row]:
                 file,
                 row.line,
             )
-    above_labels = [index for index in filled if 3 * len(set(_column(rest, index))) <= len(rest)]
+    above_labels = [index for index in filled if 3 * len(columns[index]) <= len(rest)]
     if heads(row, rest) + len({*above_numbers, *above_labels}) > 2 and len(rest) >= _FEWEST_ROWS_TO_JUDGE:
         notice(
             f"{file}: line {row.line} is read as data, though it is unlike the rows below. "
@@ -74,16 +71,17 @@ def _is_survey_row(row: Row) -> bool:
     return not row.cells[0].strip() and any(cell.strip() in _SURVEY_WORDS for cell in row.cells)
 
 
-def _column(rows: list[Row], index: int) -> list[str]:
-    return [row.cells[index].strip() for row in rows if index < len(row.cells)]
+def _distinct_values(rows: list[Row]) -> list[set[str]]:
+    columns = zip_longest(*(row.cells[:200] for row in rows), fillvalue="")
+    return [set(map(str.strip, column)) - {""} for column in columns]
 
 
 def recurs_as_values(top: Row, below: list[Row]) -> bool:
     """Nearly every name is one of several labels in its column. In a table of baskets it would be the only one."""
     others = [row for row in below if row.cells != top.cells]  # joined files repeat their header
-    columns = {index: set(_column(others, index)) - {""} for index in range(min(len(top.cells), 200))}
-    recurring = [labels for index, labels in columns.items() if top.cells[index].strip() in labels]
-    return 4 * len(recurring) >= 3 * len(columns) and 2 * sum(len(labels) > 1 for labels in recurring) > len(recurring)
+    pairs = list(zip(top.cells, _distinct_values(others), strict=False))
+    recurring = [labels for name, labels in pairs if name.strip() in labels]
+    return 4 * len(recurring) >= 3 * len(pairs) and 2 * sum(len(labels) > 1 for labels in recurring) > len(recurring)
 
 
 def heads(row: Row, below: list[Row]) -> bool:

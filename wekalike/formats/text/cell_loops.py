@@ -14,7 +14,7 @@ Cell = cython.struct(text=Text, length=Size)
 
 FINDINGS = (NUMBER, POINT, COMMA, POINT_DOUBT, COMMA_DOUBT, CODE, LONG, MISSING_WORD, TEXT)
 DRESS_FINDINGS = (BARE, ACCOUNTING, FIRST_UNIT)
-TEXT_FINDINGS = (EMPTY_TEXT, DECLARED_TEXT, MERGED)
+TEXT_FINDINGS = (EMPTY_TEXT, DECLARED_TEXT, MERGED, ENDS_IN_ZERO, UNUSUAL)
 VERBATIM = b"\xff"  # never part of UTF-8. A cell that starts with it keeps its padding, and is never missing as text
 TYPED_NUMBER = b"\xfe"  # nor is this. It starts a number that we wrote, so its point is a decimal point
 MISSING_WORDS = ("na", "n/a", "nan", "null", "none", "nil", "missing", "n.a.", "<na>", "nat", "\\n")
@@ -145,7 +145,7 @@ def judge(cell: Cell, mark: cython.uchar, value: cython.p_double) -> cython.int:
     if as_point and as_comma:
         if value[0] == with_comma or with_comma != with_comma:
             is_phone: cython.bint = cell.text[0] == 43 and value[0] >= 1e8  # as in +49 123 456 789
-            return NUMBER | (CODE if is_phone and memchr(cell.text, 32, cell.length) != cython.NULL else 0)
+            return NUMBER | (CODE if is_phone and memchr(cell.text, 32, cell.length) != cython.NULL else UNUSUAL)
         if mark == 44 or (has_comma and not mark):
             value[0] = with_comma
         return NUMBER | (COMMA_DOUBT if has_comma else POINT_DOUBT)
@@ -292,7 +292,9 @@ class Scanner:
                     cell = trimmed(cell)
                     if self.is_missing(cell):
                         value[0] = NAN
-                    elif found & (POINT | BARE) != POINT | BARE or not parse_number(cell.text, cell.length, value):
+                        continue
+                    found |= ENDS_IN_ZERO * (cell.text[cell.length - 1] == 48)
+                    if found & (POINT | BARE) != POINT | BARE or not parse_number(cell.text, cell.length, value):
                         found |= judge_dressed(cell, marks[column], value)
                         if found & TEXT:
                             break
@@ -313,14 +315,15 @@ class Scanner:
                     continue
                 memcpy(cython.address(bits), cython.address(values[row]), 8)
                 slot: Size = (((bits ^ (bits >> 32)) * multiplier) >> 32) & (size - 1)
-                while firsts[slot] >= 0 and values[firsts[slot]] != values[row]:
+                # A new value meets itself, so that no branch depends on whether it is new.
+                first: Size = firsts[slot] if firsts[slot] >= 0 else row
+                while values[first] != values[row]:
                     slot = (slot + 1) & (size - 1)
-                if firsts[slot] < 0:
-                    firsts[slot] = row
-                    continue
-                earlier: Size = column * self.height + self.rows[firsts[slot]]
+                    first = firsts[slot] if firsts[slot] >= 0 else row
+                firsts[slot] = first
+                earlier: Size = column * self.height + self.rows[first]
                 later: Size = column * self.height + self.rows[row]
-                if not is_same(self.cell(earlier), self.cell(later)):
+                if outline(self.cell(earlier)) != outline(self.cell(later)):
                     one, other = trimmed(self.label(earlier)), trimmed(self.label(later))
                     if not is_same(one, other):
                         break
@@ -377,6 +380,15 @@ def is_same(one: Cell, other: Cell) -> cython.bint:
         if one.text[i] != other.text[i]:
             return False
     return True
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def outline(cell: Cell) -> Size:
+    """The length, and the middle and last letters, which tell the spellings of one number apart."""
+    return cell.length << 16 | cell.text[cell.length >> 1] << 8 | cell.text[cell.length - 1]
 
 
 def place_rows(

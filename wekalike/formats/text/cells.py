@@ -15,7 +15,7 @@ from wekalike.formats.text.cell_loops import DRESS_FINDINGS, FINDINGS, TEXT_FIND
 
 NUMBER, POINT, COMMA, POINT_DOUBT, COMMA_DOUBT, CODE, LONG, MISSING_WORD, TEXT = FINDINGS
 BARE, ACCOUNTING, FIRST_UNIT = DRESS_FINDINGS
-EMPTY_TEXT, DECLARED_TEXT, MERGED = TEXT_FINDINGS
+EMPTY_TEXT, DECLARED_TEXT, MERGED, ENDS_IN_ZERO, UNUSUAL = TEXT_FINDINGS
 MIXED_UNITS = "mixed"
 Marks = np.ndarray[Any, np.dtype[np.uint8]]  # each column's decimal mark, or 0 when it is not known
 
@@ -102,8 +102,8 @@ def scan(
     findings[[column for column in cells.declared_text if findings[column] and as_labels[column]]] |= DECLARED_TEXT
     merged = {}
     if find_merged or cells.declared_text:
-        doubtful = as_labels & is_text & (findings & (NUMBER | TEXT) == NUMBER)
-        for column in np.flatnonzero(doubtful & (find_merged | (findings & DECLARED_TEXT != 0))).tolist():
+        doubtful = (findings & DECLARED_TEXT != 0) | (find_merged & _may_merge(findings))
+        for column in np.flatnonzero(doubtful & as_labels & (findings & (NUMBER | TEXT) == NUMBER)).tolist():
             if pair := scanner.merged_pair(column, values[column]):
                 merged[column] = pair
                 findings[column] |= MERGED
@@ -125,6 +125,12 @@ def holds_text(findings: Ints) -> Bools:
     only_brackets = (findings & (ACCOUNTING | BARE) == ACCOUNTING) & (units == 0)
     declared = (findings & DECLARED_TEXT != 0) & (findings & (MISSING_WORD | MERGED) != MISSING_WORD)
     return (findings & TEXT != 0) | codes | (fractions == POINT | COMMA) | mixed_units | only_brackets | declared
+
+
+def _may_merge(findings: Ints) -> Bools:
+    """Of two spellings of a number, one has needless zeros, an exponent, or more digits than a double holds."""
+    has_marks = findings & (POINT | COMMA | POINT_DOUBT | COMMA_DOUBT) != 0
+    return (has_marks & (findings & ENDS_IN_ZERO != 0)) | (findings & (CODE | LONG | UNUSUAL) != 0)
 
 
 def unit_in(findings: int) -> str | None:

@@ -10,7 +10,7 @@ from wekalike.formats.text.date_survey import stray_among_dates
 from wekalike.formats.text.label_survey import LabelSurvey
 from wekalike.formats.text.survey import Plan, Survey
 
-_TOTAL = re.compile(r"(?im)^(?:(?:sub-? ?|grand )?totals?\b.*|.* (?:sub)?total:?)$")
+_TOTAL = r"(?im)^(?:(?:sub-? ?|grand )?totals?\b.*|.* (?:sub)?total:?)$"
 
 
 def mention_surprises(survey: Survey, plan: Plan) -> None:
@@ -85,7 +85,7 @@ def _mention_totals(survey: Survey, plan: Plan) -> None:
     if any(attribute.kind == "numeric" for attribute in plan.attributes.values()):
         surveys = (survey.labels[index] for index in sorted(survey.labels)[:2])
         text = "\n".join(label for label in chain.from_iterable(each.codes for each in surveys) if len(label) < 40)
-        if "total" in text.lower() and (totals := _TOTAL.findall(text)):
+        if "total" in text.lower() and (totals := re.findall(_TOTAL, text)):
             notice(
                 f"{survey.table.file}: rows that may be totals are read as data: {listing(totals)}. "
                 "If they add up other rows, remove them."

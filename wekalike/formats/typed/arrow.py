@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow
 
 from wekalike.core.data import Attribute, Dataset, Header
-from wekalike.core.errors import LocatedError, listing
+from wekalike.core.errors import LocatedError, excerpt, listing
 from wekalike.core.limits import LONGEST_FIELD, MOST_COLUMNS, TOO_LONG, TOO_WIDE
 from wekalike.core.monitor import notice
 from wekalike.core.numerics.arrays import Floats, starts_of
@@ -142,6 +142,9 @@ class _Reader:
         if "nested" in self.families[index] and (like is None or index in wanted):
             problem = "it is nested, and only flat tables can be read. Use --ignore."
             raise LocatedError(problem, self.source.file, None, self.names[index])
+        if "nested" in self.families[index]:
+            notice(f"{self.source.file}: the column '{excerpt(self.names[index])}' is nested, and is left out.")
+            self.names[index] = ""  # among new rows, a nameless column is not read
         return "nested" not in self.families[index]
 
     def _extents(self) -> dict[int, _Extent]:

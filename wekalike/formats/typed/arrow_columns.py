@@ -19,6 +19,8 @@ METADATA_KEY = b"wekalike"
 # A "mixed" array is binary. Its cells are text to be judged, and may start with VERBATIM or TYPED_NUMBER.
 Family = Literal["empty", "whole", "real", "date", "text", "mixed", "nested"]
 TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+# For each exponent of a single, the finest decimal grid that is coarser than the gap to the next single, 2^(e - 150).
+_SINGLE_SCALES = 10 ** np.clip(np.floor((150 - np.arange(256)) * np.log10(2)), 0, 22)
 
 
 def fixed_array(values: Any, known: Bools, kind: Any) -> Any:
@@ -108,14 +110,12 @@ def bytes_as_text(cell: bytes) -> str:
 
 
 def _widened(singles: Any) -> Floats:
-    """0.1 in single precision is 0.1, not 0.10000000149: a number of up to seven digits comes back as typed."""
-    doubles = widened = singles.astype(np.float64)
+    """0.1 in single precision is 0.1, not 0.10000000149: a number of six or seven digits comes back as typed."""
+    singles = singles.astype(np.float32, copy=False)
+    scales = _SINGLE_SCALES.take(singles.view(np.uint32) >> 23 & 255)
     with np.errstate(all="ignore"):
-        scale = 10 ** np.clip(6 - np.floor(np.log10(np.abs(doubles))), 1, 22)
-        for each in scale, scale / 10:
-            rounded = np.rint(doubles * each) / each
-            widened = np.where(rounded.astype(singles.dtype) == singles, rounded, widened)
-    return widened
+        rounded = np.rint(singles * scales) / scales
+        return np.where(rounded.astype(np.float32) == singles, rounded, singles)
 
 
 def numbers_in(array: Any) -> Floats:
