@@ -75,6 +75,7 @@ def test_refusals(load, content, message):
         (b"name,x\nZo\xc3\xab,1\nJos\xe9,3\n", "line 3 is not UTF-8, so the whole file is read as Windows-1252"),
         (lines("sku", "1.10", "2.5", "1.1"), "'1.10' and '1.1' are read as one number"),
         (lines("sku", "1E5", "100000"), "'1E5' and '100000' are read as one number"),
+        (lines("sku", "2", "2.0"), "'2' and '2.0' are read as one number"),
         (lines("week", "01", "02", "10"), "numbers in week are read as text"),
         (lines("start", "unknown", "3/13/2019", "3/14/2019", "3/15/2019"), "'unknown' is no date"),
         (lines("day", "13/01/68", "14/01/68"), "'13/01/68' is read as a date in 1968"),
@@ -85,6 +86,11 @@ def test_refusals(load, content, message):
 def test_doubts_are_mentioned(load, pieces, content, notice):
     load(content)
     assert notice in load.notices
+
+
+def test_merged_codes_are_found_in_a_large_file(load):
+    load(lines("sku", "1.1", *["2.5"] * 70_000, "1.10"))
+    assert "'1.1' and '1.10' are read as one number" in load.notices
 
 
 def test_a_plain_file_has_no_notice(load):

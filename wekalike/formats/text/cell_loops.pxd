@@ -14,6 +14,6 @@ cdef enum:
     EMPTY_TEXT = 2048  # a verbatim cell of no letters
     DECLARED_TEXT = 4096  # a typed source calls the column text
     MERGED = 8192  # two cells that differ as text are one number
-    ENDS_IN_ZERO = 16384
+    ENDS_IN_ZERO = 16384  # but not in .0, which many programs write after each whole number
     UNUSUAL = 32768  # a whole number with an exponent, or with spaces between its thousands
     FIRST_UNIT = 65536  # and then one bit for each further unit

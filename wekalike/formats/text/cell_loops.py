@@ -293,7 +293,8 @@ class Scanner:
                     if self.is_missing(cell):
                         value[0] = NAN
                         continue
-                    found |= ENDS_IN_ZERO * (cell.text[cell.length - 1] == 48)
+                    last: Size = cell.length - 1
+                    found |= ENDS_IN_ZERO * ((cell.text[last] == 48) & (cell.text[last - (last > 0)] != 46))
                     if found & (POINT | BARE) != POINT | BARE or not parse_number(cell.text, cell.length, value):
                         found |= judge_dressed(cell, marks[column], value)
                         if found & TEXT:

@@ -17,6 +17,7 @@ NUMBER, POINT, COMMA, POINT_DOUBT, COMMA_DOUBT, CODE, LONG, MISSING_WORD, TEXT =
 BARE, ACCOUNTING, FIRST_UNIT = DRESS_FINDINGS
 EMPTY_TEXT, DECLARED_TEXT, MERGED, ENDS_IN_ZERO, UNUSUAL = TEXT_FINDINGS
 MIXED_UNITS = "mixed"
+_FEW_CELLS = 2**16  # so that a search of every column for merged numbers takes under a millisecond
 Marks = np.ndarray[Any, np.dtype[np.uint8]]  # each column's decimal mark, or 0 when it is not known
 
 
@@ -102,7 +103,7 @@ def scan(
     findings[[column for column in cells.declared_text if findings[column] and as_labels[column]]] |= DECLARED_TEXT
     merged = {}
     if find_merged or cells.declared_text:
-        doubtful = (findings & DECLARED_TEXT != 0) | (find_merged & _may_merge(findings))
+        doubtful = (findings & DECLARED_TEXT != 0) | (find_merged & (_may_merge(findings) | (values.size < _FEW_CELLS)))
         for column in np.flatnonzero(doubtful & as_labels & (findings & (NUMBER | TEXT) == NUMBER)).tolist():
             if pair := scanner.merged_pair(column, values[column]):
                 merged[column] = pair
@@ -128,7 +129,7 @@ def holds_text(findings: Ints) -> Bools:
 
 
 def _may_merge(findings: Ints) -> Bools:
-    """Of two spellings of a number, one has needless zeros, an exponent, or more digits than a double holds."""
+    """Of two codes that are one number, one has needless zeros, an exponent, or more digits than a double holds."""
     has_marks = findings & (POINT | COMMA | POINT_DOUBT | COMMA_DOUBT) != 0
     return (has_marks & (findings & ENDS_IN_ZERO != 0)) | (findings & (CODE | LONG | UNUSUAL) != 0)
 
