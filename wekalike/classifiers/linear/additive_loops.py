@@ -4,6 +4,7 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import exp, fabs, log
+from cython.cimports.wekalike.classifiers.linear.sums_loops import ordered_line, sum_moments
 from cython.cimports.wekalike.classifiers.trees.columns_loops import RankedColumns
 from cython.cimports.wekalike.core.numerics.sorting_loops import sort_as_weka
 
@@ -87,6 +88,8 @@ class LineBooster:
                 stored, total = stored + (cells[i] != 0), total + cells[i]
             column: cython.pointer(Column) = self.columns + self.width
             column[0] = Column(table.inputs[j], True, total / count, start, self.fitted, count)
+            if self.trim and fabs(column.origin) < 1e3 * fabs(cells[0] - column.origin):
+                column.origin = 0  # for Weka's rounding
             if stored < DENSE_SHARE * count:
                 column.is_dense, column.origin, column.fitted, column.count = False, 0, 0, 0
                 for i in range(count):
@@ -101,11 +104,9 @@ class LineBooster:
     def boost(self, most: cython.int) -> int:
         """Run at most so many rounds, and return how many there were."""
         done: cython.int = 0
-        c: cython.int
         with cython.nogil:
             while done < most and self.fit_lines():
-                for c in range(self.class_count):
-                    self.add_line(c)
+                self.add_lines()
                 self.normalise()
                 done += 1
         return done
@@ -199,20 +200,31 @@ class LineBooster:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def keep_heaviest(self, total: cython.double) -> cython.double:
-        """Zero the working weights that make up the lightest share `trim`, and return the new total."""
-        kept: cython.double = 0
+    def fit_trimmed(self, label: cython.int, total: cython.double) -> cython.bint:
+        """The line for the heaviest rows. Which of them tie falls on the last bit, so it is rounded as in Weka."""
+        line: cython.pointer(Line) = self.lines + label
+        keys: cython.p_double = cython.address(self.keys[0])
+        order: cython.p_longlong = cython.address(self.order[0])
+        figures = cython.declare(cython.double[2])
         share: cython.double = 0
+        light: cython.int = self.fitted
         i: cython.int
         for i in range(self.fitted):
-            self.keys[i], self.order[i] = self.working[i] * (self.fitted / total), i
-        sort_as_weka(cython.address(self.keys[0]), cython.address(self.order[0]), self.fitted)
-        for i in range(self.fitted - 1, -1, -1):
-            if share < 1 - self.trim:
-                kept, share = kept + self.working[self.order[i]], share + self.working[self.order[i]] / total
-            else:
-                self.working[self.order[i]] = 0
-        return kept
+            keys[i], order[i] = self.working[i], i
+        sort_as_weka(keys, order, self.fitted)
+        while light and share < 1 - self.trim:
+            light -= 1
+            share += keys[light] / total
+        for i in range(light):
+            self.working[order[i]] = 0
+        if not self.fit_line(line, share * total):
+            return False
+        self.respond(label)
+        self.evaluate(Line(line.place, 1, 0), keys)
+        responses: cython.p_double = cython.address(self.responses[0])
+        ordered_line(keys, responses, cython.address(self.working[0]), order + light, self.fitted - light, figures)
+        line.slope, line.level = figures[0], figures[1]
+        return True
 
     @cython.cfunc
     @cython.nogil
@@ -221,9 +233,9 @@ class LineBooster:
         c: cython.int
         for c in range(self.class_count):
             total: cython.double = self.respond(c)
-            if not total > 1e-290 or not self.fit_line(
-                self.lines + c, self.keep_heaviest(total) if self.trim else total
-            ):
+            if not total > 1e-290:
+                return False
+            if not (self.fit_trimmed(c, total) if self.trim else self.fit_line(self.lines + c, total)):
                 return False
             # The second of two classes mirrors the first, until the weights are so small that their rounding tells.
             if self.class_count == 2 and c == 0 and not self.trim and total > 1e-6 * self.fitted:
@@ -264,56 +276,38 @@ class LineBooster:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def add_line(self, label: cython.int) -> cython.void:
-        """The mean over the classes is not taken off, since the softmax ignores it."""
-        step: cython.double = (self.class_count - 1.0) / self.class_count
-        slope: cython.double = step * self.lines[label].slope
-        level: cython.double = step * self.lines[label].level
-        column: cython.pointer(Column) = self.columns + self.lines[label].place
+    def evaluate(self, line: Line, outputs: cython.p_double) -> cython.void:
+        column: cython.pointer(Column) = self.columns + line.place
         values: cython.p_double = cython.address(self.values[column.start])
-        scores: cython.p_double = cython.address(self.scores[label, 0])
         i: cython.Py_ssize_t
-        self.slopes[label, self.lines[label].place] += slope
-        self.slopes[label, self.width] += level - slope * column.origin
-        if column.is_dense:
-            for i in range(column.count):
-                scores[i] += level + slope * values[i]
-            return
         for i in range(self.labels.shape[0]):
-            scores[i] += level
-        for i in range(column.count):
-            scores[self.places[column.start + i]] += slope * values[i]
+            outputs[i] = line.level + line.slope * values[i] if column.is_dense else line.level
+        for i in range(0 if column.is_dense else column.count):
+            outputs[self.places[column.start + i]] += line.slope * values[i]
 
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def sum_moments(
-    values: cython.p_double,
-    places: cython.p_int,
-    count: cython.Py_ssize_t,
-    weights: cython.p_double,
-    pulls: cython.p_double,
-    sums: cython.p_double,
-) -> cython.void:
-    """Σwx, Σwx² and Σ pull·x. Dense values, which have no `places`, are summed in four lanes."""
-    lanes = cython.declare(cython.double[12], [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0])
-    whole: cython.Py_ssize_t = 0 if places else count // 4
-    i: cython.Py_ssize_t
-    lane: cython.Py_ssize_t
-    for i in range(whole):
-        for lane in range(4):
-            part: cython.double = weights[4 * i + lane] * values[4 * i + lane]
-            lanes[lane] += part
-            lanes[4 + lane] += part * values[4 * i + lane]
-            lanes[8 + lane] += pulls[4 * i + lane] * values[4 * i + lane]
-    first: cython.double = 0
-    second: cython.double = 0
-    third: cython.double = 0
-    for i in range(4 * whole, count):
-        row: cython.Py_ssize_t = places[i] if places else i
-        part = weights[row] * values[i]
-        first, second, third = first + part, second + part * values[i], third + pulls[row] * values[i]
-    sums[0], sums[1], sums[2] = first, second, third
-    for i in range(12):
-        sums[i // 4] += lanes[i]
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def add_lines(self) -> cython.void:
+        """The scores lose the mean of the lines, and `slopes` do not, which makes no difference to the softmax."""
+        count: cython.Py_ssize_t = self.labels.shape[0]
+        scores: cython.p_double = cython.address(self.scores[0, 0])
+        outputs: cython.p_double = cython.address(self.probabilities[0, 0])
+        totals: cython.p_double = cython.address(self.keys[0])
+        size: cython.double = self.class_count
+        i: cython.Py_ssize_t
+        c: cython.Py_ssize_t
+        for c in range(self.class_count):
+            line: Line = self.lines[c]
+            self.slopes[c, line.place] += line.slope * (size - 1) / size
+            self.slopes[c, self.width] += (
+                (line.level - line.slope * self.columns[line.place].origin) * (size - 1) / size
+            )
+            self.evaluate(line, outputs + c * count)
+            for i in range(count):
+                totals[i] = outputs[c * count + i] + (totals[i] if c else 0)
+        for i in range(count):
+            totals[i] /= size
+        for c in range(self.class_count):
+            for i in range(count):
+                scores[c * count + i] += (outputs[c * count + i] - totals[i]) * (size - 1) / size

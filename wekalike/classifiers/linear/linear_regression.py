@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from wekalike.classifiers.linear.least_squares import LeastSquares
-from wekalike.classifiers.linear.model import LinearModel, decimals_option
+from wekalike.classifiers.linear.model import LinearModel, analysis_facts, decimals_option
 from wekalike.core.data import Dataset, Header
 from wekalike.core.monitor import Step, notice, progress
 from wekalike.core.numbers import field, short
@@ -134,14 +134,5 @@ class RegressionModel(LinearModel, tag="regression-model"):
         facts = {"columns": self.names(header), "coefficients": coefficients, "intercept": self.intercepts[0]}
         if not len(self.standard_errors):
             return facts
-        count, unexplained = len(coefficients) or np.nan, np.float64(1 - self.r_squared)
-        spare = self.degrees_of_freedom if self.degrees_of_freedom > 0 else np.nan
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return facts | {
-                "standard_errors": self.standard_errors,
-                "t_statistics": np.append(coefficients, self.intercepts) / self.standard_errors,
-                "degrees_of_freedom": self.degrees_of_freedom,
-                "r_squared": self.r_squared,
-                "adjusted_r_squared": 1 - unexplained * (spare + count) / spare,
-                "f_statistic": self.r_squared / unexplained * spare / count,
-            }
+        estimates = np.append(coefficients, self.intercepts)
+        return facts | analysis_facts(estimates, self.standard_errors, self.r_squared, self.degrees_of_freedom)

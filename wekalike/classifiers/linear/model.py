@@ -1,6 +1,7 @@
 """What the linear schemes share: a model that is a weighted sum of prepared columns."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +31,27 @@ def sparse_if_many_labels(data: Dataset, most_dense: int = 200) -> Dataset:
     """Indicators of a column with thousands of labels would fill the memory with zeros."""
     label_count = sum(len(data.attributes[index].labels) for index in data.header.inputs)
     return data if label_count <= most_dense + 8 * len(data.attributes) else data.as_sparse()
+
+
+def two_class_shares(log_odds: Floats, class_count: int) -> Floats:
+    """Probabilities from a column of the second class's log odds. A class with one label always gets it."""
+    second = 1 / (1 + np.exp(np.minimum(-log_odds, 700)))
+    return np.hstack([1 - second, second]) if class_count > 1 else np.ones_like(second)
+
+
+def analysis_facts(estimates: Floats, errors: Floats, r_squared: float, degrees_of_freedom: int) -> dict[str, Any]:
+    """The statistics of a least-squares fit. `estimates` and their standard `errors` end with the intercept."""
+    count, unexplained = len(estimates) - 1 or np.nan, np.float64(1 - r_squared)
+    spare = degrees_of_freedom if degrees_of_freedom > 0 else np.nan
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return {
+            "standard_errors": errors,
+            "t_statistics": estimates / errors,
+            "degrees_of_freedom": degrees_of_freedom,
+            "r_squared": r_squared,
+            "adjusted_r_squared": 1 - unexplained * (spare + count) / spare,
+            "f_statistic": r_squared / unexplained * spare / count,
+        }
 
 
 class LinearModel(ClassifierModel):

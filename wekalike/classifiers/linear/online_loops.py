@@ -4,27 +4,14 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import exp, fabs
-
-
-def dot(left, right, count):
-    """In four sums, so that no addition waits for the last."""
-    sums = cython.declare(cython.double[4], [0, 0, 0, 0])
-    i: cython.Py_ssize_t
-    lane: cython.Py_ssize_t
-    for i in range(count // 4):
-        for lane in range(4):
-            sums[lane] += left[4 * i + lane] * right[4 * i + lane]
-    total: cython.double = (sums[0] + sums[2]) + (sums[1] + sums[3])
-    for i in range(count & ~3, count):
-        total += left[i] * right[i]
-    return total
+from cython.cimports.wekalike.classifiers.linear.sums_loops import dot
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def descent(loss: cython.int, target: cython.double, output: cython.double, threshold: cython.double) -> cython.double:
+def descent(loss: cython.int, target: cython.double, output: cython.double, margin: cython.double) -> cython.double:
     """How fast the loss falls as the output rises. Losses are numbered as in SGD's -F."""
     if loss == 0:
         return target if target * output < 1 else 0
@@ -34,8 +21,8 @@ def descent(loss: cython.int, target: cython.double, output: cython.double, thre
     if loss == 2:
         return error
     if loss == 3:
-        return (error > threshold) - (error < -threshold)
-    return max(-threshold, min(threshold, error))
+        return (error > margin) - (error < -margin)
+    return max(-margin, min(margin, error))
 
 
 def run_epochs(
@@ -46,7 +33,7 @@ def run_epochs(
     loss: cython.int,
     rate: cython.double,
     decay: cython.double,
-    threshold: cython.double,
+    margin: cython.double,
 ):
     """Update `weights`, whose last is the bias. They are kept as multiples of one scale, so decay is one product."""
     is_dense: cython.bint = isinstance(rows, np.ndarray)
@@ -69,7 +56,7 @@ def run_epochs(
                 else:
                     for i in range(starts[row], starts[row + 1]):
                         output += factors[columns[i]] * first[i]
-                step: cython.double = rate * descent(loss, targets[row], scale * output + bias, threshold)
+                step: cython.double = rate * descent(loss, targets[row], scale * output + bias, margin)
                 scale *= decay
                 if not 1e-9 < fabs(scale) < 1e9:
                     for i in range(width):

@@ -4,7 +4,7 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, fabs, pow, sqrt
-from cython.cimports.wekalike.classifiers.linear.online_loops import dot
+from cython.cimports.wekalike.classifiers.linear.sums_loops import dot
 from cython.cimports.wekalike.classifiers.trees.columns_loops import Key, RankedColumns
 from cython.cimports.wekalike.classifiers.trees.growing_loops import Grower
 from cython.cimports.wekalike.classifiers.trees.nodes_loops import NONE

@@ -1,1 +1,0 @@
-cdef double dot(double* left, double* right, Py_ssize_t count) noexcept nogil
