@@ -9,6 +9,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from wekalike.core.data import Attribute, Dataset
 from wekalike.core.data.labels import text_column
 from wekalike.core.numerics.arrays import SparseRows
+from wekalike.core.schemes.scheme import parse_scheme
 from wekalike.filters.columns.to_nominal import StringToNominal
 from wekalike.filters.text import tokens
 from wekalike.filters.text.word_vector import StringToWordVector
@@ -89,3 +90,27 @@ def test_labels_from_text_come_from_the_training_rows_alone():
         later = StringToNominal(chosen="1").fit(training).apply(documents(["a", "late", None, "b"]))
     assert later.attributes[0].labels == ("b", "a")
     assert_array_equal(later.column(0), [1, np.nan, np.nan, 0])
+
+
+def test_stop_words_are_left_out_before_stemming():
+    """Porter's stemmer turns 'was' into 'wa', which is also a word here."""
+    data = documents(["Was running", "wa runs"])
+    found = vectors(data, stemmer="SnowballStemmer", stop_words="english", lower_case=True)
+    assert {word: list(cells) for word, cells in found.items()} == {"run": [1, 1], "wa": [0, 1]}
+
+
+def test_each_word_of_an_n_gram_is_stemmed():
+    assert list(vectors(documents(["Winning prizes"]), stem="english", tokenizer="NGramTokenizer -min 2")) == [
+        "win prize"
+    ]
+
+
+def test_stop_lists_of_words_and_patterns_together(workdir):
+    (workdir / "words").write_text("cat\n")
+    (workdir / "patterns").write_text("# numbers\n\\d+\n")
+    handler = (
+        'MultiStopwords -stopwords "WordsFromFile -stopwords words" -stopwords "RegExpFromFile -stopwords patterns"'
+    )
+    assert list(vectors(documents(["cat 12 r2d2"]), stop_handler=handler)) == ["r2d2"]
+    scheme = StringToWordVector(stop_handler=handler)
+    assert parse_scheme(str(scheme)) == scheme

@@ -20,6 +20,7 @@ from random import Random
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 sys.path[1:1] = map(str, Path(__file__).resolve().parents[1:3])
 
+import fuzz_expressions  # noqa: E402
 import fuzz_files  # noqa: E402
 import fuzz_models  # noqa: E402
 import fuzz_words  # noqa: E402
@@ -30,6 +31,7 @@ from wekalike.core.errors import WekalikeError  # noqa: E402
 TARGETS = {
     **{form: partial(fuzz_files.table, form) for form in ("arff", "csv", "libsvm", "baskets", "access-log")},
     "costs": fuzz_files.costs,
+    "expressions": fuzz_expressions.expression,
     "options": fuzz_words.option_string,
     "commands": fuzz_words.command_line,
     "models": fuzz_models.model,

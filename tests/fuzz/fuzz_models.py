@@ -3,24 +3,23 @@
 import copy
 import io
 import json
+import shutil
 import zipfile
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from fuzz_files import DATASETS, mutated
+from released_models import FOLDER
 from tables import mixed_table
 
 from wekalike.cli.dispatch import dispatch
-from wekalike.core import registry
 from wekalike.core.errors import WekalikeError
-from wekalike.core.numerics.arrays import SparseRows
-from wekalike.core.schemes.contract import Associator
+from wekalike.core.schemes.contract import Clusterer
 from wekalike.core.schemes.scheme import parse_scheme
 from wekalike.core.schemes.trained import train
 from wekalike.formats.csv.writer import csv_report
-from wekalike.formats.models.model_file import load_model, save_model
+from wekalike.formats.models.model_file import FORMAT_VERSION, load_model, save_model
 from wekalike.formats.reading import read
 from wekalike.reports.json_text import json_text
 from wekalike.runs.prediction import Prediction
@@ -32,55 +31,38 @@ VARIANTS = [
     'FilteredClassifier -F "MultiFilter -F Normalize -F NominalToBinary" -W Logistic',
 ]
 NUMERIC_CLASS = ["LibSVM -S 3", "SMOreg -K RBFKernel", "IBk", "REPTree", "DecisionStump", "ZeroR", "Bagging -I 2"]
-QUICK_OPTIONS = {
-    "RandomForest": "-I 2",
-    "Bagging": "-I 2",
-    "AdaBoostM1": "-I 3",
-    "MultilayerPerceptron": "-N 5",
-    "EM": "-N 2",
-    "Tuned": "--vary M=2,5 -W J48",
-    "SelfOrganizingMap": "--width 2 --height 2",
-    "NumericToNominal": "-R 1",
-    "StringToNominal": "-R 1",
-    "Remove": "-R 2",
-}
 WHOLE_NUMBERS = [-1, 0, 1, 2, 3, 5, -2, 100, 2**31 - 1, -(2**31)]
 FRACTIONS = [0.5, -1.0, 0.0, 7.0, 1e9, 1e308, -1e308, 1e-320, np.nan, np.inf, -np.inf]
 
 
 @cache
 def recipes():
-    """The option string of each model, and the kind of table that it learns from."""
+    """Each model's option string and kind of table, or else its released file and the data that came with it.
+
+    The released files hold every kind of Record, so a new scheme is fuzzed as soon as it has one.
+    """
     found = [(text, "labels") for text in VARIANTS] + [(text, "numbers") for text in NUMERIC_CLASS]
-    found += [("IBk", "sparse"), ("LibSVM", "sparse"), ("SimpleKMeans", "sparse")]
-    for entry in registry.entries():
-        text = f"{registry.typed_name(entry)} {QUICK_OPTIONS.get(entry.name, '')}".strip()
-        if entry.kind == "filter":
-            table = "text" if entry.name.startswith("String") else "labels"
-            found.append((f'FilteredClassifier -F "{text}" -W NaiveBayes', table))
-        elif entry.kind == "classifier":
-            found.append((text, "labels" if entry.load()().accepts().nominal_class else "numbers"))
-        elif entry.kind in ("clusterer", "associator"):
-            found.append((text, "labels"))
-    return [*found, ("FilteredClassifier -F supervised.NominalToBinary -W LinearRegression", "numbers")]
+    found += [("IBk", "sparse"), ("LibSVM", "sparse"), ("SimpleKMeans", "sparse"), ("Apriori", "baskets")]
+    for file in sorted(FOLDER.glob(f"format-{FORMAT_VERSION}/*.model")):
+        if (then := json.loads(file.with_suffix(".json").read_text()))["predictions"]:
+            found.append((file.name, then["data"]))
+    return found
 
 
 @cache
 def saved(text, table):
     """The members of the model's file, and rows to apply it to."""
-    scheme = parse_scheme(text)
-    if isinstance(scheme, Associator):
+    if text.endswith(".model"):
+        shutil.copyfile(FOLDER / f"format-{FORMAT_VERSION}" / text, "whole.model")
+        data = read(str(DATASETS / table), like=load_model("whole.model").header).take(slice(30))
+    elif table == "baskets":
         data = DATASETS / "receipts.csv"
         dispatch(["associate", text, str(data), "--transactions", "order,item", "-C", "0.5", "-d", "whole.model"])
     else:
-        data = mixed_table(30, nominal_class=table != "numbers", missing=0.05)
-        if table == "text":
-            data = read(str(DATASETS / "messages.arff")).with_class(1)
-        if registry.entry_of(type(scheme)).kind == "clusterer":
+        scheme, data = parse_scheme(text), mixed_table(30, nominal_class=table != "numbers", missing=0.05)
+        if isinstance(scheme, Clusterer):
             data = data.inputs()
-        if table == "sparse":
-            data = replace(data, cells=SparseRows.of(data.cells))
-        save_model(train(scheme, data), "whole.model")
+        save_model(train(scheme, data.as_sparse() if table == "sparse" else data), "whole.model")
     use("whole.model", data)
     with zipfile.ZipFile("whole.model") as archive:
         return {name: archive.read(name) for name in archive.namelist()}, data

@@ -33,4 +33,5 @@ def renamed(header: Header, changes: dict[int, Attribute]) -> Header:
 
 def filtered_relation(relation: str, applied: Scheme) -> str:
     """The relation's name records the filter and its options."""
+    relation += "_principal components" * (applied.name == "PrincipalComponents")
     return f"{relation}-{''.join(applied.words())}"

@@ -90,7 +90,7 @@ class Formula:
         if wekas is not None and (named is None or not names_first):
             if named not in (None, wekas):
                 notice(
-                    f"As in Weka, {step.word} means column {wekas + 1}, '{self._header.names[wekas]}'. "
+                    f"As in Weka, {step.word} means the column '{self._header.names[wekas]}'. "
                     f"For the column named {step.word}, write {bracketed(step.word)}."
                 )
             return wekas
@@ -104,8 +104,9 @@ class Formula:
     def _in_wekas_spelling(self, step: Step) -> int | None:
         if step.kind != "name":
             return None
-        if (number := _BY_NUMBER.fullmatch(step.word)) and 1 <= int(number[1]) <= len(self._header.attributes):
-            return int(number[1]) - 1
+        count = len(self._header.attributes) + len(self._header.hidden)
+        if (number := _BY_NUMBER.fullmatch(step.word)) and 1 <= int(number[1]) <= count:
+            return self._header.find_column(number[1])
         return self._header.class_index if step.word == "CLASS" else None
 
     def _hint(self, step: Step) -> str:

@@ -39,6 +39,12 @@ def pattern_of(text: str) -> re.Pattern[str]:
         raise Unfit(f"'{excerpt(text)}' is not a regular expression ({excerpt(str(error))}). Correct it.") from None
 
 
+def is_pattern(text: str) -> bool:
+    with suppress(Unfit):
+        return bool(pattern_of(text))
+    return False
+
+
 def operate(name: str, values: list[Value]) -> Value:
     if operation := _OPERATIONS.get((name, len(values))):
         return operation(name, *values)

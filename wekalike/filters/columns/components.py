@@ -49,8 +49,8 @@ def projection_onto(spectrum: Spectrum, count: int, terms: int) -> Chain:
 
 
 def component_name(vector: Floats, names: list[str], terms: int) -> str:
-    """The `terms` coefficients of greatest size, or all in their own order, each with the name of its column."""
-    shown = weka_order(-np.abs(vector))[:terms].tolist() if terms > 0 else range(len(vector))
+    """The `terms` coefficients of greatest size, or all if that is not positive, each with the name of its column."""
+    shown = weka_order(-np.abs(vector))[: terms if terms > 0 else None].tolist()
     parts = ["+" * (n > 0 and not vector[i] < 0) + field(vector[i], 5, 3) + names[i] for n, i in enumerate(shown)]
     return "".join(parts) + "..." * (len(parts) < len(vector))
 

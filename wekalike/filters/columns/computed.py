@@ -38,9 +38,9 @@ class AddExpression(Deriving):
     def train(self, data: Dataset) -> "ComputedColumn":
         name = self.expression if self.column_name in ("expression", "") else self.column_name
         require_free_name(data.header, name)
-        fitted = ComputedColumn(name, self.expression)
-        fitted.check(data.header)
-        return fitted
+        formula = Formula(self.expression, data.header)
+        formula.require_number()
+        return ComputedColumn(name, formula.with_names())
 
 
 class ComputedColumn(AddedColumns, tag="computed-column"):
@@ -82,9 +82,13 @@ class MathExpression(Scaler, Deriving):
             squares = column_sums(replace(data, cells=map_cells(data.cells, lambda values, _: values**2))).total
             deviations = column_deviations(data, sums)
             statistics[:] = sums.low, sums.high, sums.mean, deviations, sums.weight, sums.total, squares
-        fitted = ComputedCells(self.expression, chosen, statistics)
-        fitted.check(data.header)
-        return fitted
+        formula = _cell_formula(self.expression, data.header)
+        formula.require_number()
+        return ComputedCells(formula.with_names(), chosen, statistics)
+
+
+def _cell_formula(expression: str, header: Header) -> Formula:
+    return Formula(expression, header, ("A", *_STATISTICS))
 
 
 class ComputedCells(FittedFilter, tag="computed-cells"):
@@ -96,13 +100,13 @@ class ComputedCells(FittedFilter, tag="computed-cells"):
         require_shape(self.chosen, (len(header.attributes),), "the computed columns")
         require_shape(self.statistics, (len(_STATISTICS), len(header.attributes)), "the columns' statistics")
         require(all(header.attributes[i].is_numeric for i in np.flatnonzero(self.chosen)), "labels are computed")
-        self._formula(header).require_number()
+        _cell_formula(self.expression, header).require_number()
 
     def output(self, header: Header) -> Header:
         return without_dates(header, self.chosen)
 
     def apply(self, data: Dataset) -> Dataset:
-        formula = self._formula(data.header)
+        formula = _cell_formula(self.expression, data.header)
 
         def change(values: Floats, at: SmallInts) -> Floats:
             changed = np.flatnonzero(self.chosen[at])
@@ -121,6 +125,3 @@ class ComputedCells(FittedFilter, tag="computed-cells"):
         if np.count_nonzero(np.isnan(result.stored_values())) > np.count_nonzero(np.isnan(data.stored_values())):
             notice(f'"{self.expression}" gives no finite number for some values, so those become missing.')
         return result
-
-    def _formula(self, header: Header) -> Formula:
-        return Formula(self.expression, header, ("A", *_STATISTICS))

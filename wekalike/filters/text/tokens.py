@@ -13,7 +13,9 @@ from wekalike.core.limits import require_memory
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Ints, SmallInts, starts_of
 from wekalike.core.parallel.threads import parallel_map
+from wekalike.filters.text.stop_words import StopList
 from wekalike.filters.text.token_loops import cut_words, number_spans
+from wekalike.filters.text.word_options import stems
 
 _BLOCK_CHARACTERS = 2**22
 _NO_UTF8 = b"\xff"
@@ -28,6 +30,8 @@ class Cutting(NamedTuple):
     shortest: int
     longest: int
     lower_case: bool
+    stemmer: str
+    stopped: StopList  # before stemming, which would hide them from the list. Such a word becomes ""
 
 
 class Tokens(NamedTuple):
@@ -69,7 +73,15 @@ def _tokenize(columns: tuple[tuple[str, ...], ...], cutting: Cutting) -> Tokens:
         words = map(str.lower, part.words) if cutting.lower_case else part.words
         part.numbers[:] = np.array([known.setdefault(word, len(known)) for word in words], np.int32)[part.numbers]
     starts = starts_of(np.concatenate([np.diff(part.starts) for part in parts]))
-    return Tokens(list(known), starts, np.concatenate([part.numbers for part in parts]))
+    tokens = Tokens(list(known), starts, np.concatenate([part.numbers for part in parts]))
+    return _stemmed(tokens, cutting) if cutting.stemmer else tokens
+
+
+def _stemmed(tokens: Tokens, cutting: Cutting) -> Tokens:
+    known: dict[str, int] = {}
+    pairs = zip(stems(tokens.words, cutting.stemmer), cutting.stopped.stops(tokens.words), strict=True)
+    table = np.array([known.setdefault("" if is_stopped else stem, len(known)) for stem, is_stopped in pairs], np.int32)
+    return Tokens(list(known), tokens.starts, table[tokens.numbers])
 
 
 def _cut_block(texts: list[str], cutting: Cutting) -> Tokens:

@@ -1,9 +1,9 @@
-"""The parts that Weka plugs into StringToWordVector: tokenizers, stemmers and stop lists."""
+"""The parts that Weka plugs into StringToWordVector, and its tokenizers and stemmers."""
 
 from typing import Any
 
-from wekalike.core.errors import LocatedError, UsageError, excerpt
-from wekalike.core.options.declarations import Options, declared, integer, path, text
+from wekalike.core.errors import UsageError, excerpt, suggestion
+from wekalike.core.options.declarations import Options, declared, integer, text
 from wekalike.core.options.parser import Collector, collect
 from wekalike.core.options.value_types import ValueType
 from wekalike.core.options.words import join_words, split_words
@@ -35,20 +35,43 @@ class AlphabeticTokenizer(Tokenizer):
         return super().rules() | {"letters_only": True}
 
 
-class NullStemmer(Options):
+class Stemmer(Options):
+    """`language` is a Snowball algorithm, or "" for none."""
+
+    @property
+    def language(self) -> str:
+        return ""
+
+
+class NullStemmer(Stemmer):
     pass
 
 
-class Null(Options):
-    pass
-
-
-class WordsFromFile(Options):
-    file: str | None = path("-stopwords", "A file of words, one on each line.")
+class SnowballStemmer(Stemmer):
+    algorithm: str = text("-S", "porter", "The language, or porter for the older English stemmer.")
 
     def check(self) -> None:
-        if self.file is None:
-            raise UsageError('WordsFromFile needs a file. Write: "WordsFromFile -stopwords FILE"')
+        if self.language not in (known := stemmer_names()):
+            hint = suggestion(self.algorithm, known) or f" There are {', '.join(known)}."
+            raise UsageError(f"There is no stemmer '{excerpt(self.algorithm)}'.{hint}")
+
+    @property
+    def language(self) -> str:
+        return self.algorithm.lower()
+
+
+def stemmer_names() -> list[str]:
+    from Stemmer import algorithms
+
+    return algorithms()
+
+
+def stems(words: list[str], language: str) -> list[str]:
+    """Each word of an n-gram is stemmed."""
+    from Stemmer import Stemmer as Snowball
+
+    stemmer = Snowball(language, maxCacheSize=0)
+    return [" ".join(stemmer.stemWords(word.split(" "))) if " " in word else stemmer.stemWord(word) for word in words]
 
 
 class Part(ValueType):
@@ -72,16 +95,8 @@ class Part(ValueType):
         return collector.build()
 
     def show(self, value: Options) -> str:
-        options = [word for each in declared(type(value)) for word in (each.letter, str(getattr(value, each.name)))]
-        return join_words([f"weka.core.{self._package}.{type(value).__name__}", *options])
-
-
-def read_stop_words(file: str) -> set[str]:
-    """In lower case. Lines that start with # are comments."""
-    try:
-        with open(file, encoding="utf-8-sig") as lines:
-            return {line.strip().lower() for line in lines if not line.startswith("#")}
-    except OSError as error:
-        raise LocatedError(f"{error.strerror}. Check the path of the stop words.", file) from None
-    except UnicodeDecodeError:
-        raise LocatedError("This is not UTF-8 text. Save the stop words as UTF-8.", file) from None
+        words = [f"weka.core.{self._package}.{type(value).__name__}"]
+        for each in declared(type(value)):
+            for given in getattr(value, each.name) if each.repeats else [getattr(value, each.name)]:
+                words += [each.letter, each.type.show(given)]
+        return join_words(words)
