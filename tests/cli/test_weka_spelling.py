@@ -64,6 +64,11 @@ def test_our_own_forms_and_the_short_commands_keep_the_run_information(cli):
     assert json.loads(cli(f"weka.core.Instances {WEATHER} --format json").out)["instances"] == 14
 
 
+def test_the_libsvm_loader_starts_its_rows_right_after_the_header(cli, workdir):
+    (workdir / "t.libsvm").write_text("0 1:1\n1 1:5\n")
+    assert cli("weka.core.converters.LibSVMLoader t.libsvm").out.endswith("\n\n@data\n{0 1}\n{0 5,1 1}\n")
+
+
 @pytest.fixture
 def tables(workdir):
     (workdir / "u.arff").write_text(DATED)

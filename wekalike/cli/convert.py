@@ -10,6 +10,7 @@ from wekalike.cli.command import Command, required
 from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError, excerpt
 from wekalike.core.options.declarations import choice, columns, declared, flag, group, integer, path, text
+from wekalike.formats.output import write_pieces
 from wekalike.formats.read_options import SEPARATORS, ReadOptions, separator_in
 from wekalike.formats.reading import read_blocks
 from wekalike.formats.writing import OUTPUT_FORMATS, output_format, write_blocks
@@ -101,7 +102,18 @@ class Convert(Command):
             raise UsageError("Parquet keeps every digit. Remove --decimals.")
 
     def run(self, scheme: None) -> None:
-        write_blocks(self._blocks(), self.output, self._format, self.decimals, self._style())
+        if self._converter == "LibSVMLoader" and self._format == "arff":
+            write_pieces(self.output, self._without_blank_line())
+        else:
+            write_blocks(self._blocks(), self.output, self._format, self.decimals, self._style())
+
+    def _without_blank_line(self) -> Iterator[str | bytes]:
+        """Unlike Weka's other converters, its LibSVMLoader starts the rows right after @data."""
+        from wekalike.formats.arff.writer import header_text, row_text
+
+        for number, block in enumerate(self._blocks()):
+            yield "" if number else header_text(block.header)
+            yield from row_text(block, self.decimals)
 
     def _blocks(self) -> Iterator[Dataset]:
         reading = replace(self.reading, from_format=self.reading.from_format or _LOADERS.get(self._converter))

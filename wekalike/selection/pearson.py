@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekalike.core.data import Dataset
+from wekalike.core.data import Attribute, Dataset
 from wekalike.core.data.statistics import column_sums
 from wekalike.core.numerics.arrays import Floats, Rows, SparseRows, starts_of
 from wekalike.filters.chain import fit_chain
@@ -16,7 +16,10 @@ class PearsonColumns:
     """A nominal column counts as its 0/1 indicators, each as much as it occurs. Missing values are filled in."""
 
     def __init__(self, data: Dataset) -> None:
-        counts = np.array([len(a.labels) if a.is_nominal and a.labels else 1 for a in data.attributes], np.int64)
+        # A column of labels that has none would get no indicator, and the later columns would move up.
+        attributes = tuple(Attribute(a.name) if a.is_nominal and not a.labels else a for a in data.attributes)
+        data = data.with_header(attributes=attributes)
+        counts = np.array([len(a.labels) if a.is_nominal else 1 for a in data.attributes], np.int64)
         self._starts = starts_of(counts)
         self._is_label = np.repeat([attribute.is_nominal for attribute in data.attributes], counts)
         _, data = fit_chain([ReplaceMissingValues(), NominalToBinary(all_labels=True)], data)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Self
 
+import numpy as np
+
 from wekalike.classifiers.networks import backpropagation
 from wekalike.classifiers.networks.coding import Coding, fit_coding
 from wekalike.classifiers.networks.network import Network, blank_network, randomised, weight_count
@@ -16,11 +18,14 @@ from wekalike.core.data import Dataset
 from wekalike.core.errors import DataError, WekalikeError
 from wekalike.core.limits import require_memory
 from wekalike.core.monitor import Step, notice, progress
+from wekalike.core.numerics.arrays import Ints
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.options.declarations import choice, flag, integer, real, text
 from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.model import ClassifierModel
 from wekalike.core.schemes.scheme import HOUSEKEEPING
+from wekalike.evaluation.folds import percentage_split
+from wekalike.evaluation.groups import group_count
 
 HIDDEN_ACTIVATIONS = ("sigmoid", "tanh", "sine", "cosine", "linear", "relu")
 RATED_TRAINERS = ("online", "batch", "minibatch")
@@ -114,10 +119,10 @@ class MultilayerPerceptron(Classifier):
     def _attempt(self, data: Dataset, coding: Coding, rate: float) -> tuple[Network, History]:
         sizes = self._sizes(len(coding.middles), data.header.output_count)
         random = JavaRandom(self.seed)
-        examples = coding.examples(data, random.permutation(len(data)))
+        order, held = self._shuffled(data, random)
+        examples = coding.examples(data, order)
         network = blank_network(sizes, self.activation, "sigmoid" if examples.labelled else "linear")
         network = randomised(network, random, small=(self.trainer, self.activation) == ("online", "sigmoid"))
-        held = max(1, int(self.validation / 100 * len(data))) if self.validation else 0
         if not examples.weights[held:].any():
             raise DataError(f"-V {self.validation} leaves no rows to train on. Lower it, or give more rows.")
         objective = Objective(network, examples.take(slice(held, None)), self.weight_decay)
@@ -130,6 +135,13 @@ class MultilayerPerceptron(Classifier):
             raise self._diverged(rate)
         history = training.history(self.trainer, rate if self.trainer in RATED_TRAINERS else 0.0)
         return network.with_weights(training.weights), history
+
+    def _shuffled(self, data: Dataset, random: JavaRandom) -> tuple[Ints, int]:
+        """The order of the rows, and how many of the first are held out. Those are whole groups, if there are any."""
+        if self.validation and data.groups is not None and group_count(data.groups) > 1:
+            held, kept = percentage_split(len(data), self.validation, random, data.groups)
+            return np.concatenate([held, kept]), len(held)
+        return random.permutation(len(data)), max(1, int(self.validation / 100 * len(data))) if self.validation else 0
 
     def _epochs(self, objective: Objective, step: Step, rate: float, random: JavaRandom) -> Epochs:
         if self.trainer == "online":
