@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from wekalike.classifiers.boosting.evidence import fit_ridge
-from wekalike.classifiers.boosting.scores import Fold, Loss, Problem, ScoreModel, score_count, shares_of
+from wekalike.classifiers.boosting.scores import Fold, Loss, Problem, ScoreModel, score_count
 from wekalike.classifiers.boosting.splines import Design, interpolate
 from wekalike.core.data import Dataset, Header
 from wekalike.core.numerics.arrays import Floats, Ints, Rows, SparseRows, as_dense
@@ -44,10 +44,12 @@ class AdditiveSplines(Classifier):
             return fit_ridge(design, loss, problem.baseline(fold.training), problem.is_regression)
 
         fits = parallel_map(fit, folds)
-        return _model(problem, design, problem.unit * np.mean(fits, axis=0).T), [design.times(each) for each in fits]
+        scores, loss = [design.times(each) for each in fits], Loss(problem, rows := np.arange(len(problem)))
+        gain = (loss.at(problem.baseline(rows)[:, None])[0] - loss.at(np.mean(scores, axis=0))[0]) / len(rows)
+        return _model(problem, design, problem.unit * np.mean(fits, axis=0).T, max(gain, 0)), scores
 
 
-def _model(problem: Problem, design: Design, coefficients: Floats) -> AdditiveModel:
+def _model(problem: Problem, design: Design, coefficients: Floats, gain: float) -> AdditiveModel:
     """The coefficients as a table for each column, shifted so that its mean over the training rows is 0."""
     data, base, start, curves = problem.data, problem.centre + coefficients[0], 1, []
     spreads = np.zeros(len(data.attributes))
@@ -62,7 +64,8 @@ def _model(problem: Problem, design: Design, coefficients: Floats) -> AdditiveMo
     rare = _without_missing(data.cells, design.rare_columns)
     sizes = np.sqrt(np.bincount(rare.columns, rare.values**2, rare.width) / len(data))
     spreads[design.rare_columns] = np.sqrt(((sizes[:, None] * slopes) ** 2).mean(axis=1))
-    return AdditiveModel(base, tuple(curves), design.rare_columns, slopes, shares_of((spreads / problem.unit) ** 2))
+    variances = (spreads / problem.unit) ** 2
+    return AdditiveModel(base, tuple(curves), design.rare_columns, slopes, gain * variances / (variances.sum() or 1))
 
 
 def _without_missing(cells: Rows, columns: Ints) -> SparseRows:
@@ -86,12 +89,12 @@ class AdditiveModel(ScoreModel, tag="additive-model"):
     curves: tuple[Curve, ...]
     rare_columns: Ints  # which are mostly 0, and have only a slope
     slopes: Floats
-    shares: Floats  # of each column in the variance of the amounts
+    gains: Floats  # the whole gain, shared among the columns by the variance of their amounts
 
     def check(self, header: Header) -> None:
         count, width = score_count(header), len(header.attributes)
         require_shape(self.base, (count,), "the base scores")
-        require_shape(self.shares, (width,), "the shares of the columns")
+        require_shape(self.gains, (width,), "the gains of the columns")
         require_shape(self.rare_columns, (self.rare_columns.size,), "the columns with slopes")
         require_indices(self.rare_columns, width, "a column with a slope")
         require_shape(self.slopes, (len(self.rare_columns), count), "the slopes")
@@ -115,8 +118,8 @@ class AdditiveModel(ScoreModel, tag="additive-model"):
             sums += amounts
         return (sums + self.rare_values(data) @ self.slopes if len(self.slopes) else sums).T
 
-    def importance(self, header: Header) -> Floats:
-        return self.shares
+    def column_gains(self, header: Header) -> Floats:
+        return self.gains
 
     def describe(self, header: Header) -> str:
         return f"Additive model\n\n{self.importance_text(header)}"

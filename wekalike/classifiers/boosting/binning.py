@@ -56,7 +56,7 @@ class Binning(Record, tag="binning"):
         return Binning(self.columns[features], *cuts, *labels)
 
     def row_blocks(self, count: int) -> list[slice]:
-        return blocks(count, min(16_384, max(512, _BLOCK_CELLS // (len(self.columns) + 1))))
+        return blocks(count, min(4096, max(512, _BLOCK_CELLS // (len(self.columns) + 1))))
 
     def bins(self, cells: Rows, into: Bytes | None = None, first: int = 0) -> Bytes:
         """A row for each feature, and a column for each row of the cells."""

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from wekalike.classifiers.boosting.additive import AdditiveModel, AdditiveSplines
 from wekalike.classifiers.boosting.binning import MOST_BINS, BinnedTable, Binner
-from wekalike.classifiers.boosting.scores import Fold, Problem, ScoreModel, score_count, shares_of
+from wekalike.classifiers.boosting.scores import Fold, Problem, ScoreModel, held_out_scores, score_count
 from wekalike.classifiers.boosting.training import Run, Settings, boost, threads_for_each
 from wekalike.classifiers.boosting.trees import MOST_LEAVES, Trees
 from wekalike.core.data import Dataset, Header
@@ -15,7 +17,7 @@ from wekalike.core.errors import UsageError
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats
 from wekalike.core.options.declarations import flag, integer, real
-from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.core.parallel.threads import parallel_map
 from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.model import require, require_shape
 
@@ -46,6 +48,7 @@ class GradientBoosting(Classifier):
     row_share: float = real("", 1.0, "The share of the rows that is drawn for each tree.", above=0, high=1)
     column_share: float = real("", 1.0, "The share of the columns that is drawn for each tree.", above=0, high=1)
     random_thresholds: bool = flag("", "Try one random threshold for each column, which gives a smoother model.")
+    from_splines: bool = flag("", "Start from AdditiveSplines, so that the trees learn only what it misses.")
     bins: int = integer("", MOST_BINS, "The most ranges into which a numeric column is cut.", low=2, high=MOST_BINS)
     most_trees: int = integer(
         "", 2000, "Stop at this many trees, even if the error still falls.", low=1, high=_MOST_TREES
@@ -73,35 +76,39 @@ class GradientBoosting(Classifier):
         else:
             folds = problem.folds(10, 1, self.seed)
         binner = Binner(problem, self.bins, self.seed)
-        return self.on_folds(problem, folds, [binner.table(fold.training) for fold in folds])[0]
+        tables = [binner.table(fold.training) for fold in folds]
+        if not self.from_splines:
+            return self.on_folds(problem, folds, tables)[0]
+        splines, starts = AdditiveSplines().on_folds(problem, folds)
+        return replace(self.on_folds(problem, folds, tables, starts)[0], start=splines)
 
     def on_folds(
         self, problem: Problem, folds: list[Fold], tables: list[BinnedTable], starts: list[Floats] | None = None
     ) -> tuple[BoostedModel, Floats]:
-        """The average of a model for each fold, and their scores for the held-out rows in standard units."""
-        baselines = [problem.baseline(fold.training)[:, None] for fold in folds]
-        starts = starts or baselines
+        """The average of a model for each fold, and their scores for the held-out rows in standard units.
+
+        `starts` has each fold's scores for all rows. The model is then only what the trees add to them.
+        """
+        base, holds_out = np.zeros(problem.score_count), len(folds[0].held_out) > 0
+        if starts is None:
+            starts = [problem.baseline(fold.training)[:, None] for fold in folds]
+            base = problem.centre + problem.unit * np.mean(starts, axis=0)[:, 0]
         runs = [
             Run(problem, fold, table, self._settings(len(fold.training), number), start, threads_for_each(len(folds)))
             for number, (fold, table, start) in enumerate(zip(folds, tables, starts, strict=True))
         ]
-        if len(folds[0].held_out):
-            patience = int(np.clip(2.5 / self.learning_rate, 10, 200))
-            rounds = boost(runs, problem.score_count, self.most_trees, patience)
-        else:
-            rounds = boost(
-                runs, problem.score_count, self.trees or min(self.most_trees, _ROUNDS_WITHOUT_HOLDING_OUT), None
-            )
-        members, held_out = [], []
-        for fold, run, start in zip(folds, runs, starts, strict=True):
-            members.append(run.trees().first(rounds * problem.score_count, problem.unit / len(folds)))
-            sums = np.zeros((problem.score_count, len(fold.held_out)))
-            members[-1].add_to(sums, problem.data.cells.take(fold.held_out, axis=0))
-            held_out.append(
-                (start if start.shape[1] == 1 else start[:, fold.held_out]) + sums * len(folds) / problem.unit
-            )
-        base = problem.centre + problem.unit * np.mean(baselines, axis=0)[:, 0]
-        return BoostedModel(base, tuple(members), len(folds[0].held_out) > 0), np.hstack(held_out)
+        most = self.trees or (self.most_trees if holds_out else min(self.most_trees, _ROUNDS_WITHOUT_HOLDING_OUT))
+        patience = int(np.clip(2.5 / self.learning_rate, 10, 200)) if holds_out else None
+        count = boost(runs, problem.score_count, most, patience) * problem.score_count
+        fall = self.learning_rate * (1 - self.learning_rate / 2)  # in the loss, for each unit of a split's gain
+        factors = problem.unit / len(folds), fall / (self.row_share * sum(len(fold.training) for fold in folds))
+        members = tuple(run.trees().first(count, *factors) for run in runs)
+        added = [
+            trees.sums(trees.binning.bins(problem.data.cells.take(rows, axis=0)), len(base))
+            for trees, fold in zip(members, folds, strict=True)
+            for rows in np.array_split(fold.held_out, len(fold.held_out) // 4096 + 1)
+        ]
+        return BoostedModel(base, members, holds_out), held_out_scores(folds, starts) + np.hstack(added) / factors[0]
 
     def _settings(self, rows: int, fold: int) -> Settings:
         return Settings(
@@ -121,6 +128,7 @@ class BoostedModel(ScoreModel, tag="boosted-model"):
     base: Floats  # the scores before any tree
     folds: tuple[Trees, ...]  # their leaves are already divided by the number of folds
     was_stopped: bool  # by the loss on held-out rows
+    start: AdditiveModel | None = None  # whose scores the trees add to
 
     @property
     def rounds(self) -> int:
@@ -131,32 +139,31 @@ class BoostedModel(ScoreModel, tag="boosted-model"):
         require(self.folds, "a boosted model has no trees")
         for trees in self.folds:
             trees.check(header)
+        if self.start:
+            self.start.check(header)
 
     def scores(self, data: Dataset) -> Floats:
-        def of_block(rows: slice) -> Floats:
-            cells = data.cells[rows]
-            sums = np.repeat(self.base[:, None], len(cells), axis=1)
-            for trees in self.folds:
-                trees.add_to(sums, cells)
-            return sums
-
-        if len(data) <= 512:
-            return of_block(slice(0, len(data)))
+        def of_block(rows: Dataset) -> Floats:
+            sums = (trees.sums(trees.binning.bins(rows.cells), len(self.base)) for trees in self.folds)
+            return sum(sums, self.base[:, None] + (self.start.scores(rows) if self.start else 0))
 
         def counted(rows: slice) -> Floats:
             step.advance(rows.stop - rows.start)
-            return of_block(rows)
+            return of_block(data.take(rows))
 
-        size = min(4096, self.folds[0].binning.row_blocks(len(data))[0].stop)
+        if len(data) <= 512:
+            return of_block(data)
         with progress("Predicting", len(data)) as step:
-            return np.hstack(parallel_map(counted, blocks(len(data), size)))
+            return np.hstack(parallel_map(counted, self.folds[0].binning.row_blocks(len(data))))
 
-    def importance(self, header: Header) -> Floats:
-        return shares_of(np.sum([trees.column_gains(len(header.attributes)) for trees in self.folds], axis=0))
+    def column_gains(self, header: Header) -> Floats:
+        gains = np.sum([trees.column_gains(len(header.attributes)) for trees in self.folds], axis=0)
+        return gains + self.start.gains if self.start else gains
 
     def describe(self, header: Header) -> str:
         text = f"Gradient boosting\n\nTrees: {self.rounds}" + " for each class" * (len(self.base) > 1)
         text += ", where the error on held-out rows was least" * self.was_stopped + "\n"
+        text += "They correct an additive model.\n" * bool(self.start)
         if len(self.folds) > 1:
             text += f"Models averaged: {len(self.folds)}, one for each inner fold\n"
         return f"{text}\n{self.importance_text(header)}"

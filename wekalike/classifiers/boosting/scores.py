@@ -40,8 +40,8 @@ class ScoreModel(ClassifierModel):
         """A row for each score, and a column for each row of the data."""
 
     @abstractmethod
-    def importance(self, header: Header) -> Floats:
-        """Each column's share of what the model has learned. The shares add up to 1, or are all 0."""
+    def column_gains(self, header: Header) -> Floats:
+        """How much each column lowered the training loss of an average row, in standard units."""
 
     def predict(self, data: Dataset) -> Floats:
         if data.header.target.is_numeric:
@@ -51,18 +51,15 @@ class ScoreModel(ClassifierModel):
         return np.ascontiguousarray(probabilities(self.scores(data)).T)
 
     def leading_columns(self, header: Header) -> dict[str, float]:
-        shares = self.importance(header)
-        return {header.attributes[i].name: float(shares[i]) for i in np.argsort(-shares, kind="stable") if shares[i]}
+        """The columns that help, from the best down, each with its share of the gains."""
+        gains, names = self.column_gains(header), header.names
+        return {names[i]: float(gains[i] / gains.sum()) for i in np.argsort(-gains, kind="stable") if gains[i] > 0}
 
     def importance_text(self, header: Header) -> str:
         rows = [[name, f"{share:.1%}"] for name, share in self.leading_columns(header).items()]
         if not rows:
             return "No column helps, so every row gets the same prediction.\n"
         return "Columns that matter most\n\n" + TextTable(["Column", "Share"], rows[:_COLUMNS_SHOWN], "<>").text()
-
-
-def shares_of(amounts: Floats) -> Floats:
-    return amounts / total if (total := amounts.sum()) > 0 else np.zeros(len(amounts))
 
 
 def mostly_zero(cells: Rows) -> Bools:
@@ -142,3 +139,13 @@ class Loss:
     def error(self, scores: Floats) -> float:
         """The root mean squared error of the fitted values, in standard units."""
         return float(np.sqrt(np.average(((self.at(scores)[1] - self.wanted) ** 2).mean(axis=0), weights=self.weights)))
+
+
+def held_out_scores(folds: list[Fold], scores: list[Floats]) -> Floats:
+    """From each fold's scores for all rows, or its one column of them, those of its held-out rows."""
+    return np.hstack(
+        [
+            own[:, fold.held_out] if own.shape[1] > 1 else np.repeat(own, len(fold.held_out), axis=1)
+            for fold, own in zip(folds, scores, strict=True)
+        ]
+    )

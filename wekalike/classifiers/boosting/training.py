@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,7 +80,7 @@ def boost(runs: list[Run], score_count: int, most_rounds: int, patience: int | N
     with progress("Boosting", most_rounds) as step:
         while (left := min(most_rounds, last_gain + (patience or most_rounds)) - (len(losses) - 1)) > 0:
             rounds = min(left, longest)
-            for loss in sum(parallel_map(lambda run, rounds=rounds: run.boost(rounds), runs)).tolist():  # type: ignore
+            for loss in np.sum(parallel_map(methodcaller("boost", rounds), runs), axis=0).tolist():
                 if loss < losses[last_gain] - _LEAST_GAIN * losses[last_gain] - 1e-6 * losses[0]:
                     last_gain = len(losses)
                 losses.append(loss)

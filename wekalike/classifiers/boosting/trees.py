@@ -9,7 +9,7 @@ import numpy as np
 from wekalike.classifiers.boosting.binning import Binning, Bytes
 from wekalike.classifiers.boosting.table_loops import add_trees
 from wekalike.core.data import Header
-from wekalike.core.numerics.arrays import Floats, Ints, Rows, SmallInts
+from wekalike.core.numerics.arrays import Floats, Ints, SmallInts
 from wekalike.core.schemes.model import Record, require, require_indices, require_shape
 
 MOST_LEAVES = 256
@@ -46,8 +46,8 @@ class Trees(Record, tag="boosted-trees"):
         require((self.tests[:, 0] <= np.arange(count) - np.repeat(self.starts[:-1], sizes)).all(), "a tree is broken")
         require(np.isfinite(self.values).all() and (self.covers > 0).all(), "a leaf has no value or no rows")
 
-    def first(self, count: int, factor: float) -> Trees:
-        """The first trees with their values multiplied, and only the features that they test."""
+    def first(self, count: int, factor: float, gain_factor: float) -> Trees:
+        """The first trees with their values and gains multiplied, and only the features that they test."""
         splits = int(self.starts[count])
         used, features = np.unique(self.features[:splits], return_inverse=True)
         return replace(
@@ -56,13 +56,15 @@ class Trees(Record, tag="boosted-trees"):
             starts=self.starts[: count + 1],
             features=features.astype(np.int32),
             tests=self.tests[:splits],
-            gains=self.gains[:splits],
+            gains=self.gains[:splits] * gain_factor,
             values=self.values[: splits + count] * factor,
             covers=self.covers[: splits + count],
         )
 
-    def add_to(self, scores: Floats, cells: Rows) -> None:
-        add_trees(self, self.binning.bins(cells), scores)
+    def sums(self, bins: Bytes, score_count: int) -> Floats:
+        """What the trees add to each score of binned rows."""
+        add_trees(self, bins, sums := np.zeros((score_count, bins.shape[1])))
+        return sums
 
     def column_gains(self, width: int) -> Floats:
         return np.bincount(self.binning.columns[self.features], self.gains, width).astype(np.float64)
