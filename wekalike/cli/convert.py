@@ -13,21 +13,26 @@ from wekalike.core.options.declarations import choice, columns, declared, flag, 
 from wekalike.formats.output import write_pieces
 from wekalike.formats.read_options import SEPARATORS, ReadOptions, separator_in
 from wekalike.formats.reading import read_blocks
+from wekalike.formats.text_folder import as_weka_loads
 from wekalike.formats.writing import OUTPUT_FORMATS, output_format, write_blocks
 
 if TYPE_CHECKING:
     from wekalike.formats.csv.writer import CsvStyle
 
-_LOADERS = {"CSVLoader": "csv", "ArffLoader": "arff", "LibSVMLoader": "libsvm"}
+_LOADERS = {"CSVLoader": "csv", "ArffLoader": "arff", "LibSVMLoader": "libsvm", "C45Loader": "c45"}
+_LOADERS |= {"TextDirectoryLoader": "texts"}
 _SAVERS = {"CSVSaver": "csv", "ArffSaver": "arff", "LibSVMSaver": "libsvm"}
 # CSVSaver uses for its output the letters that CSVLoader uses for its input.
 _CSV_SAVER_LETTERS = {"-F": "--output-separator", "-M": "--output-missing", "-N": "--no-output-header"}
+_TEXT_LOADER_LETTERS = {"-dir": "-i", "-charset": "--encoding", "-F": "--file-paths"}
 
 
 def converter_words(name: str, words: list[str]) -> list[str]:
     """The words for `convert` that stand for a Weka converter and its options."""
     if name.endswith("CSVSaver"):
         words = [_CSV_SAVER_LETTERS.get(word, word) for word in words]
+    if name.endswith("TextDirectoryLoader"):
+        words = [_TEXT_LOADER_LETTERS.get(word, word) for word in words if word != "-D"]  # -D only asks for debugging
     return ["--weka-converter", name, *words]
 
 
@@ -77,6 +82,7 @@ class Convert(Command):
     output_missing: str | None = text("", None, "How to write a missing value in CSV. As nothing unless given.")
     no_output_header: bool = flag("", "Write no line of names in CSV.")
     weka_converter: str | None = text("", None, "Act as this Loader or Saver of Weka's.", metavar="CLASS")
+    file_paths: bool = flag("", "With TextDirectoryLoader, add each file's path. Weka's -F.")
     reading: LoaderOptions = group(LoaderOptions)
 
     @property
@@ -96,6 +102,10 @@ class Convert(Command):
         styled = self.output_separator or self.output_missing is not None or self.no_output_header
         if self._format not in ("csv", "tsv") and styled:
             raise UsageError("The options for the output's separator, missing values and header need --to csv.")
+        if self.file_paths and self._converter != "TextDirectoryLoader":
+            raise UsageError(
+                "--file-paths is for TextDirectoryLoader. Otherwise a file's name is always kept. Remove it."
+            )
         if self.target and self._format != "libsvm":
             raise UsageError("-c picks the class for LibSVM text, and other formats have none. Remove it.")
         if self.decimals is not None and self._format == "parquet":
@@ -118,6 +128,8 @@ class Convert(Command):
     def _blocks(self) -> Iterator[Dataset]:
         reading = replace(self.reading, from_format=self.reading.from_format or _LOADERS.get(self._converter))
         for block in read_blocks(required(self.input, "a file to read", self), reading):
+            if self._converter == "TextDirectoryLoader":
+                block = as_weka_loads(block, str(self.input), self.file_paths)
             if self.target:
                 block = block.with_class(block.header.find_column(self.target))
             yield block.with_weights(np.ones(len(block))) if self.drop_weights else block

@@ -8,7 +8,7 @@ from wekalike.core.errors import UsageError
 from wekalike.core.options.declarations import Options, choice, columns, flag, integer, option, text
 from wekalike.core.options.value_types import Text
 
-INPUT_FORMATS = ("arff", "csv", "tsv", "parquet", "libsvm", "xlsx", "baskets", "access-log")
+INPUT_FORMATS = ("arff", "csv", "tsv", "parquet", "libsvm", "xlsx", "baskets", "access-log", "c45", "texts")
 _SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", "pipe": "|", "space": " "}
 SEPARATORS = "one character, or comma, semicolon, tab, bar or space"
 

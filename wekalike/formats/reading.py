@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from wekalike.core.data import Dataset, Header
 from wekalike.core.data.matching import conform
-from wekalike.core.errors import UsageError
+from wekalike.core.errors import LocatedError, UsageError
 from wekalike.formats.output import STANDARD_STREAM
 from wekalike.formats.read_options import ReadOptions as ReadOptions
 from wekalike.formats.read_options import separator_in
@@ -80,11 +80,18 @@ def _blocks(
     if options.query and like is None and os.path.exists(source):
         raise UsageError(f"--query needs a SQLAlchemy URL or a SQLite file, and {file} is neither. Remove it.")
     if source != STANDARD_STREAM and os.path.isdir(source):
-        from wekalike.formats.typed.parquet import read_parquet_folder
-
-        yield from read_parquet_folder(source, options, like, block_bytes)
+        yield from _folder_blocks(source, options, like, block_bytes)
         return
+    if options.from_format == "texts" and like is None:
+        raise LocatedError("this is no folder. Name a folder of text files.", file)
     relation, ending = ("stdin", "") if source == STANDARD_STREAM else name_parts(source)
+    if (options.from_format or FORMAT_BY_ENDING.get(ending)) == "c45":
+        from wekalike.formats.c45 import read_c45
+
+        yield _as_asked(read_c45(source, options.encoding), file, options, like)
+        return
+    if options.from_format == "texts":  # it was meant for the training folder
+        options = replace(options, from_format=None)
     with open_bytes(source) as stream:
         start = peek(stream, 8)
         by_start = next((name for magic, name in _FORMAT_BY_START.items() if start.startswith(magic)), None)
@@ -119,6 +126,19 @@ def _blocks(
                     yield from _text_blocks(form, text, file, relation, options, like, block_bytes)
 
 
+def _folder_blocks(folder: str, options: ReadOptions, like: Header | None, block_bytes: int) -> Iterator[Dataset]:
+    from wekalike.formats.text_folder import holds_texts, read_text_folder
+
+    if options.from_format == "texts" or (options.from_format is None and holds_texts(folder)):
+        size = -1 if _retypes(options, like) else block_bytes
+        for data in read_text_folder(folder, options.encoding, size, is_asked=bool(options.from_format)):
+            yield _as_asked(data, folder, options, like)
+    else:
+        from wekalike.formats.typed.parquet import read_parquet_folder
+
+        yield from read_parquet_folder(folder, options, like, block_bytes)
+
+
 def _is_sqlite(source: str) -> bool:
     if not (os.path.isfile(source) and os.access(source, os.R_OK)):
         return False
@@ -139,17 +159,25 @@ def _text_format(start: bytes, by_ending: str | None) -> str:
 def _text_blocks(
     form: str, text: BinaryIO, file: str, relation: str, options: ReadOptions, like: Header | None, block_bytes: int
 ) -> Iterator[Dataset]:
-    retypes = like is None and any((options.nominal, options.labels, options.numeric, options.string, options.date))
-    for data in _typed_blocks(form, text, file, options, like, -1 if retypes else block_bytes):
+    for data in _typed_blocks(form, text, file, options, like, -1 if _retypes(options, like) else block_bytes):
         if form != "arff":
             data = data.with_header(relation=relation)
         if form in ("baskets", "access-log"):
             data = data.with_header(read_with=to_remember(replace(options, from_format=form)))
-        if retypes or options.ignore or options.missing:
-            from wekalike.formats.typed.retyping import retyped
+        yield _as_asked(data, file, options, like)
 
-            data = retyped(data, file, options, like)
-        yield data
+
+def _retypes(options: ReadOptions, like: Header | None) -> bool:
+    return like is None and any((options.nominal, options.labels, options.numeric, options.string, options.date))
+
+
+def _as_asked(data: Dataset, file: str, options: ReadOptions, like: Header | None) -> Dataset:
+    """A table whose format declares its kinds, changed as the options say."""
+    if not (_retypes(options, like) or options.ignore or options.missing):
+        return data
+    from wekalike.formats.typed.retyping import retyped
+
+    return retyped(data, file, options, like)
 
 
 def _typed_blocks(

@@ -7,15 +7,19 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import BinaryIO, cast
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 from wekalike.core.errors import DataError, LocatedError, suggestion
 from wekalike.core.limits import LONGEST_FIELD
 from wekalike.core.monitor import notice
 from wekalike.formats.output import STANDARD_STREAM
 
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
 FORMAT_BY_ENDING = {".arff": "arff", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet"}
 FORMAT_BY_ENDING |= {".pq": "parquet", ".libsvm": "libsvm", ".svm": "libsvm", ".xlsx": "xlsx", ".log": "access-log"}
+FORMAT_BY_ENDING |= {".names": "c45"}
 _CHUNK = 2**18
 _END_BYTES = 2**12
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
@@ -184,10 +188,14 @@ def _has_many_zeros(start: bytes) -> bool:
     return start.count(0) > max(1, len(start) // 100)
 
 
-def _detect(sample: bytes, line: int, file: str) -> str:
+def likeliest_encoding(sample: bytes) -> "CharsetMatch | None":
     from charset_normalizer import from_bytes
 
-    best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    return from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+
+
+def _detect(sample: bytes, line: int, file: str) -> str:
+    best = likeliest_encoding(sample)
     # Nearly any bytes pass for UTF-16, but then their lines are gone.
     if (
         best is None
