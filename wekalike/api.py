@@ -33,7 +33,6 @@ from wekalike.runs.classification import Classification
 from wekalike.runs.clustering import Clustering
 from wekalike.runs.filtering import Filtering
 from wekalike.runs.prediction import Prediction
-from wekalike.runs.role_options import read_for_learning
 
 Path = str | os.PathLike[str]
 Table = Any  # a Dataset, a path, a pandas or Arrow table, a numpy or scipy array, or a liac-arff dictionary
@@ -87,7 +86,7 @@ class Result:
 
 def read(source: Table, **options: Any) -> Dataset:
     """A file, a SQL query or a table in memory. The keywords are the reading options, as in `separator=";"`."""
-    return read_for_learning(_source(source), _job(ReadOptions, options))
+    return reading.read(_source(source), _job(ReadOptions, options))
 
 
 def read_receipts(source: Table, order: Columns, item: str, **options: Any) -> Dataset:

@@ -60,6 +60,7 @@ def test_ids_are_left_out_unless_their_kind_is_stated(cli, sorted_file, command)
 
 def test_select_and_experiment_leave_ids_out(cli, sorted_file):
     assert "Selected attributes: 3 : 1" in cli(f"select {sorted_file}").out
+    assert "Selected attributes: 1,3 : 2" in cli(f"select {sorted_file} --numeric Id").out
     result = json.loads(cli(f"experiment {sorted_file} --scheme J48 --repeats 1 --format json").out)["results"][0]
     assert result["mean"] <= 50
 

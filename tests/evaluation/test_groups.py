@@ -7,6 +7,7 @@ import pytest
 from tables import mixed_table
 
 from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.schemes.scheme import parse_scheme
 from wekalike.evaluation.folds import cross_validation_folds, percentage_split
 
 
@@ -68,3 +69,12 @@ def test_too_few_groups(cli, people):
     assert "4-fold cross-validation, keeping 4 groups whole" in cli("classify IBk people.csv --group site").out
     assert "Use -x 4 or fewer" in cli("classify IBk people.csv --group site -x 5", code=1).err
     assert "add --group site" in cli("classify IBk people.csv --id site").err
+
+
+@pytest.mark.parametrize(
+    "name", ["Normalize", "Discretize", "NominalToBinary", "ReplaceMissingValues", "Resample", "SMOTE"]
+)
+def test_rows_keep_their_groups_through_a_filter(name):
+    data = grouped_table(5)
+    filtered = parse_scheme(name, "filter").fit(data).apply_to_training(data)
+    assert len(filtered.groups) == len(filtered) and len(set(filtered.groups)) > 15

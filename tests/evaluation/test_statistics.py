@@ -117,7 +117,7 @@ def test_a_cost_matrix_of_the_wrong_size_is_refused(cli, workdir):
 
 
 def test_a_model_no_better_than_zero_r_gets_a_notice(cli):
-    notice = cli("classify datasets/diabetes.arff -x 3").err
+    notice = cli("classify LibSVM datasets/diabetes.arff -x 3").err
     assert "no better than ZeroR" in notice
     assert "-Z" in notice
     assert cli("classify datasets/diabetes.arff -x 3 -Z").err == ""

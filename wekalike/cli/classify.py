@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
 from wekalike.cli.command import Command, required
+from wekalike.cli.default_classifier import default_classifier
 from wekalike.cli.plot_options import PlotOptions
 from wekalike.cli.saved import load_for, save
 from wekalike.core.data import Header
@@ -27,14 +29,15 @@ from wekalike.runs.testing import ClassifierRun, Testing
 class Classify(Classification, Command):
     """Train a classifier or a regression model, and test it.
 
+    With no scheme it runs Auto, or LibSVM when you give one of LibSVM's options.
     The test is ten-fold cross-validation unless -T, -split-percentage or -no-cv says otherwise.
     """
 
     usage = "[SCHEME] [DATA] [options]"
-    example = "wekalike classify datasets/vehicles.csv -K 0 -split-percentage 10"
+    example = "wekalike classify datasets/diabetes.arff"
     positionals = ("train",)
     scheme_kind = "classifier"
-    default_scheme = "LibSVM"
+    default_scheme = "Auto"
     ignored = {"-force-batch-training": 0, "-no-predictions": 0}
     refused = {
         "-r": "--format csv gives the probabilities from which margins follow.",
@@ -63,6 +66,10 @@ class Classify(Classification, Command):
         "-threshold-label", None, "The class for that curve. That of --positive, or the first, unless given."
     )
     reporting: PlotOptions = group(PlotOptions)
+
+    @classmethod
+    def default_for(cls, words: Sequence[str]) -> str:
+        return default_classifier(cls, words)
 
     def check(self) -> None:
         super().check()

@@ -11,12 +11,12 @@ from wekalike.core.schemes.scheme import SchemeType
 from wekalike.experiments.design import Design
 from wekalike.experiments.experiment import run_experiment
 from wekalike.formats.output import put_in_place
-from wekalike.formats.reading import ReadOptions
+from wekalike.formats.reading import ReadOptions, read
 from wekalike.formats.source import shown_name
 from wekalike.reports.experiment import ExperimentReport
 from wekalike.runs.decision_options import DecisionOptions
 from wekalike.runs.filter_options import FilterOptions
-from wekalike.runs.role_options import RoleOptions, read_for_learning
+from wekalike.runs.role_options import RoleOptions
 from wekalike.runs.scheduling import Scheduling
 
 
@@ -54,7 +54,7 @@ class Experiment(RoleOptions, Command):
         tables = dict(
             zip(
                 _names(sources),
-                (read_for_learning(source, self.reading, self.carried) for source in sources),
+                (read(source, self.reading.with_ids(self.carried)) for source in sources),
                 strict=True,
             )
         )

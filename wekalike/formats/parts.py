@@ -18,7 +18,6 @@ from wekalike.core.numerics.arrays import Floats
 from wekalike.core.parallel.parts import PartedRows, Parts
 from wekalike.core.parallel.workers import current_workers
 from wekalike.formats.reading import ReadOptions, read
-from wekalike.formats.stated_kinds import with_stated_kinds
 
 
 class _Summary(NamedTuple):
@@ -51,7 +50,7 @@ def read_parts(pattern: str, options: ReadOptions) -> PartedRows:
     if not agreed:  # a column looked like numbers in one part and text in another, or its values were spelled otherwise
         parts, summaries = read_all(header)
         header = _joined_header(paths, summaries)[0]
-    header = _with_text_judged(with_stated_kinds(header, options), parts, summaries)
+    header = _with_text_judged(header, parts, summaries)
     sizes, known = [summary.size for summary in summaries], _known_counts(summaries)
     header = _with_ids_judged(header, parts, sizes, known)
     return PartedRows(header, sizes, parts.derive(_conform_part, header))

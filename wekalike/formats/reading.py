@@ -14,6 +14,7 @@ from wekalike.formats.read_options import ReadOptions as ReadOptions
 from wekalike.formats.read_options import separator_in
 from wekalike.formats.remembered import check_units, to_remember, with_layout, with_missing_words
 from wekalike.formats.source import FORMAT_BY_ENDING, as_utf8, is_url, name_parts, open_bytes, peek, shown_name
+from wekalike.formats.stated_kinds import with_stated_kinds
 
 Source = Any  # a path or a URL, or a table in memory: a Dataset, a frame, an array or a liac-arff dictionary
 BLOCK_BYTES = 2**23
@@ -65,6 +66,8 @@ def read_blocks(
 def _finished(block: Dataset, options: ReadOptions, like: Header | None) -> Dataset:
     if like is not None:
         check_units(block.header, like, options)
+    else:
+        block = replace(block, header=with_stated_kinds(block.header, options))
     return block.with_header(read_with=tuple(dict.fromkeys(block.header.read_with + to_remember(options))))
 
 

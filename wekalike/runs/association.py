@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +19,6 @@ from wekalike.core.schemes.model import LearnedModel, require
 from wekalike.core.schemes.roles import assign_roles
 from wekalike.core.schemes.trained import Trained
 from wekalike.formats.reading import ReadOptions, Source
-from wekalike.formats.stated_kinds import with_stated_kinds
 from wekalike.runs.baskets import BasketOptions
 from wekalike.runs.filter_options import FilterOptions
 from wekalike.runs.run_info import RunInfo
@@ -61,13 +59,11 @@ class Mining(Options):
     def mine(self, scheme: RuleScheme, source: Source) -> AssociationRun:
         if self.scheduling.spreads(source):
             return self._mine_parts(scheme, source)
-        data, gathered_ids = self.baskets.read(source, self.reading, self.id)
-        filters, is_table = self.filtering.filters, gathered_ids is None
+        data, filters = self.baskets.read(source, self.reading, self.id)[0], self.filtering.filters
         started = time.perf_counter()
         if self.id or filters or self.bins or data.header.text_columns or any(map(could_be_id, data.attributes)):
             learners: list[Learner] = [scheme, *filters]
-            header = with_stated_kinds(data.header, self.reading) if is_table else data.header
-            data = assign_roles(replace(data, header=header), learners, None, self.id)
+            data = assign_roles(data, learners, None, self.id)
         model: LearnedModel
         if filters or self.bins:
             from wekalike.associations.filtered import fit_filtered

@@ -18,10 +18,10 @@ from wekalike.evaluation.importance import Shuffling
 from wekalike.evaluation.metrics import metric_for
 from wekalike.evaluation.positive import with_positive_class
 from wekalike.formats.cost_matrix import read_costs
-from wekalike.formats.reading import ReadOptions, Source
+from wekalike.formats.reading import ReadOptions, Source, read
 from wekalike.runs.decision_options import DecisionOptions
 from wekalike.runs.filter_options import FilterOptions
-from wekalike.runs.role_options import RoleOptions, read_for_learning
+from wekalike.runs.role_options import RoleOptions
 from wekalike.runs.scheduling import Scheduling
 from wekalike.runs.tested_rows import read_tested
 from wekalike.runs.testing import DEFAULT_FOLDS, ClassifierRun, Testing, evaluate_classifier, evaluate_saved
@@ -92,7 +92,7 @@ class Classification(RoleOptions):
             scheme = scheme_named("Tuned", "classifier", vary=self.grid, search_metric=self.metric, classifier=scheme)
         # A split in the file's order is meant as one in time, which groups would undo.
         folds = None if self.testing.preserve_order else self.testing.folds or DEFAULT_FOLDS
-        data = read_for_learning(source, self.reading, self.carried)
+        data = read(source, self.reading.with_ids(self.carried))
         data = self.with_roles(data, [self.decisions.thresholded(scheme)], folds)
         self.decisions.check_class(data)
         if self.metric and (metric := metric_for(data.header.target, self.metric)).positive is not None:

@@ -9,12 +9,12 @@ from wekalike.core.errors import UsageError
 from wekalike.core.options.declarations import Options, columns, group, integer
 from wekalike.core.schemes.contract import Clusterer, PartsClusterer
 from wekalike.core.schemes.trained import Trained
-from wekalike.formats.reading import ReadOptions, Source, read_test
+from wekalike.formats.reading import ReadOptions, Source, read, read_test
 from wekalike.runs import cluster_testing as testing
 from wekalike.runs.cluster_testing import ClustererRun
 from wekalike.runs.clustering_parts import evaluate_parts
 from wekalike.runs.filter_options import FilterOptions
-from wekalike.runs.role_options import read_for_learning, with_id_groups
+from wekalike.runs.role_options import with_id_groups
 from wekalike.runs.scheduling import Scheduling
 
 
@@ -54,9 +54,7 @@ class Clustering(Options):
 
     def _prepare(self, named: Clusterer, source: Source) -> tuple[Clusterer, Dataset, int | None]:
         scheme = self.filtering.around(named)
-        data, class_index = testing.prepare(
-            read_for_learning(source, self.reading, self.id), scheme, self.target, self.id
-        )
+        data, class_index = testing.prepare(read(source, self.reading.with_ids(self.id)), scheme, self.target, self.id)
         return scheme, with_id_groups(data, self.folds) if self.folds else data, class_index
 
     def _evaluate_parts(self, scheme: Clusterer, source: str, test: Source) -> ClustererRun:

@@ -12,14 +12,6 @@ from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.roles import assign_roles
 from wekalike.evaluation.groups import group_count
 from wekalike.evaluation.positive import with_positive_class
-from wekalike.formats.reading import ReadOptions, Source, read
-from wekalike.formats.stated_kinds import with_stated_kinds
-
-
-def read_for_learning(source: Source, reading: ReadOptions, ids: str | None = None) -> Dataset:
-    """The table, with its ids read as text."""
-    data = read(source, reading.with_ids(ids))
-    return replace(data, header=with_stated_kinds(data.header, reading))
 
 
 def with_id_groups(data: Dataset, folds: int) -> Dataset:
