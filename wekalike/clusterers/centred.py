@@ -2,16 +2,29 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from wekalike.core.data import Attribute, Header
 from wekalike.core.monitor import notice
 from wekalike.core.numerics.arrays import Floats
-from wekalike.core.schemes.model import require
+from wekalike.core.schemes.model import ClusterModel, LearnedModel, require
 from wekalike.distances.functions import label_counts
 from wekalike.formats.text.cell_text import date_labels
+
+
+class SpacedModel(ClusterModel):
+    """A model that Weka prints with a blank line before it, and some after it."""
+
+    blank_lines_after: ClassVar[int] = 0
+
+
+def as_weka_prints(model: LearnedModel, header: Header) -> str:
+    whole, (inner, inner_header) = model.describe(header), model.innermost(header)
+    if not isinstance(inner, SpacedModel) or (own := inner.describe(inner_header)).startswith("\n"):
+        return whole
+    return whole.replace(own, "\n" + own + "\n" * inner.blank_lines_after)
 
 
 def check_rows(rows: Floats, header: Header, what: str) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wekalike.clusterers.centred import check_rows, named_values, notice_if_fewer, value_texts
+from wekalike.clusterers.centred import SpacedModel, check_rows, named_values, notice_if_fewer, value_texts
 from wekalike.clusterers.cluster_data import ClusterData
 from wekalike.clusterers.seeding import farthest_rows
 from wekalike.core.data import Dataset, Header
@@ -11,7 +11,6 @@ from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.core.options.declarations import integer
 from wekalike.core.parallel.parts import PartedRows
 from wekalike.core.schemes.contract import Clusterer
-from wekalike.core.schemes.model import ClusterModel
 from wekalike.distances.centres import nearest_centres
 from wekalike.distances.functions import Distance, EuclideanDistance
 from wekalike.filters.columns.replace_missing import Replacements
@@ -39,7 +38,9 @@ class FarthestFirst(Clusterer):
         return FarthestRows(replacements, distance, centres)
 
 
-class FarthestRows(ClusterModel, tag="farthest-rows"):
+class FarthestRows(SpacedModel, tag="farthest-rows"):
+    blank_lines_after = 1
+
     replacements: Replacements
     distance: Distance
     centres: Floats

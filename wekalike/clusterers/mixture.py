@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.clusterers.centred import number_width, value_texts
+from wekalike.clusterers.centred import SpacedModel, number_width, value_texts
 from wekalike.clusterers.cluster_data import row_blocks
 from wekalike.clusterers.mixture_loops import Densities
 from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.numbers import short
 from wekalike.core.numerics.arrays import Bools, Floats, Ints, starts_of
 from wekalike.core.parallel.threads import parallel_map
-from wekalike.core.schemes.model import ClusterModel, require, require_shape
+from wekalike.core.schemes.model import require, require_shape
 from wekalike.distances.functions import label_counts
 from wekalike.filters.columns.replace_missing import Replacements
 
@@ -30,7 +30,7 @@ def apply_mixture(table: Floats, data: Dataset, keep: Callable[[Floats, Floats],
     return np.concatenate(parallel_map(lambda rows: keep(*mixture.apply(data.take(rows).matrix())), pieces))
 
 
-class Mixture(ClusterModel, tag="mixture"):
+class Mixture(SpacedModel, tag="mixture"):
     replacements: Replacements
     table: Floats  # laid out as `Densities` says
     widened: Bools  # where the table has the whole data's deviation, the cluster's own being too small
@@ -71,7 +71,7 @@ class Mixture(ClusterModel, tag="mixture"):
 
     def describe(self, header: Header) -> str:
         how = " selected by cross validation" if self.searched else ""
-        body = self._list(header) if self.as_list else self._table(header)
+        body = self.listing(header) if self.as_list else self._table(header)
         return "\n".join(["EM", "==", "", f"Number of clusters{how}: {self.cluster_count}", *body, ""])
 
     def _table(self, header: Header) -> Iterator[str]:
@@ -96,7 +96,7 @@ class Mixture(ClusterModel, tag="mixture"):
             if attribute.is_numeric:
                 yield ""
 
-    def _list(self, header: Header) -> Iterator[str]:
+    def listing(self, header: Header) -> Iterator[str]:
         parameters = self._parameters(header)
         for cluster, prior in enumerate(self.table[0]):
             yield from ("", f"Cluster: {cluster} Prior probability: {short(prior, 4)}", "")

@@ -1,6 +1,6 @@
 """Exact nearest rows. A single-precision product gives lower bounds, so that few distances are measured."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -45,11 +45,11 @@ class DenseIndex:
     The axes are: each number; each label; each number's own gaps and its terms against a gap; 1; the own terms.
     """
 
-    def __init__(self, distance: Distance, rows: Dataset, queries: Dataset) -> None:
-        require_memory(24 * len(rows) * len(distance.columns), f"IBk on {len(rows)} rows")
+    def __init__(self, distance: Distance, rows: Dataset, queries: Dataset, tile_rows: int = _TILE_ROWS) -> None:
+        require_memory(24 * len(rows) * len(distance.columns), f"A search for neighbours among {len(rows)} rows")
         self._distance, self._placed = distance, distance.place(rows.matrix())
         self.stored, self.block_rows = PlacedRows(self._placed), _QUERY_ROWS
-        self._tiles = blocks(len(rows), _TILE_ROWS)
+        self._tiles, self._tile_rows = blocks(len(rows), tile_rows), tile_rows
         self._unit = 1.0 if distance.nominal.all() else max(_unit(distance), float(distance.nominal.any()))
         self.factor = 1 / self._unit if distance.manhattan else 1 / self._unit**2
         self._numeric = np.flatnonzero(~distance.nominal)
@@ -105,25 +105,31 @@ class DenseIndex:
 
     def bounded(self, queries: Dataset) -> Bounded:
         placed = self._distance.place(queries.matrix())
-        bounds = self._products if not self._distance.manhattan else self._walks if self._gridded else self._exact
-        return Bounded(PlacedRows(placed), bounds(placed))
+        return Bounded(PlacedRows(placed), self.bounds(placed, range(len(self._tiles))))
 
-    def _walks(self, placed: Floats) -> Iterator[tuple[int, Packed]]:
+    def bounds(self, placed: Floats, tiles: Iterable[int]) -> Iterator[tuple[int, Packed]]:
+        """For each of some tiles, its first row and the bounds from the placed queries to its rows."""
+        if not self._distance.manhattan:
+            return self._products(placed, tiles)
+        return self._walks(placed, tiles) if self._gridded else self._exact(placed, tiles)
+
+    def _walks(self, placed: Floats, tiles: Iterable[int]) -> Iterator[tuple[int, Packed]]:
         places = self._on_grid(placed)
-        for tile, stored in zip(self._tiles, self._gridded, strict=True):
-            yield tile.start, grid_walks(places, stored, 1 / self._cells)
+        for tile in tiles:
+            yield self._tiles[tile].start, grid_walks(places, self._gridded[tile], 1 / self._cells)
 
-    def _exact(self, placed: Floats) -> Iterator[tuple[int, Packed]]:
-        for tile in self._tiles:
-            sums = self._distance.pairwise.table(placed, self._placed[tile]) * self.factor
-            yield tile.start, sums.clip(max=_LARGEST_SQUARE).astype(np.float32)
+    def _exact(self, placed: Floats, tiles: Iterable[int]) -> Iterator[tuple[int, Packed]]:
+        for rows in map(self._tiles.__getitem__, tiles):
+            sums = self._distance.pairwise.table(placed, self._placed[rows]) * self.factor
+            yield rows.start, sums.clip(max=_LARGEST_SQUARE).astype(np.float32)
 
-    def _products(self, placed: Floats) -> Iterator[tuple[int, Packed]]:
+    def _products(self, placed: Floats, tiles: Iterable[int]) -> Iterator[tuple[int, Packed]]:
         with np.errstate(over="ignore", invalid="ignore"):
             packed = self._pack(placed, True)
-        room = np.empty((len(placed), _TILE_ROWS), np.float32)
-        for tile, stored in zip(self._tiles, self._packed, strict=True):
-            yield tile.start, np.matmul(packed, stored, out=room if stored.shape[1] == _TILE_ROWS else None)
+        room = np.empty((len(placed), self._tile_rows), np.float32)
+        for tile in tiles:
+            is_whole = self._packed[tile].shape[1] == self._tile_rows
+            yield self._tiles[tile].start, np.matmul(packed, self._packed[tile], out=room if is_whole else None)
 
 
 class SparseIndex:

@@ -58,6 +58,7 @@ class SelectionReport(NamedTuple):
         return self._columns_table(folds.columns, **figures)
 
     def _columns_table(self, columns: Ints, **figures: Floats) -> Dataset:
-        names = text_column("name", [self.run.header.attributes[column].name for column in columns])
+        header = self.run.selection.chosen_from(self.run.header)
+        names = text_column("name", [header.attributes[column].name for column in columns])
         others = [(Attribute(name), values) for name, values in figures.items()]
         return Dataset.from_columns("selection", [(Attribute("column"), columns + 1), names, *others])

@@ -2,9 +2,22 @@
 
 EVALUATORS = {
     "weka.attributeSelection.CfsSubsetEval": "cfs",
-    "weka.attributeSelection.InfoGainAttributeEval": "info_gain",
+    "weka.attributeSelection.ChiSquaredAttributeEval": "contingency",
+    "weka.attributeSelection.ClassifierSubsetEval": "wrapper",
+    "weka.attributeSelection.CorrelationAttributeEval": "correlation",
+    "weka.attributeSelection.GainRatioAttributeEval": "contingency",
+    "weka.attributeSelection.InfoGainAttributeEval": "contingency",
+    "weka.attributeSelection.OneRAttributeEval": "wrapper",
+    "weka.attributeSelection.PrincipalComponents": "components",
+    "weka.attributeSelection.ReliefFAttributeEval": "relief",
+    "weka.attributeSelection.SymmetricalUncertAttributeEval": "contingency",
+    "weka.attributeSelection.WrapperSubsetEval": "wrapper",
 }
 
-SEARCHES = {"weka.attributeSelection.BestFirst": "best_first", "weka.attributeSelection.Ranker": "ranker"}
+SEARCHES = {
+    "weka.attributeSelection.BestFirst": "best_first",
+    "weka.attributeSelection.GreedyStepwise": "greedy",
+    "weka.attributeSelection.Ranker": "ranker",
+}
 
 FILTERS = {"weka.filters.supervised.attribute.AttributeSelection": "filter"}

@@ -8,7 +8,7 @@ from wekalike.core.numbers import field
 from wekalike.core.numerics.arrays import Bools, Floats, Ints
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.options.declarations import choice, columns, integer
-from wekalike.selection.contract import FittedEvaluator, Search, Selection, candidates
+from wekalike.selection.contract import FittedEvaluator, Search, Selection, candidates, flipped
 
 _WORTH_A_COLUMN = 1e-5
 
@@ -45,7 +45,7 @@ class BestFirst(Search):
             "Search direction: " + self.direction.replace("both", "bi-directional"),
             f"Stale search after {self.patience} node expansions",
             f"Total number of subsets evaluated: {counter.count}",
-            f"Merit of best subset found: {field(merit, 8, 3)}",
+            f"Merit of best subset found: {field(abs(merit), 8, 3)}",
         ]
         facts = {"merit": merit, "subsets_evaluated": counter.count}
         return Selection(np.flatnonzero(evaluator.completed(best)), evaluator.scores, None, lines, facts)
@@ -53,22 +53,22 @@ class BestFirst(Search):
     def _search(
         self, evaluator: FittedEvaluator, allowed: Bools, start: Bools, counter: "_SubsetCounter"
     ) -> tuple[Bools, float]:
-        best, (best_merit, _) = start, evaluator.neighbour_merits(start)
+        best, (best_merit, _) = start, evaluator.neighbour_merits(start, np.zeros_like(start))
         queue, stale = [(best_merit, start)], 0
         moves = {"forward": [True], "backward": [False], "both": [True, False]}[self.direction]
         with progress("Searching subsets", len(allowed)) as step:
             while queue and stale < self.patience:
                 _, members = queue.pop(0)
-                _, merits = evaluator.neighbour_merits(members)
+                _, merits = evaluator.neighbour_merits(members, allowed & np.isin(~members, moves))
                 stale += 1
                 for adds in moves:
                     tried = np.flatnonzero(allowed & (members != adds))
                     counter.visit(members, tried)
                     smaller = not adds and members.sum() - 1 < best.sum()
                     if (winner := _winner(merits, tried, best_merit, adds, smaller)) is not None:
-                        best, best_merit, stale = _flipped(members, winner), float(merits[winner]), 0
+                        best, best_merit, stale = flipped(members, winner), float(merits[winner]), 0
                     leaders = tried[np.argsort(-merits[tried], kind="stable")[: self.patience]].tolist()
-                    queue += [(merits[column], _flipped(members, column)) for column in leaders]
+                    queue += [(merits[column], flipped(members, column)) for column in leaders]
                     queue = sorted(queue, key=lambda entry: -entry[0])[: self.patience]
                 step.advance()
         return best, best_merit
@@ -81,12 +81,6 @@ def _winner(merits: Floats, tried: Ints, best: float, adds: bool, wins_ties: boo
         if merits[column] - best > _WORTH_A_COLUMN * adds or (wins_ties and merits[column] == best):
             winner, best, wins_ties = column, merits[column], False
     return winner
-
-
-def _flipped(members: Bools, column: int) -> Bools:
-    changed = members.copy()
-    changed[column] = not changed[column]
-    return changed
 
 
 class _SubsetCounter:

@@ -40,8 +40,7 @@ class CfsSubsetEval(Evaluator):
         columns = LabelColumns(data.labelled())
 
         def uncertainty_with(other: int) -> Floats:
-            gains, entropies = columns.shared_with(other, missing_apart=self.missing_apart, shares_from_complete=False)
-            return np.divide(2 * gains, entropies, out=np.zeros(len(gains)), where=entropies > _NEGLIGIBLE)
+            return columns.shared_with(other, missing_apart=self.missing_apart, shares_from_complete=False).uncertainty
 
         return Correlations(uncertainty_with, data, not self.no_local)
 
@@ -64,7 +63,7 @@ class Correlations(FittedEvaluator):
         self._members = np.zeros(len(with_class), bool)
         self._with_members = np.zeros(len(with_class))
 
-    def neighbour_merits(self, members: Bools) -> tuple[float, Floats]:
+    def neighbour_merits(self, members: Bools, wanted: Bools) -> tuple[float, Floats]:
         changed = np.flatnonzero(members != self._members).tolist()
         require_memory(4 * len(changed) * len(members), "Correlating every pair of columns", "Search forwards: -D 1.")
         with progress("Correlating columns", len(changed)) as step:

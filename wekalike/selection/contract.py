@@ -11,16 +11,21 @@ from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import DataError, UsageError
 from wekalike.core.numerics.arrays import Bools, Floats, Ints
 from wekalike.core.schemes.contract import Learner
+from wekalike.core.schemes.model import FittedFilter
 from wekalike.core.schemes.scheme import Scheme, parse_scheme
+from wekalike.filters.chain import Chain
+from wekalike.filters.columns.remove import KeptColumns
 
 
 class FittedEvaluator(ABC):
     """What an evaluator has learnt about some data. Arrays have a place for every column, class and text too."""
 
-    scores: Floats  # of each column alone
+    scores: Floats  # of each column alone, or NaN if only subsets are judged
+    details = "\n"  # what Weka prints between the evaluator's options and the result
+    transform: FittedFilter | None = None  # makes the columns that are scored, if they are not the data's own
 
-    def neighbour_merits(self, members: Bools) -> tuple[float, Floats]:
-        """The merit of a subset, and its merit with each column put in or taken out."""
+    def neighbour_merits(self, members: Bools, wanted: Bools) -> tuple[float, Floats]:
+        """The merit of a subset, and its merit with each `wanted` column put in or taken out."""
         raise NotImplementedError
 
     def completed(self, members: Bools) -> Bools:
@@ -28,16 +33,22 @@ class FittedEvaluator(ABC):
         return members
 
 
+class ColumnScores(FittedEvaluator):
+    def __init__(self, scores: Floats, details: str = "\n", transform: FittedFilter | None = None) -> None:
+        self.scores, self.details, self.transform = scores, details, transform
+
+
 class Evaluator(Learner):
     title: ClassVar[str]
     judges_subsets: ClassVar[bool] = False
+    is_supervised: ClassVar[bool] = True
 
     @abstractmethod
     def fit(self, data: Dataset) -> FittedEvaluator: ...
 
-    @abstractmethod
     def describe(self) -> list[str]:
         """Weka's lines about the options."""
+        return []
 
 
 class Selection(NamedTuple):
@@ -46,6 +57,19 @@ class Selection(NamedTuple):
     ranking: Ints | None  # every column that was ranked, best first
     description: list[str]  # Weka's lines about the search
     facts: dict[str, Any]
+    details: str = "\n"
+    transform: FittedFilter | None = None
+
+    def chosen_from(self, header: Header) -> Header:
+        """The columns that the numbers here refer to."""
+        return self.transform.output(header) if self.transform else header
+
+    def reduction(self, header: Header, *, keeps_text: bool = True) -> FittedFilter:
+        """The filter that leaves the chosen columns, then any text, and then the class."""
+        header = self.chosen_from(header)
+        text = sorted(header.text_columns - {header.class_index}) if keeps_text else []
+        kept = KeptColumns(np.array([*self.columns.tolist(), *text, header.target_index], np.int64))
+        return Chain((self.transform, kept)) if self.transform else kept
 
 
 class Search(Scheme, ABC):
@@ -58,6 +82,12 @@ class Search(Scheme, ABC):
 def candidates(header: Header) -> Bools:
     """The columns that can be chosen: all but the class and text."""
     return np.array([not a.is_string and i != header.class_index for i, a in enumerate(header.attributes)], bool)
+
+
+def flipped(members: Bools, column: int) -> Bools:
+    changed = members.copy()
+    changed[column] = not changed[column]
+    return changed
 
 
 def search_for(evaluator: Evaluator, search: Search | None) -> Search:
@@ -75,4 +105,6 @@ def select(evaluator: Evaluator, search: Search, data: Dataset) -> Selection:
     evaluator.check_data(data)
     if not data.weights[~np.isnan(data.targets())].any():
         raise DataError(f"{evaluator.name} has no rows with a known class. Check the file, and -c if you gave it.")
-    return search.run(evaluator.fit(data), data.header)
+    fitted = evaluator.fit(data)
+    found = search.run(fitted, fitted.transform.output(data.header) if fitted.transform else data.header)
+    return found._replace(details=fitted.details, transform=fitted.transform)

@@ -1,11 +1,9 @@
 """Attribute selection as a filter."""
 
-import numpy as np
-
 from wekalike.core.data import Dataset
 from wekalike.core.schemes.contract import Accepts, Filter
+from wekalike.core.schemes.model import FittedFilter
 from wekalike.core.schemes.scheme import nested
-from wekalike.filters.columns.remove import KeptColumns
 from wekalike.selection.contract import Evaluator, Search, search_for, select
 
 
@@ -30,9 +28,7 @@ class AttributeSelection(Filter):
     def check_data(self, data: Dataset) -> None:
         self.evaluator.check_data(data)
 
-    def train(self, data: Dataset) -> KeptColumns:
+    def train(self, data: Dataset) -> FittedFilter:
         if data.header.class_index is None:
             data = data.with_class(len(data.attributes) - 1)
-        chosen = select(self.evaluator, search_for(self.evaluator, self.search), data).columns.tolist()
-        text = [i for i in data.header.inputs if data.attributes[i].is_string]
-        return KeptColumns(np.array([*chosen, *text, data.header.target_index], np.int64))
+        return select(self.evaluator, search_for(self.evaluator, self.search), data).reduction(data.header)

@@ -1,5 +1,7 @@
 """Columns of labels, stored so that one can be tabulated against all the others quickly."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from wekalike.core.data import Dataset
@@ -12,6 +14,28 @@ from wekalike.filters.columns.supervised_discretize import SupervisedDiscretize
 from wekalike.selection.table_loops import shared_information
 
 _BLOCK_ENTRIES = 2_000_000
+
+
+class Association(NamedTuple):
+    """How each column goes with one other. Entropies and gains are in bits."""
+
+    gain: Floats
+    own_entropy: Floats
+    other_entropy: Floats
+    chi_squared: Floats
+
+    @property
+    def uncertainty(self) -> Floats:
+        """The symmetrical uncertainty."""
+        return _share(2 * self.gain, self.own_entropy + self.other_entropy)
+
+    @property
+    def gain_ratio(self) -> Floats:
+        return _share(self.gain, self.own_entropy)
+
+
+def _share(gains: Floats, entropies: Floats) -> Floats:
+    return np.divide(gains, entropies, out=np.zeros(len(gains)), where=entropies > 1e-6)
 
 
 class LabelColumns:
@@ -47,24 +71,23 @@ class LabelColumns:
             self._rows[entries] = np.nonzero(stored)[1]
             self._codes[entries] = _codes(values, flattened[part, None], sizes[part, None])[stored]
 
-    def shared_with(self, other: int, *, missing_apart: bool, shares_from_complete: bool) -> tuple[Floats, Floats]:
-        """For each other column, the bits that it shares with `other`, and the sum of the two entropies."""
+    def shared_with(self, other: int, *, missing_apart: bool, shares_from_complete: bool) -> Association:
         sizes, width = self._sizes.copy(), int(self._sizes[other])
         sizes[other] = 0
         entries, codes = slice(*self._starts[other : other + 2]), np.zeros(len(self._weights), np.int32)
         codes[self._rows[entries]] = self._codes[entries]
         totals = np.bincount(codes, self._weights, width)
-        gains, entropies = np.zeros((2, len(sizes)))
+        figures = np.zeros((len(sizes), len(Association._fields)))
 
         def tabulate(part: slice) -> None:
             room = (int(sizes[part].max()) + 1) * (width + 1)
             require_memory(8 * room, "A table of two columns' labels", "Leave out columns of ids with --ignore.")
             own = self._starts[part.start : part.stop + 1], self._rows, self._codes, sizes[part]
             rule = not missing_apart, shares_from_complete
-            shared_information(*own, codes, totals, self._weights, *rule, np.empty(room), gains[part], entropies[part])
+            shared_information(*own, codes, totals, self._weights, *rule, np.empty(room), figures[part])
 
         parallel_map(tabulate, blocks(len(sizes), _BLOCK_ENTRIES * len(sizes) // (len(self._rows) + 1) + 1))
-        return gains, entropies
+        return Association(*figures.T.copy())
 
 
 def _codes(values: Floats, flattened: Bools, sizes: Ints) -> SmallInts:

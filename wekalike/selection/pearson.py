@@ -1,5 +1,6 @@
-"""Correlations between columns of numbers or labels, for a numeric class."""
+"""Correlations between columns of numbers or labels."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -20,13 +21,14 @@ class PearsonColumns:
         attributes = tuple(Attribute(a.name) if a.is_nominal and not a.labels else a for a in data.attributes)
         data = data.with_header(attributes=attributes)
         counts = np.array([len(a.labels) if a.is_nominal else 1 for a in data.attributes], np.int64)
-        self._starts = starts_of(counts)
+        self.starts = starts_of(counts)
         self._is_label = np.repeat([attribute.is_nominal for attribute in data.attributes], counts)
         _, data = fit_chain([ReplaceMissingValues(), NominalToBinary(all_labels=True)], data)
         self._shares = data.weights / data.weights.sum()
         sums, cells = column_sums(data), data.cells
         self._varies = (sums.low < sums.high) & np.array([not attribute.is_string for attribute in data.attributes])
         self._means, self._data = sums.mean, data
+        self.shares = np.where(self._is_label, self._means, 1)  # of each number or label in its column
         if isinstance(cells, SparseRows):
             self._rows: Rows = replace(cells, values=np.nan_to_num(cells.values))
             shares, gaps = self._shares[cells.entry_rows()], np.nan_to_num(cells.values) - self._means[cells.columns]
@@ -39,15 +41,24 @@ class PearsonColumns:
         self._deviations = np.where(self._varies, np.sqrt(variances), np.inf)
 
     def correlations_with(self, other: int) -> Floats:
-        """The size of each column's correlation with `other`. 0 for a constant."""
-        total = np.zeros(len(self._means))
-        shares = np.where(self._is_label, self._means, 1)
-        for part in range(self._starts[other], self._starts[other + 1]):
-            if self._varies[part]:
-                covariances = self._covariances((self._data.column(part) - self._means[part]) * self._shares)
-                together = shares * shares[part] + covariances * (self._is_label & self._is_label[part])
-                total += together * np.abs(covariances) / self._deviations / self._deviations[part]
-        return np.add.reduceat(total, self._starts[:-1])
+        """The size of each column's correlation with `other`, as CfsSubsetEval weighs it. 0 for a constant."""
+        total = np.zeros(len(self.shares))
+        for part, covariances in self._covariances(other):
+            together = self.shares * self.shares[part] + covariances * (self._is_label & self._is_label[part])
+            total += together * np.abs(covariances) / self._deviations / self._deviations[part]
+        return np.add.reduceat(total, self.starts[:-1])
 
-    def _covariances(self, weighted_gaps: Floats) -> Floats:
-        return weighted_gaps @ self._rows - self._data.is_sparse * self._means * weighted_gaps.sum()
+    def indicator_correlations(self, other: int) -> Floats:
+        """For each number and each label, its mean |r| with the parts of `other`. Two numbers keep their sign."""
+        total = np.zeros(len(self.shares))
+        for part, covariances in self._covariances(other):
+            signed = covariances / self._deviations / self._deviations[part]
+            total += self.shares[part] * np.where(self._is_label | self._is_label[part], np.abs(signed), signed)
+        return total
+
+    def _covariances(self, other: int) -> Iterator[tuple[int, Floats]]:
+        """With each part of a column that is not constant."""
+        for part in range(self.starts[other], self.starts[other + 1]):
+            if self._varies[part]:
+                gaps = (self._data.column(part) - self._means[part]) * self._shares
+                yield part, gaps @ self._rows - self._data.is_sparse * self._means * gaps.sum()

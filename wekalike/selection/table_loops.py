@@ -68,10 +68,9 @@ def shared_information(
     spreads: cython.bint,
     from_complete: cython.bint,
     scratch: cython.double[::1],
-    gains: cython.double[::1],
-    entropies: cython.double[::1],
+    figures: cython.double[:, ::1],
 ) -> None:
-    """For each column of a LabelColumns with a size, its gain with the other column, and their summed entropy."""
+    """For each column of a LabelColumns with a size, the fields of its Association with the other column."""
     width: Size = other_totals.shape[0]
     table: cython.p_double = cython.address(scratch[0])
     column: Size
@@ -110,5 +109,12 @@ def shared_information(
                 other -= x_log_x(margins[height + j])
                 summed += margins[height + j]
             other = (other + x_log_x(summed)) / (summed * LN2)
-            gains[column] = other + given / (total * LN2)
-            entropies[column] = other + (own + x_log_x(total)) / (total * LN2)
+            figures[column, 0] = other + given / (total * LN2)
+            figures[column, 1] = (own + x_log_x(total)) / (total * LN2)
+            figures[column, 2] = other
+            for i in range(height - cut):
+                for j in range(width - cut):
+                    expected: cython.double = margins[i] * margins[height + j] / total
+                    if expected > 0:
+                        gap: cython.double = table[i * width + j] - expected
+                        figures[column, 3] += gap * gap / expected

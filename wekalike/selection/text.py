@@ -11,14 +11,16 @@ from wekalike.selection.contract import Evaluator, Selection
 def selection_text(evaluator: Evaluator, selection: Selection, header: Header) -> Iterator[str]:
     yield "\n=== Attribute Selection on all input data ===\n\nSearch Method:\n" + _indented(selection.description)
     kind = "nominal" if header.target.is_nominal else "numeric"
+    role = f"supervised, Class ({kind}): {header.target_index + 1} {header.target.name}"
     yield f"\nAttribute {'Subset ' * evaluator.judges_subsets}Evaluator "
-    yield f"(supervised, Class ({kind}): {header.target_index + 1} {header.target.name}):\n"
-    yield _indented([evaluator.title, *evaluator.describe()])
+    yield f"({role if evaluator.is_supervised else 'unsupervised'}):\n"
+    yield _indented([evaluator.title, *evaluator.describe()]) + selection.details
+    header = selection.chosen_from(header)
     columns = selection.columns.tolist()
     numbers = ",".join(str(column + 1) for column in columns) + f" : {len(columns)}" if columns else ""
     if selection.ranking is not None:
-        yield "\nRanked attributes:\n" + "".join(_ranked_lines(selection, header))
-    yield f"\nSelected attributes: {numbers}\n"
+        yield "Ranked attributes:\n" + "".join(_ranked_lines(selection, header)) + "\n"
+    yield f"Selected attributes: {numbers}\n"
     if selection.ranking is None:
         yield "".join(f"{'':21}{header.attributes[column].name}\n" for column in columns)
 
@@ -42,4 +44,4 @@ def _ranked_lines(selection: Selection, header: Header) -> Iterator[str]:
 
 
 def _indented(lines: list[str]) -> str:
-    return "".join(f"\t{line}\n" for line in lines)
+    return "".join(f"\t{line}\n" if line else "\n" for line in lines)

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.clusterers.centred import check_rows, named_values
+from wekalike.clusterers.centred import SpacedModel, check_rows, named_values
 from wekalike.clusterers.kmeans.text import centroid_table
 from wekalike.core.data import Dataset, Header
 from wekalike.core.numbers import field, full
 from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
-from wekalike.core.schemes.model import ClusterModel, Record, require, require_shape
+from wekalike.core.schemes.model import Record, require, require_shape
 from wekalike.distances.centres import nearest_centres
 from wekalike.distances.functions import Distance, label_counts
 from wekalike.filters.columns.replace_missing import Replacements
@@ -52,7 +52,9 @@ class Comparison(Record, tag="comparison"):
             yield f"{count:5} {field(error, 16, 4)} {field(score, 11, 4)}{chosen}".rstrip()
 
 
-class Centroids(ClusterModel, tag="centroids"):
+class Centroids(SpacedModel, tag="centroids"):
+    blank_lines_after = 2
+
     replacements: Replacements | None
     distance: Distance
     centres: Floats

@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from scipy.stats import chi2_contingency
+from tables import mixed_table
+
+import wekalike
+from wekalike.core.data import Attribute, Dataset
+
+
+def scores(text, data):
+    return wekalike.scheme(text).fit(data).scores
+
+
+def test_chi_squared_is_scipys():
+    data = mixed_table()
+    table = np.histogram2d(data.column(3), data.targets(), 3)[0]
+    assert scores("ChiSquaredAttributeEval", data)[3] == pytest.approx(chi2_contingency(table).statistic)
+
+
+def test_relief_finds_columns_that_matter_only_together_whatever_their_units():
+    x = np.random.default_rng(0).random((300, 4))
+    columns = [(Attribute(f"x{i}"), x[:, i] * 1e-9) for i in range(4)]
+    target = Attribute("y", "nominal", ("a", "b")), (x[:, 0] > 0.5) ^ (x[:, 2] > 0.5)
+    found = scores("ReliefFAttributeEval", Dataset.from_columns("xor", [*columns, target]).with_class(4))
+    assert min(found[[0, 2]]) > 5 * max(abs(found[[1, 3]]))
+
+
+def test_a_constant_class_correlates_with_nothing():
+    data = mixed_table(nominal_class=False)
+    assert not scores("CorrelationAttributeEval", data.with_columns({5: (data.header.target, np.full(90, 5.0))})).any()
+
+
+def test_a_backward_ranking_puts_the_best_columns_first(cli):
+    chosen = cli('select CfsSubsetEval datasets/iris.arff -s "GreedyStepwise -B -R -N 2"').out.splitlines()[-1]
+    assert chosen in ("Selected attributes: 3,4 : 2", "Selected attributes: 4,3 : 2")
+
+
+def test_a_wrapper_selects_by_f_measure(cli):
+    assert "petal" in cli("select WrapperSubsetEval datasets/iris.arff -E f-meas -B J48").out.rpartition("Selected")[2]
+
+
+def test_a_subset_is_tested_on_another_file(cli):
+    line = "select ClassifierSubsetEval datasets/iris.arff -s GreedyStepwise -B J48 "
+    merits = [cli(line + test).out.partition("Merit")[2].splitlines()[0] for test in ("-T", "-H datasets/iris.arff")]
+    assert merits[0] == merits[1]
+
+
+def test_components_can_feed_a_classifier(cli):
+    out = cli('classify J48 datasets/iris.arff --filter "AttributeSelection -E PrincipalComponents"').out
+    assert "-0.581petallength" in out

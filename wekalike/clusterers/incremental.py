@@ -1,0 +1,26 @@
+"""Clusterers that take the rows one at a time, so that their order matters."""
+
+from dataclasses import replace
+from typing import Any
+
+from wekalike.core.options.declarations import declared, flag
+from wekalike.core.schemes.contract import Clusterer
+
+
+class Incremental(Clusterer):
+    """Weka's command line feeds such a clusterer in file order, and its wrappers hand over all the rows at once."""
+
+    force_batch: bool = flag(
+        "-force-batch-training", "Shuffle the rows first. Another seed than the default does so too."
+    )
+
+    @property
+    def shuffles(self) -> bool:
+        return self.force_batch or any(
+            each.name == "seed" and each.default != self.own_seed for each in declared(type(self))
+        )
+
+
+def as_member(scheme: Clusterer) -> Clusterer:
+    change: dict[str, Any] = {"force_batch": True}
+    return replace(scheme, **change) if isinstance(scheme, Incremental) else scheme
