@@ -4,18 +4,17 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import exp, fabs, log
-from cython.cimports.wekalike.classifiers.linear.sums_loops import ordered_line, sum_moments
+from cython.cimports.wekalike.classifiers.linear.sums_loops import dot, ordered_line, sum_moments
 from cython.cimports.wekalike.classifiers.trees.columns_loops import RankedColumns
 from cython.cimports.wekalike.core.numerics.sorting_loops import sort_as_weka
 
 LARGEST_RESPONSE = cython.declare(cython.double, 3)
 DENSE_SHARE = cython.declare(cython.double, 0.3)
 
-# A column that varies among the fitted rows. A dense one has every row, less `origin`; a sparse one those not 0.
+# A column that varies among the fitted rows. A dense one has every row, and a sparse one those not 0.
 Column = cython.struct(
     number=cython.int,
     is_dense=cython.bint,
-    origin=cython.double,
     start=cython.Py_ssize_t,
     fitted=cython.int,
     count=cython.int,
@@ -78,26 +77,21 @@ class LineBooster:
             table.gather(table.inputs[j], cython.address(rows[0]), count, codes, cython.address(spread[0]))
             varies: cython.int = 0
             stored: cython.int = 0
-            total: cython.double = 0
             for i in range(self.fitted):
                 varies |= codes[i] != codes[0]
             if not varies:
                 continue
             for i in range(count):
                 cells[i] = values[codes[i]]
-                stored, total = stored + (cells[i] != 0), total + cells[i]
+                stored += cells[i] != 0
             column: cython.pointer(Column) = self.columns + self.width
-            column[0] = Column(table.inputs[j], True, total / count, start, self.fitted, count)
-            if self.trim and fabs(column.origin) < 1e3 * fabs(cells[0] - column.origin):
-                column.origin = 0  # for Weka's rounding
+            column[0] = Column(table.inputs[j], True, start, self.fitted, count)
             if stored < DENSE_SHARE * count:
-                column.is_dense, column.origin, column.fitted, column.count = False, 0, 0, 0
+                column.is_dense, column.fitted, column.count = False, 0, 0
                 for i in range(count):
                     if cells[i] != 0:
                         cells[column.count], codes[column.count] = cells[i], i
                         column.count, column.fitted = column.count + 1, column.fitted + (i < self.fitted)
-            for i in range(column.count):
-                cells[i] -= column.origin
             start, self.width = start + column.count, self.width + 1
         self.work = (start + 30.0 * count) * self.class_count
 
@@ -247,30 +241,42 @@ class LineBooster:
     @cython.nogil
     @cython.exceptval(check=False)
     def fit_line(self, line: cython.pointer(Line), total: cython.double) -> cython.bint:
-        """The first line with the least squared error. False if no column has any weighted spread."""
+        """The first line with the least squared error. False if no column has any weighted spread.
+
+        Sums are taken about the heaviest row, so that they do not cancel when it has nearly all the weight.
+        """
         weights: cython.p_double = cython.address(self.working[0])
         pulls: cython.p_double = cython.address(self.responses[0])
         sums = cython.declare(cython.double[3])
         scale: cython.double = 1 / total
-        mean: cython.double = 0
-        drift: cython.double = 0
+        heaviest: cython.Py_ssize_t = 0
+        most: cython.double = 0
         best: cython.double = -1
+        varies: cython.int = 0
         i: cython.Py_ssize_t
         for i in range(self.fitted):
             weights[i] *= scale
-            mean += weights[i] * pulls[i]
+            if weights[i] > most:
+                heaviest, most = i, weights[i]
+        level: cython.double = pulls[heaviest]
         for i in range(self.fitted):
-            pulls[i] = weights[i] * (pulls[i] - mean)
-            drift += pulls[i]
+            pulls[i] -= level
+            varies |= pulls[i] != 0
+        rise: cython.double = dot(weights, pulls, self.fitted)
+        for i in range(self.fitted):
+            pulls[i] = weights[i] * (pulls[i] - rise)
         for i in range(self.width):
             column: cython.pointer(Column) = self.columns + i
+            values: cython.p_double = cython.address(self.values[column.start])
             places: cython.p_int = cython.NULL if column.is_dense else cython.address(self.places[column.start])
-            sum_moments(cython.address(self.values[column.start]), places, column.fitted, weights, pulls, sums)
+            origin: cython.double = values[heaviest] if column.is_dense else 0
+            sum_moments(values, origin, places, column.fitted, weights, pulls, sums)
             spread: cython.double = sums[1] - sums[0] * sums[0]
-            product: cython.double = sums[2] - sums[0] * drift
-            if spread > 1e-12 * sums[1] + 1e-290 and product / spread * product > best * (1 + 1e-10):
-                best = product / spread * product
-                line[0] = Line(i, product / spread, mean - product / spread * sums[0])
+            if spread > 1e-12 * sums[1] + 1e-290 and sums[2] / spread * sums[2] > best * (1 + 1e-10):
+                best = sums[2] / spread * sums[2]
+                line[0] = Line(i, sums[2] / spread, level + rise - sums[2] / spread * (origin + sums[0]))
+                if not varies:
+                    break
         return best >= 0
 
     @cython.cfunc
@@ -300,9 +306,7 @@ class LineBooster:
         for c in range(self.class_count):
             line: Line = self.lines[c]
             self.slopes[c, line.place] += line.slope * (size - 1) / size
-            self.slopes[c, self.width] += (
-                (line.level - line.slope * self.columns[line.place].origin) * (size - 1) / size
-            )
+            self.slopes[c, self.width] += line.level * (size - 1) / size
             self.evaluate(line, outputs + c * count)
             for i in range(count):
                 totals[i] = outputs[c * count + i] + (totals[i] if c else 0)

@@ -18,25 +18,27 @@ def dot(left, right, count):
     return total
 
 
-def sum_moments(values, places, count, weights, pulls, sums):
-    """Σwx, Σwx² and Σ pull·x. Dense values, which have no `places`, are summed in four lanes."""
+def sum_moments(values, origin, places, count, weights, pulls, sums):
+    """Σwx, Σwx² and Σ pull·x. With no `places`, x is a value less `origin`, and there are four lanes."""
     lanes = cython.declare(cython.double[12], [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0])
     whole: cython.Py_ssize_t = 0 if places else count // 4
     i: cython.Py_ssize_t
     lane: cython.Py_ssize_t
     for i in range(whole):
         for lane in range(4):
-            part: cython.double = weights[4 * i + lane] * values[4 * i + lane]
+            value: cython.double = values[4 * i + lane] - origin
+            part: cython.double = weights[4 * i + lane] * value
             lanes[lane] += part
-            lanes[4 + lane] += part * values[4 * i + lane]
-            lanes[8 + lane] += pulls[4 * i + lane] * values[4 * i + lane]
+            lanes[4 + lane] += part * value
+            lanes[8 + lane] += pulls[4 * i + lane] * value
     first: cython.double = 0
     second: cython.double = 0
     third: cython.double = 0
     for i in range(4 * whole, count):
         row: cython.Py_ssize_t = places[i] if places else i
-        part = weights[row] * values[i]
-        first, second, third = first + part, second + part * values[i], third + pulls[row] * values[i]
+        value = values[i] - origin
+        part = weights[row] * value
+        first, second, third = first + part, second + part * value, third + pulls[row] * value
     sums[0], sums[1], sums[2] = first, second, third
     for i in range(12):
         sums[i // 4] += lanes[i]

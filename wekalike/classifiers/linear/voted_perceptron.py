@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Self
 
 import numpy as np
 
@@ -38,6 +39,10 @@ class VotedPerceptron(Classifier):
     exponent: float = real("-E", 1.0, "The power of the polynomial kernel.", low=0, high=1000)
     seed: int = integer("-S", 1, "The seed that shuffles the rows.")
     most_mistakes: int = integer("-M", 10000, "Stop after this many mistakes.", low=1)
+
+    def reseeded(self, draw: Callable[[], int], *, keep_chosen: bool = False) -> Self:
+        """As in Weka, an outer scheme leaves this seed alone."""
+        return self
 
     def accepts(self) -> Accepts:
         return Accepts(numeric_class=False, many_classes=False, weights=False)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Self
+
 import numpy as np
 
 from wekalike.classifiers.rules.ripper import Ripper, Test
@@ -41,6 +44,10 @@ class JRip(Classifier):
     def check(self) -> None:
         if self.pruning_folds == 1 and not self.unpruned:
             raise UsageError("-F 1 would keep every row for pruning, and none to learn from. Use 2 or more, or -P.")
+
+    def reseeded(self, draw: Callable[[], int], *, keep_chosen: bool = False) -> Self:
+        """As in Weka, an outer scheme leaves this seed alone."""
+        return self
 
     def accepts(self) -> Accepts:
         return Accepts(numeric_class=False)
