@@ -6,7 +6,7 @@ import pytest
 def forecast_rows(cli, workdir, times, options="", code=0):
     lines = [f"{time},{10 + 2 * step}" for step, time in enumerate(times)]
     (workdir / "s.csv").write_text("\n".join(["when,y", *lines]) + "\n")
-    outcome = cli(f"forecast LinearRegression s.csv --format csv {options}", code)
+    outcome = cli(f"forecast LinearRegression s.csv --format csv --level none {options}", code)
     return outcome.err if code else [line.split(",") for line in outcome.out.splitlines()[1:]]
 
 
@@ -26,6 +26,9 @@ def test_dates_continue_as_in_pandas(cli, workdir, frequency):
         ([f"2020-{month:02}" for month in range(5, 13)], "", "2021-01"),
         ([f"{year} Q{quarter}" for year in (2020, 2021) for quarter in "1234"], "", "2022-01"),
         (["2020-10-30", "2020-11-30", "2020-12-30", "2021-01-30"], "", "2021-02-28"),
+        (["2020-01-28", "2020-02-03", "2020-03-17", "2020-04-09", "2020-05-30"], "", "2020-06-17"),
+        (["2020-01-02", "2020-01-31", "2020-03-01", "2020-03-30", "2020-05-04"], "", "2020-06-01"),
+        (["2020-01-06", "2020-02-10", "2020-04-20", "2020-05-25"], "", "2020-06-29"),
         (range(1990, 2020, 5), "--time when", "2020"),
         ("abcdef", "", "7"),
         (["2020-01-01"] * 5, "--time none", "6"),
@@ -72,7 +75,7 @@ DAYS = pd.date_range("2020-02-10", periods=30)
 def test_newest_first_files_run_forwards_in_any_spelling(cli, workdir, names, times, following):
     lines = [f"{10 + 2 * step},{time}" for step, time in enumerate(times)]
     (workdir / "s.csv").write_text("\n".join([f"y,{names}", *lines[::-1]]))
-    time, value = cli("forecast LinearRegression s.csv --format csv --horizon 1").out.splitlines()[1].split(",")
+    time, value, *_ = cli("forecast LinearRegression s.csv --format csv --horizon 1").out.splitlines()[1].split(",")
     assert (time, float(value)) == (following, pytest.approx(70))
 
 

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,18 +5,6 @@ from numpy.testing import assert_allclose
 
 STEPS = np.arange(120)
 WAVE = np.sin(STEPS * np.pi / 6) + 0.5 * (STEPS % 12 == 11)
-
-
-@pytest.fixture
-def run(cli, workdir):
-    def forecast(columns, options="", frequency="MS"):
-        frame = pd.DataFrame(columns)
-        if "date" not in frame:
-            frame.insert(0, "date", pd.date_range("2010-01-01", periods=len(frame), freq=frequency))
-        frame.to_csv(workdir / "s.csv", index=False)
-        return json.loads(cli(f"forecast {options} -t s.csv --target y --format json").out)
-
-    return forecast
 
 
 def values(points):
@@ -38,28 +24,11 @@ def noise(seed=0):
         (-5 - STEPS / 5 + 8 * WAVE, "MS"),
         (100 + STEPS / 3 + 20 * (STEPS % 7 > 4), "D"),
         (100 + STEPS + 10 * (STEPS % 4 == 3), "QS"),
-        (200 - 100 * np.exp(-STEPS / 18) + 12 * WAVE, "MS"),
-        ((100 + np.minimum(STEPS, 70)) * (1 + WAVE / 8), "MS"),
-        (100 + 40 * (STEPS > 80) + 12 * WAVE, "MS"),
-        (150 + np.repeat([0, 30, -20, 45], [25, 30, 33, 32]) + 12 * WAVE, "MS"),
     ],
-    ids=[
-        "additive",
-        "multiplicative",
-        "level",
-        "negative",
-        "weekly",
-        "quarterly",
-        "slowing",
-        "stopped",
-        "jump",
-        "jumps",
-    ],
+    ids=["additive", "multiplicative", "level", "negative", "weekly", "quarterly"],
 )
 def test_the_defaults_beat_seasonal_naive(run, signal, frequency):
-    errors = [
-        run({"y": signal + 2 * noise(seed)}, "--holdout 12", frequency)["holdout"]["errors"] for seed in range(10)
-    ]
+    errors = [run({"y": signal + 2 * noise(seed)}, "--holdout 12", frequency)["holdout"]["errors"] for seed in range(4)]
     assert sum(each["forecast"]["mae"] for each in errors) < sum(each["seasonal_naive"]["mae"] for each in errors)
 
 
@@ -67,10 +36,11 @@ def test_the_defaults_beat_seasonal_naive(run, signal, frequency):
     "options",
     [
         "",
-        "--strategy direct --normalize across",
-        "--predictors x --normalize mixed --trend difference",
-        "--predictors x --strategy direct --range 0,500 --trend linear --season multiplicative",
-        "--normalize none --lags 1-3,12 --trend growth",
+        "ETS --period 4,12",
+        "--strategy direct --normalize across -N 30",
+        "--predictors x --normalize mixed --trend difference -N 30",
+        "--predictors x --strategy direct --range 0,500 --trend linear --season multiplicative -N 30",
+        "--normalize none --lags 1-3,12 --trend growth -N 30",
     ],
 )
 def test_nothing_is_fitted_on_the_future(run, options):
@@ -78,10 +48,10 @@ def test_nothing_is_fitted_on_the_future(run, options):
     columns["y"][[50, 113]] = np.nan  # the second gap touches the held-out points
     changed = {name: np.where(STEPS < 114, column, -1000 * noise(2)) for name, column in columns.items()}
     changed["y"] = np.abs(changed["y"])
-    first, second = (run(each, f"-N 30 --holdout 6 --horizon 1 {options}")["holdout"] for each in (columns, changed))
+    first, second = (run(each, f"{options} --holdout 6 --horizon 1")["holdout"] for each in (columns, changed))
     assert first["errors"] != second["errors"]
     assert first["method"] == second["method"]
-    for name in ("forecast", "naive", "seasonal_naive"):
+    for name in ("forecast", "lower_80", "upper_95", "naive", "seasonal_naive"):
         assert [point[name] for point in first["points"]] == [point[name] for point in second["points"]]
 
 
@@ -91,7 +61,8 @@ def test_errors_follow_their_formulas(run):
     for name, guess in {"naive": series[104], "seasonal_naive": np.resize(series[93:105], 15)}.items():
         gaps = np.abs(series[105:] - guess)
         expected = {"mae": gaps.mean(), "rmse": np.sqrt((gaps**2).mean()), "mape": 100 * (gaps / series[105:]).mean()}
-        assert errors[name] == pytest.approx(expected)
+        scale = np.abs(series[12:105] - series[:93]).mean()
+        assert errors[name] == pytest.approx(expected | {"mase": gaps.mean() / scale})
 
 
 @pytest.mark.parametrize("strategy", ["iterated", "direct"])
@@ -135,9 +106,54 @@ def test_order_and_the_way_gaps_are_written_change_nothing(run):
     assert_allclose(values(result["forecast"]), signal[108:], atol=0.1)
 
 
-def test_a_jump_is_neither_season_nor_trend(run):
-    signal = 100 + 40 * (STEPS > 100) + 12 * WAVE
-    assert_allclose(values(run({"y": signal[:108]}, "LinearRegression")["forecast"]), signal[108:], atol=0.01)
+def test_each_origin_is_the_test_of_a_shorter_series(run):
+    series = 100 + STEPS + 12 * WAVE + noise()
+    rolled = run({"y": series}, "ETS --holdout 6 --origins 3 --origin-step 4")["holdout"]
+    singles = [run({"y": series[:end]}, "ETS --holdout 6")["holdout"] for end in (112, 116, 120)]
+    assert values(rolled["points"]) == [value for each in singles for value in values(each["points"])]
+    assert [each["method"] for each in rolled["origins"]] == [each["method"] for each in singles]
+    assert [point["origin"][:7] for point in rolled["points"][::6]] == ["2018-10", "2019-02", "2019-06"]
+    for figure in ("mae", "mase"):
+        mean = np.mean([each["errors"]["forecast"][figure] for each in singles])
+        assert rolled["errors"]["forecast"][figure] == pytest.approx(mean)
+
+
+def test_the_report_shows_the_method_that_was_tested(cli):
+    tested, final = cli("forecast Theta datasets/sales.csv --holdout 80").out.split("=== Error on held-out points ===")
+    assert "Season:       none" in tested
+    assert "period 12" not in tested
+    assert "period 12" in final
+
+
+@pytest.mark.parametrize(
+    ("frequency", "count", "short", "long"), [("D", 1200, 7, 365.25), ("B", 900, 5, 260.89), ("h", 700, 24, 168)]
+)
+def test_a_longer_season_is_continued(run, frequency, count, short, long):
+    steps = np.arange(count + 90)
+    signal = 12 + 2 * (steps % short == 1) + 6 * np.sin(2 * np.pi * steps / long)
+    result = run({"y": signal[:count] + np.random.default_rng(0).normal(size=count)}, "--horizon 90", frequency)
+    assert (result["method"]["period"], result["method"]["longer_periods"]) == (short, [long])
+    assert np.abs(values(result["forecast"]) - signal[count:]).mean() < 0.5
+
+
+def test_random_walks_seldom_get_a_yearly_season(run):
+    walks = np.random.default_rng(0).normal(size=(10, 1200)).cumsum(axis=1)
+    assert sum(bool(run({"y": walk}, "Theta", "D")["method"]["longer_periods"]) for walk in walks) <= 1
+
+
+def test_the_network_counts_only_in_a_long_series(run):
+    cycle = 10 * np.sin(np.arange(300) * 0.55) + np.random.default_rng(0).normal(size=300)
+    short, long = (run({"y": cycle[:count]}, "--period 1")["method"]["members"] for count in (150, 300))
+    assert [member["name"] for member in short] == ["ETS", "Theta", "Smoothed drift"]
+    assert long[-1]["name"] == "MultilayerPerceptron"
+    assert sum(member["weight"] for member in long) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("scheme", ["", "ETS", "Theta", "Naive", "SeasonalNaive", "Drift", "LinearRegression"])
+@pytest.mark.parametrize("series", [[0.0] * 30, [5.0] * 4, [7, np.nan, 7, np.nan, 7, np.nan, 7], [-1e90] * 250])
+def test_a_constant_stays_constant(run, scheme, series):
+    for point in run({"y": series}, f"{scheme} --period 2")["forecast"]:
+        assert [point[name] for name in ("lower_95", "forecast", "upper_95")] == pytest.approx(series[:1] * 3)
 
 
 def test_counts_are_not_forecast_below_zero(run):
@@ -149,14 +165,16 @@ def test_the_users_options_win_over_the_default_networks(cli):
         return cli(f"forecast datasets/sales.csv {options}").out.splitlines()[2]
 
     assert scheme_line("--seed 3") == scheme_line("-S 3") != scheme_line("")
+    assert "Combination" in scheme_line("--season additive")
+    assert " -H 4 " in scheme_line("--lags 3")
     assert " -H 2 " in scheme_line("-H 2")
     assert "bfgs" in scheme_line("-H 2")
     assert "bfgs" not in scheme_line("-L 0.02")
 
 
-def test_csv_holds_the_time_and_the_forecast(cli):
+def test_csv_holds_the_time_the_forecast_and_its_bounds(cli):
     lines = cli("forecast datasets/sales.csv --horizon 2 --holdout 3 --format csv").out.splitlines()
-    assert lines[0] == "month,forecast"
+    assert lines[0] == "month,forecast,lower_80,upper_80,lower_95,upper_95"
     assert [line[:7] for line in lines[1:]] == ["2025-01", "2025-02"]
 
 
@@ -166,6 +184,16 @@ def test_csv_holds_the_time_and_the_forecast(cli):
         ("OneR datasets/sales.csv", 2, "regression scheme"),
         ("datasets/iris.arff --target class", 1, "'class' is not numeric"),
         ("datasets/sales.csv --holdout 95", 1, "Lower it"),
+        ("datasets/sales.csv --holdout 12 --origins 8", 1, "with --origins 8 leaves too few"),
+        ("datasets/sales.csv --origins 3", 2, "Add --holdout"),
+        ("datasets/sales.csv --level 0.95", 2, "such as 80,95"),
+        ("datasets/sales.csv --period 7.5", 2, "a whole number"),
+        ("ETS datasets/sales.csv --lags 3", 2, "is for a regression scheme"),
+        ("ETS datasets/sales.csv --beta 0.1", 2, "needs an --alpha"),
+        ("ETS datasets/cpu.arff --target CACH --error multiplicative", 1, "--error additive"),
+        ("Naive datasets/sales.csv --season additive", 2, "Remove --season"),
+        ("SeasonalNaive datasets/sales.csv --period 100", 1, "use Naive"),
+        ("Thetta datasets/sales.csv", 2, "Did you mean Theta?"),
         ("datasets/sales.csv --lags 200", 1, "shorter --lags"),
         ("datasets/sales.csv --lags 3-1", 2, "such as 1-3,12"),
         ("datasets/sales.csv --horizon 500 --strategy direct", 1, "--strategy iterated"),

@@ -23,12 +23,15 @@ KINDS = {
     ),
     "evaluator": ("EVALUATORS", ["selection"]),
     "search": ("SEARCHES", ["selection"]),
+    "forecaster": ("FORECASTERS", ["forecasting"]),
     "kernel": ("KERNELS", ["classifiers.svm"]),
     "optimizer": ("OPTIMIZERS", ["classifiers.svm"]),
     "distance": ("DISTANCES", ["distances"]),
     "neighbour search": ("NEIGHBOUR_SEARCHES", ["classifiers.lazy"]),
     "prediction format": ("PREDICTION_FORMATS", ["reports"]),
 }
+# What a command that takes schemes of several kinds calls them.
+_JOINT_KINDS = {"forecasting scheme": ("forecaster", "classifier")}
 
 COMMAND_FOR_KIND = {
     "classifier": "classify",
@@ -36,6 +39,7 @@ COMMAND_FOR_KIND = {
     "associator": "associate",
     "filter": "filter",
     "evaluator": "select",
+    "forecaster": "forecast",
 }
 
 
@@ -61,8 +65,8 @@ class Entry(NamedTuple):
 
 @cache
 def entries(kind: str | None = None) -> tuple[Entry, ...]:
-    if kind is None:
-        return tuple(entry for each_kind in KINDS for entry in entries(each_kind))
+    if kind is None or kind in _JOINT_KINDS:
+        return tuple(entry for each_kind in (_JOINT_KINDS[kind] if kind else KINDS) for entry in entries(each_kind))
     (table, packages), found = KINDS[kind], []
     for package in packages:
         for full_name, place in vars(import_module(f"wekalike.{package}"))[table].items():

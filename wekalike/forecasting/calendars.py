@@ -10,6 +10,7 @@ from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.formats.text.dates import DAY
 
 _WEEK = 7 * DAY
+_WEEKS_IN_YEAR = 365.25 / 7
 _UNITS = {"week": _WEEK, "day": DAY, "hour": 3_600_000, "minute": 60_000, "second": 1000}
 _MOST_DRIFT = 0.25  # of a step: a reading that comes a little early or late keeps its place
 
@@ -18,11 +19,11 @@ class Calendar(NamedTuple):
     places: Ints  # of the given times, counted in steps from the first
     times_at: Callable[[Ints], Floats]
     step: str
-    period: int  # the steps in the season that such data usually has, or 1
+    periods: tuple[float, ...] = (1,)  # the steps in each season that such data usually has, the shortest first
 
 
 def counting(count: int) -> Calendar:
-    return Calendar(np.arange(count), lambda places: (places + 1).astype(np.float64), "1 row", 1)
+    return Calendar(np.arange(count), lambda places: (places + 1).astype(np.float64), "1 row")
 
 
 def of_numbers(times: Floats) -> Calendar | None:
@@ -32,12 +33,12 @@ def of_numbers(times: Floats) -> Calendar | None:
     places = np.rint(exact.clip(max=2**53)).astype(np.int64)
     if np.abs(exact - places).max() > _MOST_DRIFT or not np.diff(places).all():
         return None
-    return Calendar(places, lambda later: np.round(times[-1] + (later - places[-1]) * step, 10), plain(step), 1)
+    return Calendar(places, lambda later: np.round(times[-1] + (later - places[-1]) * step, 10), plain(step))
 
 
 def of_dates(times: Floats) -> Calendar | None:
     step = _usual_gap(times)
-    if step >= 28 * DAY and (monthly := _of_months(times)):
+    if times[-1] - times[0] >= 20 * DAY * (len(times) - 1) and (monthly := _of_months(times)):
         return monthly
     if DAY % step == 0 and not ((times - times[0]) % step).any() and (opening := _of_opening_times(times, step)):
         return opening
@@ -48,10 +49,18 @@ def of_dates(times: Floats) -> Calendar | None:
     places = np.rint(exact).astype(np.int64)
     if np.abs(exact - places).max() > _MOST_DRIFT or not np.diff(places).all():
         return None
-    period = 52 if step == _WEEK else 26 if step == 2 * _WEEK else 13 if step == 4 * _WEEK else 1
-    if step <= DAY:
-        period = 7 if step == DAY else DAY // step if DAY % step == 0 else 1
-    return Calendar(places, lambda later: times[-1] + (later - places[-1]) * float(step), _span(step), period)
+    periods: tuple[float, ...] = ({_WEEK: 52, 2 * _WEEK: 26, 4 * _WEEK: 13}.get(step, 1),)
+    if DAY % step == 0:
+        periods = _daily_periods(DAY // step, 7)
+    return Calendar(places, lambda later: times[-1] + (later - places[-1]) * float(step), _span(step), periods)
+
+
+def _daily_periods(times_a_day: int, days_a_week: int) -> tuple[float, ...]:
+    """The steps in a day, a week and a year, where those are more than one."""
+    week = times_a_day * days_a_week
+    if week == 1:
+        return (52,)
+    return (*(period for period in dict.fromkeys((times_a_day, week)) if period > 1), round(week * _WEEKS_IN_YEAR, 2))
 
 
 def _is_round(number: float) -> bool:
@@ -75,9 +84,13 @@ def _counted(count: int, unit: str) -> str:
 
 
 def _of_months(times: Floats) -> Calendar | None:
+    """One time in each month, or one near each turn of the month."""
     days = (times // DAY).astype(np.int64)
-    months = days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
-    if not np.diff(months).all():
+    for shift in (0, 15):
+        months = (days + shift).astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+        if np.diff(months).all():
+            break
+    else:
         return None
 
     def first_day(month: Ints) -> Ints:
@@ -86,22 +99,25 @@ def _of_months(times: Floats) -> Calendar | None:
     def working_day(day: Ints, roll: str) -> Ints:
         return np.busday_offset(day.astype("datetime64[D]"), 0, roll).astype(np.int64)  # type: ignore[call-overload]
 
-    usual = np.bincount(days - first_day(months)).argmax()
+    offsets = days - first_day(months)
+    counts = np.bincount(offsets + shift)
+    usual = counts.argmax() - shift if 2 * counts.max() > len(days) else np.sort(offsets)[len(days) // 2]
     rules: list[Callable[[Ints], Ints]] = [
         lambda month: first_day(month + 1) - 1,
         lambda month: np.minimum(first_day(month) + usual, first_day(month + 1) - 1),
         lambda month: working_day(first_day(month + 1) - 1, "backward"),
         lambda month: working_day(first_day(month), "forward"),
     ]
-    rule = max(rules, key=lambda each: np.count_nonzero(each(months) == days))
-    if (rule(months) != days).any() and not np.ptp(np.diff(days)):
+    hits, gaps = [np.count_nonzero(each(months) == days) for each in rules], np.diff(days)
+    if max(hits) < len(days) and gaps.min() >= 14 and not (gaps % gaps.min()).any():
         return None  # such as every four weeks
+    rule = rules[hits.index(max(hits)) if 2 * max(hits) > len(days) else 1]
     step = int(np.gcd.reduce(np.diff(months)))
     return Calendar(
         (months - months[0]) // step,
         lambda places: rule(months[0] + places * step) * float(DAY) + times[-1] % DAY,
         _counted(step // 12, "year") if step % 12 == 0 else _counted(step, "month"),
-        12 // step if 12 % step == 0 else 1,
+        (12 // step if 12 % step == 0 else 1,),
     )
 
 
@@ -126,5 +142,4 @@ def _of_opening_times(times: Floats, step: float) -> Calendar | None:
 
     names = [_span(step), f"{len(hours)} times a day" * (1 < len(hours) < DAY / step)]
     names.append(f"{sum(week)} days a week" * (not all(week)))
-    period = len(hours) if len(hours) > 1 else sum(week)
-    return Calendar(places - places[0], times_at, ", ".join(filter(None, names)), period)
+    return Calendar(places - places[0], times_at, ", ".join(filter(None, names)), _daily_periods(len(hours), sum(week)))

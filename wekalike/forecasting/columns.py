@@ -8,7 +8,7 @@ import numpy as np
 from wekalike.core.data import Dataset
 from wekalike.core.data.labels import recode
 from wekalike.core.errors import DataError, UsageError, excerpt, listing
-from wekalike.forecasting.settings import Forecasting
+from wekalike.forecasting.settings import ForecastSettings, Lagging
 from wekalike.forecasting.timeline import StrayCell, Timeline, find_time
 
 _NUMBER = re.compile(r"[-+]?[$€£]?(?:\d[\d,.]*|\.\d+)(?:[eE][-+]?\d+)?%?")
@@ -18,29 +18,34 @@ class SeriesColumns(NamedTuple):
     timeline: Timeline | None
     channels: list[int]  # the target, and then the lagged predictors
     known: list[int]
+    keys: list[int]  # they tell the series apart
 
 
-def find_columns(data: Dataset, settings: Forecasting) -> SeriesColumns:
+def find_columns(data: Dataset, settings: ForecastSettings, lagging: Lagging) -> SeriesColumns:
     header = data.header
-    predictors, known = (header.find_columns(each or "") for each in (settings.predictors, settings.known))
+    predictors, known, keys = (
+        header.find_columns(each or "") for each in (lagging.predictors, lagging.known, settings.by)
+    )
     named = [header.find_column(settings.target)] if settings.target else []
-    timeline = find_time(data, settings.time, named)
+    timeline = find_time(data, settings.time, [*named, *keys], bool(keys))
     times = timeline.columns if timeline else []
-    target = named[0] if named else _default_target(data, times, [*predictors, *known])
+    target = named[0] if named else _default_target(data, [*times, *keys], [*predictors, *known])
     if target in times or target in known:
         raise UsageError(f"'{header.names[target]}' is the target, so it cannot be --time or --known. Change one.")
+    for index in set(keys) & {target, *times, *predictors, *known}:
+        raise UsageError(f"'{header.names[index]}' is in --by, so it cannot have another part too. Change one.")
     channels = [target, *(i for i in predictors if i not in (target, *times, *known))]
     for index in channels:
         if header.attributes[index].kind != "numeric":
             _refuse_stray_text(data, index)
             way = "Name another --target" if index == target else "Give it as --known"
             raise DataError(f"'{header.names[index]}' is not numeric. {way}, or read it as numbers with --numeric.")
-    return SeriesColumns(timeline, channels, known)
+    return SeriesColumns(timeline, channels, known, keys)
 
 
-def _default_target(data: Dataset, times: list[int], inputs: list[int]) -> int:
+def _default_target(data: Dataset, taken: list[int], inputs: list[int]) -> int:
     names = data.header.names
-    others = [i for i in range(len(names)) if i not in times]
+    others = [i for i in range(len(names)) if i not in taken]
     for index in others:
         if index not in inputs:
             _refuse_stray_text(data, index, " To forecast another column, name it with --target.")

@@ -1,5 +1,6 @@
 """A regression scheme trained on a series' earlier values, and run forwards."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,15 @@ from wekalike.core.errors import DataError
 from wekalike.core.limits import require_memory
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Bools, Floats, Ints
+from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.parallel.threads import parallel_map
 from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.model import ClassifierModel
+from wekalike.evaluation.folds import cross_validation_folds
 
 _MOST_ROWS_FOR_LAGS = 20_000
 _MOST_CONSECUTIVE_LAGS = 25
+_SIMULATED_PATHS = 200
 
 
 def choose_lags(channels: Floats, period: int) -> Ints:
@@ -47,9 +51,20 @@ class Inputs(NamedTuple):
     limits: tuple[float, float] | None  # the centre and half the width of the target's given range
 
 
+class _Fitted(NamedTuple):
+    model: ClassifierModel
+    error: float  # the root mean square on rows that it did not learn from
+
+
 class LaggedRegression:
-    def __init__(self, scheme: Classifier, inputs: Inputs) -> None:
+    """Its forecasts have a row for each path. The first path is the forecast itself.
+
+    If it `simulates`, further paths are pushed up or down at each step by the size of the scheme's errors.
+    """
+
+    def __init__(self, scheme: Classifier, inputs: Inputs, simulates: bool) -> None:
         self._scheme, self._inputs = scheme, inputs
+        self._path_count, self._random = 1 + _SIMULATED_PATHS * simulates, JavaRandom(1)
         channels, known = inputs.channels, inputs.known
         self._centres, self._spreads = _centres_and_spreads(channels)
         if inputs.normalization == "none":
@@ -67,9 +82,8 @@ class LaggedRegression:
             ]
         self._header = Header("lags", (*attributes, Attribute(f"{inputs.names[0]}[next]")), len(attributes))
 
-    def _rows(self, channels: Floats, steps: Ints, ahead: int) -> tuple[Floats, Floats, Floats]:
+    def _rows(self, windows: Floats, steps: Ints, ahead: int) -> tuple[Floats, Floats, Floats]:
         """The inputs at these steps with room for the class, and each step's centre and spread for each channel."""
-        windows = channels[steps[:, None] - self._inputs.lags]
         centres, spreads = (np.tile(each, (len(steps), 1)) for each in (self._centres, self._spreads))
         if self._inputs.normalization in ("across", "mixed"):
             shared = slice(None) if self._inputs.normalization == "across" else slice(1)
@@ -80,7 +94,7 @@ class LaggedRegression:
         cells = np.hstack([scaled, self._known[steps + ahead], self._known[steps + ahead - 1], centres[:, :1] * np.nan])
         return cells, centres, spreads
 
-    def _fit(self, channel: int, ahead: int) -> ClassifierModel:
+    def _fit(self, channel: int, ahead: int) -> _Fitted:
         channels, observed, longest = self._inputs.channels, self._inputs.observed, int(self._inputs.lags.max())
         steps = np.arange(longest + np.isnan(channels[0]).any(), len(channels) - ahead)
         steps = steps[observed[steps + ahead, channel]]
@@ -91,40 +105,69 @@ class LaggedRegression:
                 f"Give more rows, or use {remedy}."
             )
         require_memory(32 * len(steps) * len(self._header.attributes), "The table of lags", "Use fewer --lags.")
-        cells, centres, spreads = self._rows(channels, steps, ahead)
+        cells, centres, spreads = self._rows(channels[steps[:, None] - self._inputs.lags], steps, ahead)
         cells[:, -1] = (channels[steps + ahead, channel] - centres[:, channel]) / spreads[:, channel]
-        return self._scheme.fit(Dataset(self._header, cells, np.ones(len(cells))))
+        rows = Dataset(self._header, cells, np.ones(len(cells)))
+        model = self._scheme.fit(rows)
+        misses = self._held_out_misses(rows) * spreads[:, channel] if self._path_count > 1 else np.zeros(1)
+        return _Fitted(model, float(np.sqrt(np.mean(misses**2))))
 
-    def _next(self, models: list[ClassifierModel], channels: Floats, step: int, ahead: int) -> Floats:
-        cells, centres, spreads = self._rows(channels, np.array([step]), ahead)
-        row = Dataset(self._header, cells, np.ones(1))
-        scaled = np.array([model.predict(row)[0, 0] for model in models])
-        return centres[0, : len(models)] + spreads[0, : len(models)] * scaled
+    def _held_out_misses(self, rows: Dataset) -> Floats:
+        """Each half of the rows is predicted from the other, since a flexible scheme hardly misses its own rows."""
+        misses, folds = rows.targets(), cross_validation_folds(rows, 2, JavaRandom(1))
+        for train, test in (folds[0], folds[1]):
+            with suppress(DataError):  # a half may be too few rows for the scheme, which then explains nothing
+                misses[test] -= self._scheme.fit(rows.take(train)).predict(rows.take(test))[:, 0]
+        return misses
+
+    def _next(self, fits: list[_Fitted], windows: Floats, step: int, ahead: int) -> Floats:
+        """A value of each channel for each window."""
+        cells, centres, spreads = self._rows(windows, np.full(len(windows), step), ahead)
+        rows = Dataset(self._header, cells, np.ones(len(cells)))
+        scaled = np.column_stack([fit.model.predict(rows)[:, 0] for fit in fits])
+        return centres[:, : len(fits)] + spreads[:, : len(fits)] * scaled
+
+    def _pushes(self, errors: Floats) -> Floats:
+        """For each path, each error with a random sign. The first path gets none."""
+        signs = 2 * self._random.many_below(2, self._path_count * len(errors)).reshape(self._path_count, -1) - 1
+        signs[0] = 0
+        return signs * errors
+
+    def _with_uncertain_mean(self, paths: Floats) -> Floats:
+        """The level or pace that was taken out is an estimate, whose error stays the same at every step."""
+        target = self._inputs.channels[:, 0]
+        return paths + self._pushes(np.array([np.nanstd(target) / np.sqrt(len(target))]))
 
     def iterated(self, horizon: int) -> Floats:
         """One model for each channel, whose forecasts become the next step's inputs."""
-        start, width = self._inputs.channels.shape
-        models = parallel_map(lambda channel: self._fit(channel, 0), range(width if horizon > 1 else 1))
-        channels = np.pad(self._inputs.channels, ((0, horizon), (0, 0)), constant_values=np.nan)
+        (start, width), lags = self._inputs.channels.shape, self._inputs.lags
+        fits = parallel_map(lambda channel: self._fit(channel, 0), range(width if horizon > 1 else 1))
+        errors, longest = np.array([fit.error for fit in fits]), int(lags.max())
+        require_memory(32 * self._path_count * (longest + horizon) * width, "Simulating the paths", "Use --level none.")
+        paths = np.full((self._path_count, longest + horizon, width), np.nan)
+        paths[:, :longest] = self._inputs.channels[-longest:]
         with progress("Forecasting", horizon) as progressing:
-            for step in range(start, start + horizon):
-                channels[step] = self._next(models, channels, step, 0)
-                if not np.abs(channels[step]).max() < 1e150:
+            for ahead in range(horizon):
+                values = self._next(fits, paths[:, longest + ahead - lags], start + ahead, 0) + self._pushes(errors)
+                if not np.abs(values[0]).max() < 1e150:
                     break
+                paths[:, longest + ahead] = values.clip(-1e150, 1e150)
                 progressing.advance()
-        return channels[start:, 0]
+        return self._with_uncertain_mean(paths[:, longest:, 0])
 
     def direct(self, horizon: int) -> Floats:
         """One model for each step ahead."""
         channels = self._inputs.channels
 
-        def forecast(ahead: int) -> float:
-            value = self._next([self._fit(0, ahead)], channels, len(channels), ahead)[0]
+        def forecast(ahead: int) -> tuple[float, float]:
+            fit = self._fit(0, ahead)
+            value = self._next([fit], channels[None, -self._inputs.lags], len(channels), ahead)[0, 0]
             step.advance()
-            return float(value)
+            return value, fit.error
 
         with progress("Forecasting", horizon) as step:  # the farthest has the fewest rows, so it fails first
-            return np.array(parallel_map(forecast, range(horizon)[::-1]))[::-1]
+            values, errors = np.reshape(parallel_map(forecast, range(horizon)[::-1]), (-1, 2))[::-1].T
+        return self._with_uncertain_mean(values + self._pushes(errors))
 
 
 def _centres_and_spreads(columns: Floats) -> tuple[Floats, Floats]:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.core.data import Attribute, Dataset
-from wekalike.core.errors import DataError, UsageError, listing
-from wekalike.core.monitor import notice
+from wekalike.core.errors import DataError
+from wekalike.core.limits import LARGEST_NUMBER
 from wekalike.core.numbers import plain
 from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.forecasting import calendars
@@ -14,6 +14,7 @@ from wekalike.forecasting.timeline import ROW_ORDER, Timeline
 from wekalike.formats.text.dates import format_dates
 
 FEWEST_VALUES = 4
+STEP = Attribute("step")  # the time of a table that has none
 
 
 class Series(NamedTuple):
@@ -26,52 +27,53 @@ class Series(NamedTuple):
     def times(self, start: int, end: int) -> Floats:
         return self.calendar.times_at(np.arange(start, end) + self.first)
 
-    def label(self, row: int) -> str:
-        return time_texts(self.time, self.times(row, row + 1))[0]
+    def gap_notes(self) -> list[str]:
+        if not (gaps := np.flatnonzero(np.isnan(self.table.column(0)[: self.length])).tolist()):
+            return []
+        first = time_texts(self.time, self.times(gaps[0], gaps[0] + 1))[0]
+        return [
+            f"'{self.table.attributes[0].name}' has no value at {len(gaps)} of {self.length} steps, first at {first}. "
+            "They are taken as unknown. If they mean 0, write them so."
+        ]
 
 
 def time_texts(time: Attribute, times: Floats) -> list[str]:
     return format_dates(times, time.date_format) if time.kind == "date" else list(map(plain, times))
 
 
-def arrange(data: Dataset, timeline: Timeline | None, columns: list[int]) -> Series:
-    """`columns` are the ones to keep, the target first."""
-    table = data.select(columns)
+def arrange(table: Dataset, timeline: Timeline | None, numbers: Ints) -> Series:
+    """The target is the first column. `numbers` are those of the rows in their file."""
     cells, name = table.matrix(), table.attributes[0].name
+    for row, column in np.argwhere(np.abs(cells) > LARGEST_NUMBER)[:1]:
+        raise DataError(
+            f"Row {numbers[row]} has {cells[row, column]:g} in '{table.attributes[column].name}', and a forecast takes "
+            f"numbers up to {LARGEST_NUMBER:g} in size. Rescale the column, or leave the cell empty."
+        )
     if (count := np.count_nonzero(~np.isnan(cells[:, 0]))) < FEWEST_VALUES:
         raise DataError(f"'{name}' has {count} known values, and a forecast needs {FEWEST_VALUES}. Give more rows.")
-    time, calendar = Attribute("step"), calendars.counting(len(data))
+    time, calendar = STEP, calendars.counting(len(table))
     if timeline is not None:
         _, time, times = timeline
-        rows = _time_order(time, times, cells[:, 0])
+        rows = _time_order(time, times, cells[:, 0], numbers)
         cells, calendar = cells[rows], _calendar(time, times[rows])
-    placed = np.full((calendar.places[-1] + 1, len(columns)), np.nan)
+    placed = np.full((calendar.places[-1] + 1, cells.shape[1]), np.nan)
     placed[calendar.places] = cells
     first, last = np.flatnonzero(~np.isnan(placed[:, 0]))[[0, -1]].tolist()
     table = Dataset(table.header, placed[first:], np.ones(len(placed) - first))
-    series = Series(time, calendar, first, table, last + 1 - first)
-    if len(gaps := np.flatnonzero(np.isnan(placed[first:last, 0]))):
-        notice(
-            f"'{name}' has no value at {len(gaps)} of {series.length} steps, first at {series.label(int(gaps[0]))}. "
-            "They are filled in from their neighbours. If they mean 0, write them so."
-        )
-    return series
+    return Series(time, calendar, first, table, last + 1 - first)
 
 
-def _time_order(time: Attribute, times: Floats, target: Floats) -> Ints:
-    if not time.is_numeric:
-        raise UsageError(
-            f"'{time.name}' holds {listing(time.labels, 3)}, which are not read as dates. "
-            f"Give their form with --date and --date-format, {ROW_ORDER}."
-        )
+def _time_order(time: Attribute, times: Floats, target: Floats, numbers: Ints) -> Ints:
     for row in np.flatnonzero(np.isnan(times) & ~np.isnan(target))[:1]:
-        raise DataError(f"Row {row + 1} has a value but no '{time.name}'. Fill it in or remove the row, {ROW_ORDER}.")
+        raise DataError(
+            f"Row {numbers[row]} has a value but no '{time.name}'. Fill it in or remove the row, {ROW_ORDER}."
+        )
     rows = np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
     for place in np.flatnonzero(np.diff(times[rows]) == 0)[:1]:
         raise DataError(
-            f"Rows {rows[place] + 1} and {rows[place + 1] + 1} both have the '{time.name}' "
+            f"Rows {numbers[rows[place]]} and {numbers[rows[place + 1]]} both have the '{time.name}' "
             f"{time_texts(time, times[rows[place : place + 1]])[0]}. A series has one row for each time: "
-            f"add such rows up or keep one series, {ROW_ORDER}."
+            f"name the columns that tell the series apart with --by, add such rows up, {ROW_ORDER}."
         )
     return rows
 

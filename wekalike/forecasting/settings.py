@@ -1,23 +1,27 @@
 """What users can choose about a forecast."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from wekalike.core.errors import UsageError
 from wekalike.core.limits import LARGEST_NUMBER
+from wekalike.core.numbers import plain
 from wekalike.core.numerics.arrays import Ints
-from wekalike.core.options.declarations import Options, choice, columns, integer, text
+from wekalike.core.options.declarations import Options, choice, columns, integer, option, text
+from wekalike.core.options.value_types import ValueType
+from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.scheme import scheme_named
 
 LONGEST_HORIZON = 100_000
-DEFAULT_SCHEME = "MultilayerPerceptron"
+DEFAULT_SCHEME, NETWORK = "Combination", "MultilayerPerceptron"
 
 
 def scheme_defaults(scheme: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """Series are short and noisy, so the network is small, penalised, and trained until it settles."""
-    if scheme != DEFAULT_SCHEME:
+    if scheme != NETWORK:
         return {}
     normalised_already = {"no_input_scaling": True, "no_class_scaling": True}
     options = {"hidden": "4", "activation": "tanh", "weight_decay": 0.02, **normalised_already}
@@ -26,6 +30,44 @@ def scheme_defaults(scheme: str, given: Mapping[str, Any]) -> dict[str, Any]:
         trainer = "minibatch"
     # Weka's rate suits inputs between -1 and 1, and is too long a step for these.
     return options | {"trainer": trainer} | ({"learning_rate": 0.01} if str(trainer).lower() == "online" else {})
+
+
+def default_network() -> Classifier:
+    return scheme_named(NETWORK, "classifier", **scheme_defaults(NETWORK, {}))
+
+
+class _Numbers(ValueType):
+    """Numbers joined by commas, or none, held in rising order."""
+
+    def __init__(self, metavar: str, allowed: str, accept: Callable[[list[float]], bool]) -> None:
+        self.metavar, self.allowed, self._accept = metavar, allowed, accept
+
+    def convert(self, value: Any) -> tuple[float, ...]:
+        words = value if isinstance(value, list | tuple) else str(value).replace("%", "").split(",")
+        numbers = [] if str(value).lower() == "none" else sorted(set(map(float, words)))
+        if not self._accept(numbers):
+            raise ValueError
+        return tuple(numbers)
+
+    def show(self, value: tuple[float, ...]) -> str:
+        return ",".join(map(plain, value)) or "none"
+
+
+_LEVELS = _Numbers(
+    "PERCENTAGES",
+    "percentages from 1 to 99.99, such as 80,95, or none",
+    lambda levels: all(1 <= level <= 99.99 for level in levels),
+)
+_PERIODS = _Numbers(
+    "STEPS",
+    "a whole number from 1, which longer periods may follow, as in 7,365.25",
+    lambda periods: (
+        bool(periods)
+        and periods[0].is_integer()
+        and all(1 <= period <= 2**53 for period in periods)
+        and all(period >= 2 * periods[0] >= 4 for period in periods[1:])
+    ),
+)
 
 
 def _lag_numbers(lags: str) -> Ints:
@@ -45,11 +87,12 @@ def _bounds(limits: str) -> tuple[float, float]:
     return low, high
 
 
-class Forecasting(Options):
+class ForecastSettings(Options):
     """Forecasting"""
 
     target: str | None = columns("-c", None, "The column to forecast. The last numeric one unless given.")
     time: str | None = columns("", None, "The dates or steps, or year,month, or none. Found unless given.")
+    by: str | None = columns("", None, "Columns that tell the series of a long table apart. Each one is forecast.")
     horizon: int | None = integer(
         "",
         None,
@@ -58,6 +101,24 @@ class Forecasting(Options):
         high=LONGEST_HORIZON,
     )
     holdout: int = integer("", 0, "First test on this many last points.", low=0, high=LONGEST_HORIZON)
+    origins: int = integer("", 1, "Repeat the test from this many origins, each one earlier.", low=1, high=10_000)
+    origin_step: int | None = integer("", None, "Steps between the origins. The holdout unless given.", low=1)
+    level: tuple[float, ...] = option("", "80,95", "How often a value should fall within its interval.", _LEVELS)
+    period: tuple[float, ...] | None = option(
+        "", None, "Steps in each season, or 1 for none. From the dates unless given.", _PERIODS
+    )
+    season: str = choice("", "auto", "The kind of season.", ["auto", "none", "additive", "multiplicative"])
+
+    def check(self) -> None:
+        if self.origins > 1 and not self.holdout:
+            raise UsageError("--origins repeats the test of --holdout. Add --holdout, such as 12.")
+        if self.origin_step and self.origins == 1:
+            raise UsageError("--origin-step is the distance between several origins. Add --origins, such as 5.")
+
+
+class Lagging(Options):
+    """Forecasting with a regression scheme"""
+
     lags: str | None = text(
         "",
         None,
@@ -69,8 +130,6 @@ class Forecasting(Options):
     predictors: str | None = columns("", None, "Other numeric columns whose earlier values are inputs.")
     known: str | None = columns("", None, "Columns known in advance, such as a price. The file needs future rows.")
     strategy: str = choice("", "iterated", "Feed forecasts back, or fit a model for each step.", ["iterated", "direct"])
-    period: int | None = integer("", None, "Steps in a season, or 1 for none. From the dates unless given.", low=1)
-    season: str = choice("", "auto", "How the season is taken out.", ["auto", "none", "additive", "multiplicative"])
     trend: str = choice("", "auto", "How the trend is taken out.", ["auto", "none", "linear", "difference", "growth"])
     normalize: str | None = choice(
         "",

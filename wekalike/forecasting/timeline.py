@@ -8,7 +8,7 @@ import numpy as np
 
 from wekalike.core.data import ISO_DATE, Attribute, Dataset
 from wekalike.core.data.labels import as_labels, recode
-from wekalike.core.errors import DataError, excerpt
+from wekalike.core.errors import DataError, UsageError, excerpt, listing
 from wekalike.core.monitor import notice
 from wekalike.core.numerics.arrays import Floats
 from wekalike.formats.text.date_spellings import SPELLINGS, parse_spelled
@@ -41,8 +41,11 @@ class Timeline(NamedTuple):
     times: Floats
 
 
-def find_time(data: Dataset, named: str | None, taken: Collection[int]) -> Timeline | None:
-    """The named columns, or else the first of dates, or else one called year. `taken` columns have other roles."""
+def find_time(data: Dataset, named: str | None, taken: Collection[int], is_long: bool) -> Timeline | None:
+    """The named columns, or else the first of dates, or else one called year.
+
+    `taken` columns have other roles. In a long table, which holds many series, times repeat.
+    """
     if named is not None and named.lower() == "none":
         return None
     free = data.header.find_columns(named) if named else [i for i in range(len(data.attributes)) if i not in taken]
@@ -55,7 +58,12 @@ def find_time(data: Dataset, named: str | None, taken: Collection[int]) -> Timel
         return joined
     if named:
         index = data.header.find_column(named)
-    elif "year" in by_name and len(np.unique(data.column(by_name["year"]))) == len(data):
+        if not (time := data.attributes[index]).is_numeric:
+            raise UsageError(
+                f"'{time.name}' holds {listing(time.labels, 3)}, which are not read as dates. "
+                f"Give their form with --date and --date-format, {ROW_ORDER}."
+            )
+    elif "year" in by_name and (is_long or len(np.unique(data.column(by_name["year"]))) == len(data)):
         index = by_name["year"]
         if not data.attributes[index].is_numeric:
             return _row_order()

@@ -1,0 +1,82 @@
+"""The default forecaster: a weighted mean of methods that err in different ways."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from wekalike.core.numerics.arrays import Floats
+from wekalike.forecasting.contract import Forecaster, History, Method, Outlook
+from wekalike.forecasting.ets import ETS, method_of
+from wekalike.forecasting.naive import mean_change
+from wekalike.forecasting.seasons import shrunk_season
+from wekalike.forecasting.settings import Lagging, default_network
+from wekalike.forecasting.theta import Theta, smoothed_with_drift
+
+_ETS_WEIGHT, _THETA_WEIGHT, _DRIFT_WEIGHT = 0.5, 0.2, 0.3
+_AICC_SCALE = 6  # Akaike's weights have 2, but they trust one-step errors too much for forecasts of many steps
+_FAINTEST_FORM = 0.01  # of the best one's weight
+_FEWEST_FOR_NETWORK, _MOST_FOR_NETWORK = 200, 4000
+_LEAST_NETWORK_SHARE, _MOST_NETWORK_SHARE = 0.1, 0.6
+_STRETCHES = 16
+_SHORTNESS = 3  # the errors of a fit to n points understate those to come, by about this many parts in n
+
+
+class Combination(Forecaster):
+    """A weighted mean of exponential smoothing, Theta, a drift and, on a long series, a neural network."""
+
+    example = "wekalike forecast Combination datasets/sales.csv --holdout 12"
+
+    def forecast(self, history: History, horizon: int) -> Outlook:
+        season, count = shrunk_season(history.values, history.period, history.season), len(history.values)
+        adjusted = season.removed(history.values)
+        drift = smoothed_with_drift("Smoothed drift", adjusted, mean_change(adjusted), horizon)
+        members = [
+            (_ETS_WEIGHT, _averaged_smoothing(history, horizon)),
+            (_THETA_WEIGHT, Theta().of_adjusted(adjusted, horizon).with_season(season, count)),
+            (_DRIFT_WEIGHT, drift.with_season(season, count)),
+        ]
+        if share := _network_share(adjusted):
+            members.append((share / (1 - share), _network(history, horizon)))
+        values, deviations, method = _mixture(members, Method(self.name, season))
+        return Outlook(values, deviations * (1 + _SHORTNESS / np.count_nonzero(~np.isnan(adjusted))), method)
+
+
+def _averaged_smoothing(history: History, horizon: int) -> Outlook:
+    """The mean over the forms of ETS, each weighted by how well it fits."""
+    best, *others = ETS().fits(history)
+    weighted = [(1.0, best), *((math.exp((best.aicc - fit.aicc) / _AICC_SCALE), fit) for fit in others)]
+    members = [(w, Outlook(*fit.forecast(horizon), method_of(fit))) for w, fit in weighted if w > _FAINTEST_FORM]
+    return _mixture(members, Method("ETS", best.season))
+
+
+def _network_share(adjusted: Floats) -> float:
+    """The network learns cycles and the pull towards a level, which smoothing cannot. It cannot follow a moving level.
+
+    So its share falls by the part of the series' variance that lies between long stretches.
+    """
+    latest = adjusted[~np.isnan(adjusted)][-_MOST_FOR_NETWORK:]
+    if len(latest) < _FEWEST_FOR_NETWORK or latest.std() <= 1e-9 * np.abs(latest).max():
+        return 0.0
+    means = latest[len(latest) % _STRETCHES :].reshape(_STRETCHES, -1).mean(axis=1)
+    share = _MOST_NETWORK_SHARE - float(means.var() / latest.var())
+    return share if share >= _LEAST_NETWORK_SHARE else 0.0
+
+
+def _network(history: History, horizon: int) -> Outlook:
+    from wekalike.forecasting.regression import Regression
+
+    start = int(np.flatnonzero(~np.isnan(history.values))[-max(_MOST_FOR_NETWORK, 4 * history.period) :][0])
+    latest = history._replace(values=history.values[start:])
+    return Regression(default_network(), Lagging(trend="none")).forecast(latest, horizon)
+
+
+def _mixture(members: Sequence[tuple[float, Outlook]], method: Method) -> Outlook:
+    """The mean and deviation of a mixture of the members. It is wider where they disagree."""
+    weights = np.array([weight for weight, _ in members])
+    weights /= weights.sum()
+    values, deviations = np.array([outlook[:2] for _, outlook in members]).transpose(1, 0, 2)
+    mean = weights @ values
+    variances = (weights @ deviations) ** 2 + weights @ (values - mean) ** 2
+    parts = [(weight, outlook.method) for weight, (_, outlook) in zip(weights.tolist(), members, strict=True)]
+    return Outlook(mean, np.sqrt(variances), method._replace(members=parts))
