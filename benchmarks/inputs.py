@@ -71,6 +71,15 @@ def series(random, rows):
     return [(Attribute("y"), np.round(100 + steps / 50 + 10 * np.sin(steps * np.pi / 6) + random.normal(size=rows), 3))]
 
 
+def many_series(random, rows):
+    """Ten years of months for each, with its own size, season and wandering level."""
+    count, steps = rows // 120, np.arange(120)
+    wave = np.sin(steps * np.pi / 6 + random.uniform(0, 7, (count, 1))) * random.uniform(0, 0.3, (count, 1))
+    level = random.normal(0.002, 0.02, (count, 120)).cumsum(axis=1) + random.uniform(4, 9, (count, 1))
+    values = np.round(np.exp(level + wave + random.normal(0, 0.05, (count, 120))), 2)
+    return [(Attribute("series"), np.repeat(np.arange(count), 120)), (Attribute("y"), values.ravel())]
+
+
 # The rows of each table, and what makes it.
 SHAPES = {
     "small": (300, lambda random, rows: clouds(random, rows, 8)),
@@ -89,6 +98,7 @@ SHAPES = {
     "text": (10_000, text),
     "baskets": (50_000, bought),
     "series": (2000, series),
+    "many-series": (120_000, many_series),
 }
 
 

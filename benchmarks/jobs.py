@@ -159,6 +159,9 @@ def saved_models_and_reports():
     yield Job("reports", "page", "tall", "classify NaiveBayes {train} -no-cv --html -")
     yield Job("reports", "experiment", "small", "experiment {train}")
     yield Job("reports", "forecast", "series", "forecast {train} --period 12 --horizon 24", grows=True)
+    for scheme in ("ETS", "Combination"):
+        line = f"forecast {scheme} {{train}} --by series --time none --period 12 --horizon 18 --format csv"
+        yield Job("reports", f"forecast {scheme} --by", "many-series", line, peers=("auto_ets",), ending="csv")
 
 
 JOBS = [*learners(), *rules_and_filters(), *formats(), *saved_models_and_reports()]

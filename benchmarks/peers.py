@@ -114,9 +114,21 @@ def pandas_liac(path):
     arff.dump({"relation": "table", "attributes": kinds, "data": frame.values}, sys.stdout)
 
 
+def auto_ets(path):
+    import pandas
+    from statsforecast import StatsForecast
+    from statsforecast.models import AutoETS
+
+    frame = pandas.read_csv(path)
+    frame = pandas.DataFrame({"unique_id": frame.iloc[:, 0], "y": frame["y"]})
+    frame["ds"] = frame.groupby("unique_id").cumcount()
+    forecasts = StatsForecast([AutoETS(season_length=12)], freq=1, n_jobs=-1).forecast(18, frame, level=[80, 95])
+    forecasts.to_csv(sys.stdout, index=False)
+
+
 if __name__ == "__main__":
     peer, *files = sys.argv[1:]
-    if peer in ("pyfim", "pandas_liac"):
+    if peer in ("pyfim", "pandas_liac", "auto_ets"):
         globals()[peer](*files)
     else:
         learn(peer, *files)

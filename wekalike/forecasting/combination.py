@@ -11,9 +11,11 @@ from wekalike.forecasting.ets import ETS, method_of
 from wekalike.forecasting.naive import mean_change
 from wekalike.forecasting.seasons import shrunk_season
 from wekalike.forecasting.settings import Lagging, default_network
+from wekalike.forecasting.smoothing import Form
 from wekalike.forecasting.theta import Theta, smoothed_with_drift
 
-_ETS_WEIGHT, _THETA_WEIGHT, _DRIFT_WEIGHT = 0.5, 0.2, 0.3
+_POINTS_PER_PARAMETER = 8  # with this many, ETS counts as much as Theta and the drift together
+_MOST_ETS_SHARE, _THETA_SHARE_OF_REST = 0.6, 0.25
 _AICC_SCALE = 6  # Akaike's weights have 2, but they trust one-step errors too much for forecasts of many steps
 _FAINTEST_FORM = 0.01  # of the best one's weight
 _FEWEST_FOR_NETWORK, _MOST_FOR_NETWORK = 200, 4000
@@ -28,18 +30,30 @@ class Combination(Forecaster):
     example = "wekalike forecast Combination datasets/sales.csv --holdout 12"
 
     def forecast(self, history: History, horizon: int) -> Outlook:
-        season, count = shrunk_season(history.values, history.period, history.season), len(history.values)
+        season, length = shrunk_season(history.values, history.period, history.season), len(history.values)
         adjusted = season.removed(history.values)
+        known = adjusted[~np.isnan(adjusted)]
+        theta = Theta().of_adjusted(adjusted, horizon)
         drift = smoothed_with_drift("Smoothed drift", adjusted, mean_change(adjusted), horizon)
+        weight = _smoothing_share(history, len(known))
         members = [
-            (_ETS_WEIGHT, _averaged_smoothing(history, horizon)),
-            (_THETA_WEIGHT, Theta().of_adjusted(adjusted, horizon).with_season(season, count)),
-            (_DRIFT_WEIGHT, drift.with_season(season, count)),
+            (weight, _averaged_smoothing(history, horizon)),
+            ((1 - weight) * _THETA_SHARE_OF_REST, theta.with_season(season, length)),
+            ((1 - weight) * (1 - _THETA_SHARE_OF_REST), drift.with_season(season, length)),
         ]
-        if share := _network_share(adjusted):
+        if share := _network_share(latest := known[-_MOST_FOR_NETWORK:]):
+            # Smoothing expects to stray ever further. Around a level, it errs at most as two unrelated values differ.
+            widest = season.stretched(np.full(horizon, math.sqrt(2 * latest.var())), length)
+            members = [(w, each._replace(deviations=np.minimum(each.deviations, widest))) for w, each in members]
             members.append((share / (1 - share), _network(history, horizon)))
         values, deviations, method = _mixture(members, Method(self.name, season))
-        return Outlook(values, deviations * (1 + _SHORTNESS / np.count_nonzero(~np.isnan(adjusted))), method)
+        return Outlook(values, deviations * (1 + _SHORTNESS / len(known)), method)
+
+
+def _smoothing_share(history: History, count: int) -> float:
+    """ETS has the most to estimate, so it counts for less in a short series."""
+    fullest = Form("additive", "damped", history.season)
+    return min(count / (count + _POINTS_PER_PARAMETER * fullest.size(history.period)), _MOST_ETS_SHARE)
 
 
 def _averaged_smoothing(history: History, horizon: int) -> Outlook:
@@ -50,12 +64,11 @@ def _averaged_smoothing(history: History, horizon: int) -> Outlook:
     return _mixture(members, Method("ETS", best.season))
 
 
-def _network_share(adjusted: Floats) -> float:
+def _network_share(latest: Floats) -> float:
     """The network learns cycles and the pull towards a level, which smoothing cannot. It cannot follow a moving level.
 
     So its share falls by the part of the series' variance that lies between long stretches.
     """
-    latest = adjusted[~np.isnan(adjusted)][-_MOST_FOR_NETWORK:]
     if len(latest) < _FEWEST_FOR_NETWORK or latest.std() <= 1e-9 * np.abs(latest).max():
         return 0.0
     means = latest[len(latest) % _STRETCHES :].reshape(_STRETCHES, -1).mean(axis=1)

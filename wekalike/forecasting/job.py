@@ -128,7 +128,7 @@ class Forecasting(Options):
     def _test_mode(self) -> str:
         held, origins, step = self.settings.holdout, self.settings.origins, self.settings.origin_step
         if origins > 1:
-            return f"hold out {held} points after each of {origins} origins, {step or held} apart"
+            return f"a holdout of {held} from each of {origins} origins, {step or held} apart"
         return f"hold out the last {held} points" if held else ""
 
 

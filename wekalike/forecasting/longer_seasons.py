@@ -51,7 +51,8 @@ def _shared_pattern(cycles: Floats) -> Floats:
     mean = harmonics.mean(axis=0)
     noise = harmonics.var(axis=0, ddof=1) / len(cycles)
     pooled = np.convolve(np.pad(noise, _NEIGHBOURS // 2, mode="edge"), np.ones(_NEIGHBOURS) / _NEIGHBOURS, "valid")
-    shares = np.maximum(noise, pooled) / (np.abs(mean) ** 2 + 1e-300)
+    noise = np.maximum(noise, pooled)
+    shares = noise / np.maximum(np.abs(mean) ** 2, np.maximum(noise, 1e-300))  # of each one's power, at most all
     if shares.min() * (np.log(len(mean)) + _CLEAR) > 1:
         return np.zeros(cycles.shape[1])
     return np.fft.irfft(np.append(0, mean * np.maximum(1 - _NOISE_MARGIN * shares, 0)), cycles.shape[1])

@@ -116,7 +116,7 @@ def _varies_with_level(values: Floats, period: int) -> bool:
     known = ~np.isnan(plain)
     if np.count_nonzero(known) < 2:
         return False
-    level = np.exp(np.log(values[1:-period] * values[period + 1 :])[known].mean() / 2)
+    level = np.exp((np.log(values[1:-period]) + np.log(values[period + 1 :]))[known].mean() / 2)
     return bool(level * logged[known].std() < plain[known].std())
 
 

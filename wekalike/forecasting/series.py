@@ -50,7 +50,8 @@ def arrange(table: Dataset, timeline: Timeline | None, numbers: Ints) -> Series:
             f"numbers up to {LARGEST_NUMBER:g} in size. Rescale the column, or leave the cell empty."
         )
     if (count := np.count_nonzero(~np.isnan(cells[:, 0]))) < FEWEST_VALUES:
-        raise DataError(f"'{name}' has {count} known values, and a forecast needs {FEWEST_VALUES}. Give more rows.")
+        values = "1 known value" if count == 1 else f"{count} known values"
+        raise DataError(f"'{name}' has {values}, and a forecast needs {FEWEST_VALUES}. Give more rows.")
     time, calendar = STEP, calendars.counting(len(table))
     if timeline is not None:
         _, time, times = timeline

@@ -47,7 +47,7 @@ def method_facts(method: Method, *, brief: bool = False) -> dict[str, Any]:
     facts = {"name": method.name, "season": season.kind, "trend": method.trend, "parameters": dict(method.parameters)}
     if brief:
         return facts | ({"members": members} if members else {}) | ({"lags": method.lags} if method.lags else {})
-    indices = [] if season.kind == "none" else season.indices
+    indices = np.zeros(0) if season.kind == "none" else season.indices
     return method._asdict() | facts | {"seasonal_indices": indices, "members": members}
 
 
