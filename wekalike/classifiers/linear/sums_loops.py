@@ -19,29 +19,30 @@ def dot(left, right, count):
 
 
 def sum_moments(values, origin, places, count, weights, pulls, sums):
-    """Σwx, Σwx² and Σ pull·x. With no `places`, x is a value less `origin`, and there are four lanes."""
-    lanes = cython.declare(cython.double[12], [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0])
-    whole: cython.Py_ssize_t = 0 if places else count // 4
-    i: cython.Py_ssize_t
-    lane: cython.Py_ssize_t
-    for i in range(whole):
-        for lane in range(4):
-            value: cython.double = values[4 * i + lane] - origin
-            part: cython.double = weights[4 * i + lane] * value
-            lanes[lane] += part
-            lanes[4 + lane] += part * value
-            lanes[8 + lane] += pulls[4 * i + lane] * value
+    """Σwx, Σwx² and Σ pull·x, with x a value less `origin`. Values without `places` are those of every row."""
+    quarter: cython.Py_ssize_t = 0 if places else count // 4
     first: cython.double = 0
     second: cython.double = 0
     third: cython.double = 0
-    for i in range(4 * whole, count):
-        row: cython.Py_ssize_t = places[i] if places else i
+    i: cython.Py_ssize_t
+    part: cython.Py_ssize_t
+    for i in range(quarter):  # four rows to each addition, far apart so that the loop runs on vectors
+        value: cython.double = values[i] - origin
+        ones: cython.double = weights[i] * value
+        squares: cython.double = ones * value
+        products: cython.double = pulls[i] * value
+        for part in range(1, 4):
+            row: cython.Py_ssize_t = i + part * quarter
+            value = values[row] - origin
+            ones, squares = ones + weights[row] * value, squares + weights[row] * value * value
+            products += pulls[row] * value
+        first, second, third = first + ones, second + squares, third + products
+    for i in range(4 * quarter, count):
+        row = places[i] if places else i
         value = values[i] - origin
-        part = weights[row] * value
-        first, second, third = first + part, second + part * value, third + pulls[row] * value
+        first, second = first + weights[row] * value, second + weights[row] * value * value
+        third += pulls[row] * value
     sums[0], sums[1], sums[2] = first, second, third
-    for i in range(12):
-        sums[i // 4] += lanes[i]
 
 
 def ordered_line(inputs, outputs, weights, order, count, line):

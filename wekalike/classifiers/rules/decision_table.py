@@ -69,9 +69,8 @@ class DecisionTable(Classifier):
             np.arange(len(columns) + 1) if len(columns) == len(data.header.inputs) else np.append(columns, target)
         )
         neighbours = scheme_named("IBk", "classifier").fit(kept.apply(binned)) if self.nearest else None
-        # The search maximises, so it was given errors as negative merits.
-        lines = [line.replace("-", " ", line.startswith("Merit")) for line in selection.description]
-        account = TableAccount(len(data), np.append(columns, target), tuple(lines), self.search_folds, self.show_table)
+        lines = tuple(selection.description)
+        account = TableAccount(len(data), np.append(columns, target), lines, self.search_folds, self.show_table)
         return TableModel(Chain((*bins.steps, kept)), keys, answers, data.class_prior(), neighbours, account)
 
 

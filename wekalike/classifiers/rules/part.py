@@ -83,7 +83,7 @@ class PART(Classifier):
             return sample, None
         random = JavaRandom(self.pruning_seed)
         sample = stratified(sample.take(random.permutation(len(rows))), table, min(folds, len(rows)))
-        return hold_out(sample, folds, folds - 1, random)
+        return hold_out(sample, table, folds, folds - 1, random)
 
 
 def _condition(header: Header, column: int, threshold: float, branch: int, share: float) -> Condition:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, cast
 
 import numpy as np
 
@@ -14,7 +13,8 @@ from wekalike.core.numerics.arrays import Bools, Floats, Ints, SmallInts, starts
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.evaluation.curves import Curve
 from wekalike.evaluation.folds import stratify
-from wekalike.selection.contract import FittedEvaluator
+from wekalike.evaluation.groups import group_count
+from wekalike.selection.contract import FittedEvaluator, flipped
 
 _MOST_SLOTS = 2**23
 
@@ -42,14 +42,15 @@ class TableMerits(FittedEvaluator):
     """`data` has only labels, but for its class. With several folds each scoring shuffles `order`, as in Weka."""
 
     def __init__(self, data: Dataset, groups: Ints | None, measure: str, fold_count: int, memory: int) -> None:
-        self.scores, self.order, self.codes = np.zeros(len(data.attributes)), np.arange(len(data)), label_codes(data)
+        self.scores = np.full(len(data.attributes), np.nan)
+        self.order, self.codes = np.arange(len(data)), label_codes(data)
         self._measure, self._targets, self._weights = measure, data.targets(), np.ascontiguousarray(data.weights)
         self._class_count = len(data.header.target.labels)
         self._priors = data.class_weights() + 1 if self._class_count else data.class_prior()
         self._predicted = np.empty((len(data), data.header.output_count * (measure != "acc")))
         self._fold_count, self._random = min(fold_count, len(data)), JavaRandom(1)
         self._fold_starts = np.arange(len(data) + 1)
-        if groups is not None:  # one group is left out at a time
+        if groups is not None and group_count(groups) > 1:  # one group is left out at a time
             self._fold_count, self.order = 1, np.argsort(groups, kind="stable")
             self._fold_starts = starts_of(np.bincount(groups))
         elif self._fold_count > 1:
@@ -57,13 +58,15 @@ class TableMerits(FittedEvaluator):
         self._known: dict[bytes, float] = {}
         self._memory, self._insertions = memory if self._fold_count > 1 else np.inf, -1
 
-    def neighbour_merits(self, members: Bools) -> tuple[float, Floats]:
-        cells = self.cells(members)
-        is_start = self._insertions < 0
-        merit = (
-            self.merit(members, cells) if is_start or self._fold_count == 1 else self._known.get(members.tobytes(), 0)
-        )
-        return merit, cast("Floats", _Neighbours(self, members, cells))
+    def neighbour_merits(self, members: Bools, wanted: Bools) -> tuple[float, Floats]:
+        cells, merits = self.cells(members), np.full(len(members), np.nan)
+        for column in np.flatnonzero(wanted & ~members).tolist():
+            merits[column] = self._merit(flipped(members, column), cells, [column])
+        for column in np.flatnonzero(wanted & members).tolist():
+            rest = flipped(members, column)
+            merits[column] = self._merit(rest, 0 * cells, np.flatnonzero(rest).tolist())
+        # A search knows this merit once it has begun, and scoring it again would change the folds.
+        return np.nan if wanted.any() else self._merit(members, cells, []), merits
 
     def cells(self, members: Bools) -> Ints:
         return cells_of(self.codes[members], np.zeros(len(self.order), np.int64))
@@ -71,12 +74,12 @@ class TableMerits(FittedEvaluator):
     def table(self, cells: Ints) -> tuple[Ints, Floats]:
         return fill_cells(cells, self.order, self._targets, self._weights, self._class_count)
 
-    def merit(self, members: Bools, cells: Ints, added: list[int] | None = None) -> float:
+    def _merit(self, members: Bools, cells: Ints, added: list[int]) -> float:
         """Weka's search forgets its subsets now and then, and one that it scores again meets other folds."""
         if (key := members.tobytes()) not in self._known:
             if self._insertions > self._memory:
                 self._known, self._insertions = {}, 0
-            self._known[key] = self._score(cells_of(self.codes[added or []], cells))
+            self._known[key] = self._score(cells_of(self.codes[added], cells))
             self._insertions += 1
             stop_if_abandoned()
         return self._known[key]
@@ -99,21 +102,3 @@ class TableMerits(FittedEvaluator):
         errors = predicted if is_nominal else predicted - targets[:, None]
         power = 1 if self._measure == "mae" else 2
         return -(float((weights @ np.abs(errors) ** power).mean() / weights.sum()) ** (1 / power))
-
-
-class _Neighbours:
-    """Stands for the array of merits, and scores a subset only when the search first asks for it."""
-
-    def __init__(self, merits: TableMerits, members: Bools, cells: Ints) -> None:
-        self._merits, self._members, self._cells = merits, members, cells
-        self._found = np.full(len(members), np.nan)
-
-    def __getitem__(self, columns: Any) -> Any:
-        for column in np.atleast_1d(columns)[np.atleast_1d(np.isnan(self._found[columns]))].tolist():
-            changed = self._members.copy()
-            changed[column] = not changed[column]
-            if changed[column]:
-                self._found[column] = self._merits.merit(changed, self._cells, [column])
-            else:
-                self._found[column] = self._merits.merit(changed, 0 * self._cells, np.flatnonzero(changed).tolist())
-        return self._found[columns]

@@ -24,6 +24,7 @@ from wekalike.core.options.declarations import integer
 from wekalike.core.parallel.threads import blocks, parallel_map, thread_count
 from wekalike.core.schemes.model import ClassifierModel
 from wekalike.evaluation.folds import cut_fold, stratify
+from wekalike.evaluation.groups import deal_groups, group_count
 
 # Up to this size, sums of fractions are taken in Weka's own order, so that rounding breaks ties its way.
 MOST_ROWS_IN_WEKAS_ORDER = 2500
@@ -71,11 +72,18 @@ def stratified(sample: Sample, table: RankedTable, fold_count: int) -> Sample:
     return sample.take(stratify(np.arange(len(sample.rows)), table.targets[sample.rows], fold_count))
 
 
-def hold_out(sample: Sample, fold_count: int, fold: int, random: JavaRandom) -> tuple[Sample, Sample | None]:
-    """The other folds, shuffled, and one fold. Nothing is held out when the rows are too few."""
+def hold_out(
+    sample: Sample, table: RankedTable, fold_count: int, fold: int, random: JavaRandom
+) -> tuple[Sample, Sample | None]:
+    """The other folds, shuffled, and one fold. Groups stay whole. Nothing is held out when the rows are too few."""
     if len(sample.rows) < fold_count:
         return sample, None
     others, held = cut_fold(np.arange(len(sample.rows)), fold_count, fold)
+    if table.data.groups is not None and group_count(groups := table.data.groups[sample.rows]) >= fold_count:
+        is_held = (
+            deal_groups(groups, table.targets[sample.rows] if table.class_count else None, fold_count, random) == fold
+        )
+        others, held = np.flatnonzero(~is_held), np.flatnonzero(is_held)
     if not sample.weights[others].any():
         return sample, None
     return sample.take(others[random.permutation(len(others))]), sample.take(held)

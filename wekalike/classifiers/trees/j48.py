@@ -73,7 +73,7 @@ class J48(TreeLearner):
         if self.reduced_error:
             folds, random = self.pruning_folds, JavaRandom(self.pruning_seed)
             sample, held_out = hold_out(
-                stratified(sample, table, min(folds, len(sample.rows))), folds, folds - 1, random
+                stratified(sample, table, min(folds, len(sample.rows))), table, folds, folds - 1, random
             )
         builder, root = grow_tree(table, settings, sample, held_out, report)
         if not (self.reduced_error or self.no_collapse):

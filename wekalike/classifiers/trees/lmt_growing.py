@@ -12,7 +12,7 @@ import numpy as np
 from wekalike.classifiers.linear.additive import FOLD_COUNT, Boosting, RoundSearch, run_rounds
 from wekalike.classifiers.linear.additive_loops import LineBooster
 from wekalike.classifiers.trees.c45 import least_gaps
-from wekalike.classifiers.trees.growing import Report, export
+from wekalike.classifiers.trees.growing import Report
 from wekalike.classifiers.trees.pruning_loops import TreeBuilder
 from wekalike.classifiers.trees.ranking import RankedTable
 from wekalike.classifiers.trees.settings import GrowthSettings
@@ -55,7 +55,8 @@ class LogisticGrower:
     keeps_order: bool  # the order of a node's rows matters, so it must be Weka's
 
     def __post_init__(self) -> None:
-        self._column = cache(self.table.data.column)
+        self._column, inputs = cache(self.table.data.column), self.table.inputs
+        self._sorted_columns = inputs[self.table.is_numeric[inputs]].tolist() if self.keeps_order else []
         self._labels, self._gaps = self.table.targets.astype(np.int64), least_gaps(self.table, 1e-6)
 
     def grow(self, training: Ints, held: Ints, report: Report) -> list[GrownNode]:
@@ -93,7 +94,7 @@ class LogisticGrower:
     def _parted(self, node: GrownNode, test: Test, rows: Ints, count: int) -> list[tuple[int, Ints]]:
         """Each branch that some row takes, and those rows' places, with the training rows first."""
         (column, threshold), places = test, np.arange(len(rows))
-        for numeric in self.table.inputs[self.table.is_numeric[self.table.inputs] & self.keeps_order].tolist():
+        for numeric in self._sorted_columns:
             places[:count] = places[weka_order(self._column(numeric)[rows[places[:count]]])]
         values = self._column(column)[rows[places]]
         if not math.isnan(threshold):
@@ -108,9 +109,9 @@ class LogisticGrower:
             return self._split_by_responses
         builder = TreeBuilder(self.table.columns, capacity, self.settings._replace(max_depth=1), lambda _: None)
 
-        def split(rows: Ints, _: LineBooster) -> Test | None:
-            stump = export(builder, [builder.grow(rows, np.ones(len(rows)))])[0]
-            return (int(stump.attributes[0]), float(stump.thresholds[0])) if len(stump) > 1 else None
+        def split(rows: Ints, booster: LineBooster) -> Test | None:
+            _, columns, _, _, _, thresholds, *_ = builder.export([builder.grow(rows, self.table.data.weights[rows])])
+            return (int(columns[0]), float(thresholds[0])) if columns[0] >= 0 else None
 
         return split
 

@@ -83,7 +83,7 @@ class RandomTree(RandomTreeOptions, TreeLearner):
         held_out = None
         if self.backfit_folds and self.backfit_folds <= len(sample.rows):
             sample = stratified(sample.take(random.permutation(len(sample.rows))), table, self.backfit_folds)
-            sample, held_out = hold_out(sample, self.backfit_folds, 1, random)
+            sample, held_out = hold_out(sample, table, self.backfit_folds, 1, random)
         root = builder.grow(sample.rows, sample.weights, random.state)
         return builder.refit(root, held_out.rows, held_out.weights) if held_out else root
 

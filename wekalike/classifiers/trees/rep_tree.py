@@ -64,7 +64,7 @@ class REPTree(TreeLearner):
         sample = sample.take(random.permutation(len(sample.rows)))
         sample = stratified(sample, table, min(self.pruning_folds, len(sample.rows)))
         if not self.unpruned:
-            sample, held_out = hold_out(sample, self.pruning_folds, 0, random)
+            sample, held_out = hold_out(sample, table, self.pruning_folds, 0, random)
         settings = GrowthSettings(Method.BEST_GAIN, self.min_leaf, self.max_depth, self.min_variance)
         if keeps_wekas_order(table, [sample]) and not table.data.is_sparse:
             # Each copy of a row has its own place in Weka's order, so each becomes a row of the table.
