@@ -124,7 +124,7 @@ class GradientBoosting(Classifier):
         )
 
 
-class BoostedModel(ScoreModel, tag="boosted-model"):
+class BoostedModel(ScoreModel, tag="gradient-boosted"):
     base: Floats  # the scores before any tree
     folds: tuple[Trees, ...]  # their leaves are already divided by the number of folds
     was_stopped: bool  # by the loss on held-out rows
