@@ -11,7 +11,7 @@ from wekalike.classifiers.lazy.kstar_loops import RateFinder, likeness, weighted
 from wekalike.classifiers.lazy.stored import StoredRows
 from wekalike.core.data import Dataset, Header
 from wekalike.core.monitor import progress
-from wekalike.core.numerics.arrays import Floats
+from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.core.options.declarations import choice, integer
 from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.core.schemes.contract import Accepts, Classifier
@@ -79,7 +79,7 @@ class KStarModel(StoredRows, tag="kstar"):
             if len(values) and is_nominal[column]:
                 terms[known, column] = self._label_terms(values, counts, asked, len(attributes[column].labels))[places]
             elif len(values):
-                terms[known, column] = self._number_terms(values, counts, asked, counts.sum() < len(targets))[places]
+                terms[known, column] = self._number_terms(columns[column], values, counts, asked)[places]
             step.advance()
 
         with progress("Adapting KStar to the columns", len(attributes)) as step:
@@ -100,11 +100,12 @@ class KStarModel(StoredRows, tag="kstar"):
         with progress("Comparing rows", len(queries)) as step:
             return parallel_map(vote, blocks(len(queries), _BLOCK_PAIRS // len(targets) + 1))
 
-    def _number_terms(self, values: Floats, counts: Any, asked: Floats, has_missing: bool) -> Floats:
+    def _number_terms(self, column: Floats, values: Floats, counts: Ints, asked: Floats) -> Floats:
         """The terms that `likeness` takes. A likeness is s·exp(−2sd), and each is divided by its s."""
 
         def find(part: slice) -> tuple[Floats, Floats]:
-            return RateFinder(values, counts.astype(np.float64), self.blend).find(asked[part], has_missing)
+            finder = RateFinder(column, values, counts.astype(np.float64), self.blend)
+            return finder.find(asked[part], counts.sum() < len(column))
 
         found = parallel_map(find, blocks(len(asked), 20 * _BLOCK_PAIRS // len(values) + 1) or [slice(0, 0)])
         rates, unknown = map(np.concatenate, zip(*found, strict=True))
@@ -115,7 +116,7 @@ class KStarModel(StoredRows, tag="kstar"):
             unknown = -np.log(rates) if self.missing == "normal" else np.full(len(asked), -np.inf)
         return np.column_stack([-2 * rates, np.zeros(len(asked)), np.where(is_even, 0, unknown)])
 
-    def _label_terms(self, values: Floats, counts: Any, asked: Floats, labels: int) -> Floats:
+    def _label_terms(self, values: Floats, counts: Ints, asked: Floats, labels: int) -> Floats:
         """Another label has the likeness (1 − s)/labels, and the same label has s more."""
         count_of, total = dict(zip(values.tolist(), counts.tolist(), strict=True)), int(counts.sum())
         likenesses = np.zeros((len(asked), 3))

@@ -10,6 +10,7 @@ Size = cython.typedef(cython.Py_ssize_t)
 TOLERANCE = cython.declare(cython.double, 0.01)  # of a size
 SAME_DISTANCE = cython.declare(cython.double, 1e-5)
 LEAST_RATE = cython.declare(cython.double, 0.005)
+SERIES_REACH = cython.declare(cython.double, 0.04)  # the series then errs by about 0.04⁸ of a sum
 NEGLIGIBLE = cython.declare(cython.double, 28)  # a row at exp(−28) of the nearest one's likeness adds nothing
 
 
@@ -22,6 +23,7 @@ class RateFinder:
     numbers. Here a secant search first finds the narrow band of acceptable s, so most trials need no sum.
     """
 
+    in_order: cython.const[cython.double][::1]  # the training rows' values, with NaN for missing
     values: cython.const[cython.double][::1]  # distinct and rising
     counts: cython.const[cython.double][::1]
     total: cython.double
@@ -32,19 +34,24 @@ class RateFinder:
     target: cython.double
     too_low: cython.double  # the greatest s known to give too great a size
     too_high: cython.double
+    moments: cython.double[16]
+    summed_rate: cython.double
     likeness: cython.double  # Σ exp(−2s(d − nearest)) for the s that was measured last
 
-    def __init__(self, values, counts, blend) -> None:
-        self.values, self.counts, self.total, self.blend = values, counts, counts.sum(), blend
+    def __init__(self, in_order, values, counts, blend) -> None:
+        self.in_order, self.values, self.counts = in_order, values, counts
+        self.total, self.blend = counts.sum(), blend
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def excess(self, rate: cython.double) -> cython.double:
-        """By how much the size exceeds the target."""
-        total: cython.double = 0
-        squares: cython.double = 0
+    def sum_moments(self, rate: cython.double) -> cython.void:
+        """With f = 2s(d − nearest), the sums of exp(−f)·fᵏ and of exp(−2f)·fᵏ, in turn for each k."""
+        sums = cython.declare(cython.double[16])
         side: Size
+        k: Size
+        for k in range(8):
+            sums[2 * k] = sums[2 * k + 1] = 0
         for side in range(2):
             i: Size = self.above - side
             while 0 <= i < self.values.shape[0]:
@@ -52,9 +59,29 @@ class RateFinder:
                 if fall > NEGLIGIBLE:
                     break
                 p: cython.double = exp(-fall)
-                total += self.counts[i] * p
-                squares += self.counts[i] * p * p
+                plain: cython.double = self.counts[i] * p
+                squared: cython.double = plain * p
+                for k in range(8):
+                    sums[2 * k] += plain
+                    sums[2 * k + 1] += squared
+                    plain, squared = plain * fall, squared * fall
                 i += 1 - 2 * side
+        self.moments, self.summed_rate = sums, rate
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def excess(self, rate: cython.double) -> cython.double:
+        """By how much the size exceeds the target. Near the rate that was summed last, a Taylor series gives it."""
+        if fabs(rate - self.summed_rate) > SERIES_REACH * self.summed_rate:
+            self.sum_moments(rate)
+        shift: cython.double = 1 - rate / self.summed_rate
+        total: cython.double = 0
+        squares: cython.double = 0
+        k: Size
+        for k in range(7, -1, -1):
+            total = self.moments[2 * k] + total * shift / (k + 1)
+            squares = self.moments[2 * k + 1] + squares * 2 * shift / (k + 1)
         self.likeness = total
         found: cython.double = total * total / squares - self.target
         if found > TOLERANCE:
@@ -113,25 +140,27 @@ class RateFinder:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def next_distance(self) -> cython.double:
-        """Set the least distance and the target, and return the next greater distance."""
+    def first_trial(self) -> cython.double:
+        """Set the target, and return 1 over the gap between the two least distances, or 0 if there is only one.
+
+        Distances that almost agree count as one. The rows are taken in order, as Weka's are, since that decides which.
+        """
+        least: cython.double = INFINITY
         second: cython.double = INFINITY
         closest: cython.double = 0
-        side: Size
-        self.nearest = INFINITY
-        for side in range(2):
-            if 0 <= self.above - side < self.values.shape[0]:
-                self.nearest = min(self.nearest, fabs(self.values[self.above - side] - self.x))
-        for side in range(2):
-            i: Size = self.above - side
-            while 0 <= i < self.values.shape[0]:
-                if fabs(self.values[i] - self.x) - self.nearest >= SAME_DISTANCE:
-                    second = min(second, fabs(self.values[i] - self.x))
-                    break
-                closest += self.counts[i]
-                i += 1 - 2 * side
+        i: Size
+        for i in range(self.in_order.shape[0]):
+            distance: cython.double = fabs(self.in_order[i] - self.x)
+            if not distance + SAME_DISTANCE < second:
+                continue
+            if distance + SAME_DISTANCE < least:
+                least, second, closest = distance, least, 1
+            elif fabs(distance - least) < SAME_DISTANCE:
+                closest += 1
+            else:
+                second = distance
         self.target = closest + (self.total - closest) * self.blend / 100 + (self.blend == 0)
-        return second
+        return 1 / fabs(second - least)
 
     def find(self, queries: cython.const[cython.double][::1], needs_means: cython.bint) -> tuple:
         """For each rising value, s and the log of the mean of exp(−2sd). s is 0 where all rows are equally far."""
@@ -140,15 +169,21 @@ class RateFinder:
         log_means: cython.double[::1] = result[1]
         places: cython.const[cython.longlong][::1] = np.searchsorted(self.values, queries)
         guess: cython.double = 0
+        last: Size = self.values.shape[0] - 1
         i: Size
         with cython.nogil:
             for i in range(queries.shape[0]):
                 self.x, self.above, self.too_low, self.too_high = queries[i], places[i], 0, INFINITY
-                second: cython.double = self.next_distance()
-                if second == INFINITY:
+                self.summed_rate = 0
+                trial: cython.double = self.first_trial()
+                if not 0 < trial < INFINITY:
                     continue
-                self.narrow(guess or 10 / (self.values[self.values.shape[0] - 1] - self.values[0]))
-                guess = rates[i] = self.bisect(1 / (second - self.nearest))
+                self.nearest = min(
+                    fabs(self.values[max(self.above - 1, 0)] - self.x),
+                    fabs(self.values[min(self.above, last)] - self.x),
+                )
+                self.narrow(guess or 10 / (self.values[last] - self.values[0]))
+                guess = rates[i] = self.bisect(trial)
                 if needs_means:
                     self.excess(guess)
                     log_means[i] = log(self.likeness / self.total) - 2 * guess * self.nearest

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from wekalike.classifiers.lazy.ibk import LinearNNSearch
+from wekalike.classifiers.lazy.local_stumps import SortedTable
 from wekalike.classifiers.lazy.stored import StoredRows
-from wekalike.classifiers.meta.members import Sample, trainer_for
+from wekalike.classifiers.meta.members import Sample, Trainer, trainer_for
+from wekalike.classifiers.trees.decision_stump import DecisionStump
 from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import UsageError
 from wekalike.core.monitor import progress
@@ -30,7 +32,9 @@ _KERNELS: dict[str, Callable[[Floats], Floats]] = {
     "gaussian": lambda u: np.exp(-u * u),
     "constant": np.ones_like,
 }
-_BLOCK_ROWS = 16
+_BLOCK_ROWS = 32
+_BLOCK_PAIRS = 200_000
+_FARTHEST = 1e300
 
 
 class LWL(Classifier):
@@ -87,30 +91,41 @@ class LocalModel(StoredRows, tag="locally-weighted"):
 
     def predict(self, data: Dataset) -> Floats:
         rows = self.rows(data.header)
-        trainer = trainer_for(self.scheme, rows)
+        stumps = SortedTable(rows) if type(self.scheme) is DecisionStump and data.header.inputs else None
+        trainer = Trainer(self.scheme, rows) if stumps else trainer_for(self.scheme, rows)
         placed = np.asfortranarray(self.distance.place(rows.matrix()))
         result = np.empty((len(data), data.header.output_count))
 
         def predict_some(part: slice) -> None:
-            sums = self.distance.pairwise.table(self.distance.place(data.take(part).matrix()), placed)
-            for row, lengths in enumerate(self.distance.lengths(sums), part.start):
-                result[row] = trainer.fit([self._neighbourhood(lengths)]).predict(data.take(slice(row, row + 1)))
+            queries = data.take(part)
+            sums = self.distance.pairwise.table(self.distance.place(queries.matrix()), placed)
+            weights = self._local_weights(np.minimum(self.distance.lengths(sums), _FARTHEST))
+            if stumps:
+                result[part] = stumps.predict(queries, weights)
+                step.advance(len(queries))
+                return
+            for place, own in enumerate(weights):
+                near = np.flatnonzero(own)
+                near = near[np.argsort(sums[place, near], kind="stable")]  # Weka's order, which some members heed
+                model = trainer.fit([Sample(near, own[near], self.scheme.own_seed or 0)])
+                result[part.start + place] = model.predict(queries.take(slice(place, place + 1)))
                 step.advance()
 
         with progress("Fitting a model for each row", len(data)) as step:
-            parallel_map(predict_some, blocks(len(data), _BLOCK_ROWS))
+            parallel_map(predict_some, blocks(len(data), min(_BLOCK_ROWS, _BLOCK_PAIRS // len(rows) + 1)))
         return result
 
-    def _neighbourhood(self, lengths: Floats) -> Sample:
-        """The nearest rows and all that tie with the last, nearest first. Their weights keep their total."""
-        lengths = np.nan_to_num(lengths)
-        rows = np.flatnonzero(lengths) if self.skips_identical and lengths.any() else np.arange(len(lengths))
-        if 0 < self.neighbours < len(rows):
-            rows = rows[lengths[rows] <= np.partition(lengths[rows], self.neighbours - 1)[self.neighbours - 1]]
-        rows = rows[np.argsort(lengths[rows], kind="stable")]
-        shares = lengths[rows] / lengths[rows[-1]] if lengths[rows[-1]] else np.ones(len(rows))
-        weights = self.weights[rows] * _KERNELS[self.kernel](shares)
-        return Sample(rows, weights * self.weights[rows].sum() / weights.sum(), self.scheme.own_seed or 0)
+    def _local_weights(self, lengths: Floats) -> Floats:
+        """For each query, the weights of the nearest rows and of all that tie with the last. They keep their total."""
+        if self.skips_identical:
+            lengths = np.where((lengths == 0) & lengths.any(axis=1, keepdims=True), np.inf, lengths)
+        reach = lengths.max(axis=1, keepdims=True, initial=0, where=lengths < np.inf)
+        if 0 < self.neighbours < lengths.shape[1]:
+            reach = np.minimum(reach, np.partition(lengths, self.neighbours - 1)[:, [self.neighbours - 1]])
+        shares = np.minimum(lengths, reach) / np.where(reach > 0, reach, 1) + (reach == 0)
+        before = self.weights * (lengths <= reach)
+        weights = before * _KERNELS[self.kernel](shares)
+        return weights * (before.sum(axis=1, keepdims=True) / weights.sum(axis=1, keepdims=True))
 
     def describe(self, header: Header) -> str:
         return (
