@@ -6,18 +6,17 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-import numpy as np
-
 from wekalike.classifiers.meta.members import usable_by
 from wekalike.core.data import Dataset, Header
 from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.model import FittedFilter, require
 from wekalike.core.schemes.scheme import base_scheme, nested
 from wekalike.core.schemes.wrappers import ClassifierWrapper
-from wekalike.filters.columns.remove import KeptColumns
 from wekalike.formats.arff.writer import header_text
 from wekalike.selection.contract import Evaluator, Search, search_for, select
 from wekalike.selection.text import selection_text
+
+_REMOVE = "-weka.filters.unsupervised.attribute.Remove-V-R"
 
 
 class AttributeSelectedClassifier(Classifier):
@@ -50,14 +49,11 @@ class AttributeSelectedClassifier(Classifier):
     def train(self, data: Dataset) -> SelectedModel:
         header = data.header
         selection = select(self.evaluator, search_for(self.evaluator, self.search), data)
-        text = sorted(header.text_columns) if self.classifier.sees_text else []
-        kept = [*selection.columns.tolist(), *text, header.target_index]
-        reduction = KeptColumns(np.array(kept, np.int64))
+        reduction = selection.reduction(header, keeps_text=self.classifier.sees_text)
         model = self.classifier.fit(usable_by(self.classifier, reduction.apply(data), 1))
-        account = "".join(selection_text(self.evaluator, selection, header))
-        return SelectedModel(
-            model, reduction, account, f"-weka.filters.unsupervised.attribute.Remove-V-R{_range_text(kept)}"
-        )
+        kept = _range_text([*selection.columns.tolist(), selection.chosen_from(header).target_index])
+        ending = "_principal components" * bool(selection.transform) + _REMOVE + kept
+        return SelectedModel(model, reduction, "".join(selection_text(self.evaluator, selection, header)), ending)
 
 
 def _range_text(columns: list[int]) -> str:

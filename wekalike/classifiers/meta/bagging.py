@@ -20,7 +20,7 @@ from wekalike.classifiers.meta.members import (
 )
 from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import UsageError
-from wekalike.core.monitor import progress
+from wekalike.core.monitor import notice, progress
 from wekalike.core.numerics.arrays import Floats
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.options.declarations import Options, flag, integer
@@ -99,12 +99,15 @@ def bag(base: Classifier, base_text: str, bags: Bags, options: BagOptions) -> Ba
 def _out_of_bag_summary(members: Sequence[ClassifierModel], bags: Bags, information: bool) -> Summary:
     data, header = bags.data, bags.data.header
     sums = np.zeros((len(data), header.output_count if header.target.is_nominal else 2))
+    groups = np.arange(len(data)) if data.groups is None else data.groups
     with progress("Testing out of bag", bags.count) as step:
         for number, member in enumerate(unpacked(members)):
-            left_out = np.flatnonzero(np.bincount(bags.sample(number).rows, minlength=len(data)) == 0)
+            left_out = np.flatnonzero(~np.isin(groups, groups[bags.sample(number).rows]))
             if len(left_out):
                 sums[left_out] += votes_of(member, data.take(left_out))
             step.advance()
+    if data.groups is not None and not sums.any():
+        notice("Every member drew rows of every group, so no row is out of bag. Rely on cross-validation.")
     return _summary(data, sums, information)
 
 

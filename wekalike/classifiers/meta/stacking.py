@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,7 @@ def _meta_header(names: Sequence[str], header: Header) -> Header:
 
 
 def _meta_rows(names: Sequence[str], predicted: Sequence[Floats], data: Dataset) -> Dataset:
-    return Dataset(_meta_header(names, data.header), np.column_stack([*predicted, data.targets()]), data.weights)
+    return replace(data, header=_meta_header(names, data.header), cells=np.column_stack([*predicted, data.targets()]))
 
 
 class StackedModel(Committee, tag="stacking"):
