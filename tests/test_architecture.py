@@ -14,6 +14,7 @@ LAYERS = [
     {"distances"},
     {"selection"},
     {"classifiers", "clusterers", "associations", "memories"},
+    {"explanations"},
     {"runs"},
     {"forecasting", "experiments"},
     {"reports"},

@@ -17,7 +17,7 @@ from wekalike.core.numerics.arrays import Floats
 from wekalike.core.numerics.optimisation import LimitedMemoryBFGS, Point, backtrack
 
 _FIRST_VARIANCES = np.array([0.1, 0.03, 0.1, 0.3])  # by kind
-_POOLING = 0.5  # the weight of a kind's variance, in parameters
+_POOLING = 0.25  # the weight of a kind's variance, in parameters
 _ROUNDS = 6
 _FRESH_CURVATURE = (0, 1, 3)  # the rounds that work out the Hessian again
 _MOST_EXACT = 800  # dense functions, beyond which only the Hessian's diagonal is used
