@@ -37,6 +37,7 @@ class _Search(Choice):
 
     def __init__(self) -> None:
         super().__init__({name: name for name in ("naive", "K2", "TAN", "HillClimber")})
+        self.allowed = "one of " + ", ".join(self.choices)
 
     def convert(self, value: Any) -> str:
         name, *words = split_words(str(value))
@@ -91,7 +92,8 @@ class BayesNet(Classifier):
     def _take_nested_options(self) -> None:
         vars(self)["search"], *words = split_words(self.search)
         collector = Collector(BayesNet)
-        if stray := collect([word for word in words if word != "--"], [collector], self.name):
+        advice = " The command's own options go before any -- and outside any quotes."
+        if stray := collect([word for word in words if word != "--"], [collector], self.name, advice):
             raise UsageError(f"{self.name} cannot use '{excerpt(stray[0])}'. Options start with a dash.")
         for each in declared(BayesNet):
             if each.name in collector.values:

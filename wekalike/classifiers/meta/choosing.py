@@ -123,7 +123,10 @@ class CVParameterSelection(Classifier):
         counted: dict[float | str, int] = {"I": len(data) + len(data) // -count}
         counted["A"] = len(data.attributes) - len(data.header.text_columns)
         highs = [counted[each.high] if isinstance(each.high, str) else each.high for each in ranges]
-        settings, schemes = zip(*variants(self.classifier, list(map(_Range.axis, ranges, highs))), strict=True)
+        try:
+            settings, schemes = zip(*variants(self.classifier, list(map(_Range.axis, ranges, highs))), strict=True)
+        except UsageError as error:
+            raise UsageError(f"{error} Change the range of -P, or end it with R to round its values.") from None
         errors, best = np.full(len(schemes), np.nan), 0
         if count > 1 and len(schemes) > 1:
             errors = _held_out_errors(schemes, data, cross_validation_folds(data, count, JavaRandom(self.seed)))
