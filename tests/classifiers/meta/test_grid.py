@@ -58,4 +58,4 @@ def test_an_experiment_gets_a_row_for_each_value(cli):
     [("kost=1,2", "Did you mean cost?"), ("C=1,-2", "must be a number, above 0"), ("C", "C=1,10,100")],
 )
 def test_a_wrong_grid_is_refused_before_any_work(cli, grid, message):
-    assert message in cli(f"classify datasets/iris.arff --grid {grid}", 2).err
+    assert message in cli(f"classify LibSVM datasets/iris.arff --grid {grid}", 2).err
