@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from wekalike.classifiers.linear.additive_loops import LineBooster
+from wekalike.classifiers.linear.model import decimals_for
 from wekalike.classifiers.trees.ranking import RankedTable
 from wekalike.core.data import Dataset, Header, running_sum
 from wekalike.core.monitor import stop_if_abandoned
@@ -119,14 +120,14 @@ def formula_facts(header: Header, names: list[str], coefficients: Floats, interc
     return {"classes": header.target.labels, "columns": names, "coefficients": coefficients, "intercepts": intercepts}
 
 
-def formula_text(facts: dict[str, Any], decimals: int) -> str:
-    """A block for each class. As in Weka, a coefficient below 0.000001 is not shown."""
-    blocks = []
+def formula_text(header: Header, facts: dict[str, Any], decimals: int) -> str:
+    """A block for each class. As in Weka, a coefficient below 0.000001 is not shown, but for a date's."""
+    blocks, places = [], decimals_for(header, decimals)
     for label, slopes, intercept in zip(facts["classes"], facts["coefficients"].T, facts["intercepts"], strict=True):
         terms = [
-            f"[{name}] * {field(slope, decimals + 2, decimals)}"
+            f"[{name}] * {field(slope, decimals + 2, places(name, slope))}"
             for name, slope in zip(facts["columns"], slopes.tolist(), strict=True)
-            if abs(slope) > 1e-6
+            if abs(slope) > 1e-6 or places(name, slope) > decimals
         ]
         blocks.append(f"\nClass {label} :\n{field(intercept, decimals + 2, decimals)} + \n" + " +\n".join(terms) + "\n")
     return "".join(blocks)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from wekalike.classifiers.linear.least_squares import LeastSquares
-from wekalike.classifiers.linear.model import LinearModel, analysis_facts, decimals_option
+from wekalike.classifiers.linear.model import LinearModel, analysis_facts, decimals_for, decimals_option
 from wekalike.core.data import Dataset, Header
 from wekalike.core.monitor import Step, notice, progress
 from wekalike.core.numbers import field, short
@@ -104,9 +104,9 @@ class RegressionModel(LinearModel, tag="regression-model"):
         return self.sums(data)
 
     def describe(self, header: Header) -> str:
-        facts = self.facts(header)
+        facts, decimals = self.facts(header), decimals_for(header, self.decimals)
         terms = [
-            f"{field(value, 12, self.decimals)} * {name}"
+            f"{field(value, 12, decimals(name, value))} * {name}"
             for name, value in zip(facts["columns"], facts["coefficients"], strict=True)
         ]
         formula = " +\n".join([*(terms or [""]), field(facts["intercept"], 12, self.decimals)])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wekalike.classifiers.linear.logistic_solver import Likelihood, maximise, softmax
-from wekalike.classifiers.linear.model import LinearModel, decimals_option, sparse_if_many_labels, spreads
+from wekalike.classifiers.linear.model import LinearModel, decimals_for, decimals_option, sparse_if_many_labels, spreads
 from wekalike.core.data import Dataset, Header
 from wekalike.core.data.statistics import column_sums
 from wekalike.core.errors import listing
@@ -96,7 +96,8 @@ class LogisticModel(LinearModel, tag="logistic-model"):
 
     def describe(self, header: Header) -> str:
         names, labels = self.names(header), header.target.labels
-        coefficients = [[short(value, self.decimals) for value in row] for row in self.coefficients.tolist()]
+        decimals, rows = decimals_for(header, self.decimals), zip(names, self.coefficients.tolist(), strict=True)
+        coefficients = [[short(value, decimals(name, value)) for value in row] for name, row in rows]
         coefficients.append([short(value, self.decimals) for value in self.intercepts.tolist()])
         odds = [
             [full(value) if value > 1e10 else short(value, self.decimals) for value in row]

@@ -1,5 +1,7 @@
 """What the linear schemes share: a model that is a weighted sum of prepared columns."""
 
+import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +19,14 @@ MOST_DECIMALS = 20
 
 def decimals_option(default: int = 4) -> int:
     return integer("-num-decimal-places", default, "Decimals in the printed model.", low=0, high=MOST_DECIMALS)
+
+
+def decimals_for(header: Header, decimals: int) -> Callable[[str, float], int]:
+    """The decimals of a column's coefficient. A date's is per millisecond, so it gets enough to show four digits."""
+    dates = {attribute.name for attribute in header.attributes if attribute.kind == "date"}
+    return lambda name, value: (
+        max(decimals, 3 - math.floor(math.log10(abs(value)))) if name in dates and 1e-99 < abs(value) < 1 else decimals
+    )
 
 
 def spreads(data: Dataset) -> tuple[ColumnSums, Floats]:

@@ -85,7 +85,7 @@ class BoostedLogistic(LinearModel, tag="boosted-logistic"):
         return softmax(self.sums(data))
 
     def describe(self, header: Header) -> str:
-        return "SimpleLogistic:\n" + formula_text(self.facts(header), self.decimals)
+        return "SimpleLogistic:\n" + formula_text(header, self.facts(header), self.decimals)
 
     def facts(self, header: Header) -> dict[str, Any]:
         return {"rounds": self.rounds, **formula_facts(header, self.names(header), self.coefficients, self.intercepts)}

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.classifiers.linear.model import analysis_facts
+from wekalike.classifiers.linear.model import analysis_facts, decimals_for
 from wekalike.core.data import Dataset, Header
 from wekalike.core.monitor import progress
 from wekalike.core.numbers import field, full, short
@@ -97,9 +97,10 @@ class LineModel(ClassifierModel, tag="line-model"):
         if self.column < 0:
             return f"Predicting constant {full(self.intercept)}\n"
         name = header.attributes[self.column].name
+        slope = short(self.slope, decimals_for(header, 2)(name, self.slope))
         return (
             f"Linear regression on {name}\n\n"
-            f"{short(self.slope, 2)} * {name} {'-' if self.intercept < 0 else '+'} {short(abs(self.intercept), 2)}\n\n"
+            f"{slope} * {name} {'-' if self.intercept < 0 else '+'} {short(abs(self.intercept), 2)}\n\n"
             f"Predicting {short(self.if_missing, 2)} if attribute value is missing.\n"
         ) + (self._analysis_text(name, self.facts(header)) if len(self.analysis) else "")
 

@@ -42,7 +42,7 @@ class RuleGrower:
     log_accuracy: cython.double
     best: Choice
 
-    def __init__(self, table, weights, places):
+    def __init__(self, table, weights, places) -> None:
         count, slots = len(weights), max(len(weights), table.code_counts.max()) + 1
         self.columns, self.weights, self.places = table.columns, weights, places
         self.codes, self.spread, self.present = np.zeros((3, slots), np.int32)

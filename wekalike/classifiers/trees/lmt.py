@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import field
 from typing import Any
 
 import numpy as np
@@ -149,9 +150,9 @@ def _models(tree: TreeNodes, nodes: Sequence[GrownNode], width: int) -> tuple[Li
 class LogisticTree(ModelTree, tag="logistic-tree"):
     title, node_styles = "LMTree", (" ", " shape=box style=filled")
 
-    indicators: Chain  # from the columns that are tested to those of the models
-    rounds: Ints  # on the way to each node, with its own
-    model_decimals: int
+    indicators: Chain = field(kw_only=True)  # from the columns that are tested to those of the models
+    rounds: Ints = field(kw_only=True)  # on the way to each node, with its own
+    model_decimals: int = field(kw_only=True)
 
     def check(self, header: Header) -> None:
         require(header.target.is_nominal and header.target.labels, "the class has no labels")
@@ -176,7 +177,9 @@ class LogisticTree(ModelTree, tag="logistic-tree"):
 
     def describe(self, header: Header) -> str:
         nodes, models = self.listing(header), self.leaf_models(header)
-        texts = (f"LM_{number}:{formula_text(each, self.model_decimals)}" for number, each in enumerate(models, 1))
+        texts = (
+            f"LM_{number}:{formula_text(header, each, self.model_decimals)}" for number, each in enumerate(models, 1)
+        )
         return (
             f"Logistic model tree \n------------------\n{outline(nodes, ': ')}\n\n"
             f"Number of Leaves  : \t{len(models)}\n\nSize of the Tree : \t{len(nodes)}"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.linear.model import decimals_option
+from wekalike.classifiers.linear.model import MOST_DECIMALS, decimals_for, decimals_option
 from wekalike.classifiers.linear.pieces import LinearPieces
 from wekalike.classifiers.meta.members import Sample
 from wekalike.classifiers.trees.c45 import least_gaps
@@ -45,7 +45,7 @@ class M5Wording(Record, tag="m5-wording"):
     decimals: int
 
     def check(self, header: Header) -> None:
-        require(header.target.is_numeric and 0 <= self.decimals <= 20, "the class or the decimals are wrong")
+        require(header.target.is_numeric and 0 <= self.decimals <= MOST_DECIMALS, "the class or the decimals are wrong")
 
     def title(self) -> str:
         return f"M5 {'' if self.is_pruned else 'un'}pruned {'regression' if self.has_means else 'model'}"
@@ -54,14 +54,15 @@ class M5Wording(Record, tag="m5-wording"):
         return f"{int(count)}" + ("" if np.isnan(error) else f"/{short(100 * error, max(0, self.decimals - 1))}%")
 
     def formula(self, header: Header, model: dict[str, Any]) -> str:
-        def signed(value: float) -> str:
-            return f"{'-' if value < 0 else '+'} {short(abs(value), self.decimals)}"
+        def signed(value: float, decimals: int) -> str:
+            return f"{'-' if value < 0 else '+'} {short(abs(value), decimals)}"
 
+        decimals = decimals_for(header, self.decimals)
         terms = [
-            f"\n\t{signed(value) if place else short(value, self.decimals)} * {name} "
+            f"\n\t{(signed if place else short)(value, decimals(name, value))} * {name} "
             for place, (name, value) in enumerate(zip(model["columns"], model["coefficients"].tolist(), strict=True))
         ]
-        return f"{header.target.name} = {''.join(terms)}\n\t{signed(model['intercept'])}"
+        return f"{header.target.name} = {''.join(terms)}\n\t{signed(model['intercept'], self.decimals)}"
 
 
 def model_facts(header: Header, pieces: LinearPieces, counts: Floats, errors: Floats) -> list[dict[str, Any]]:

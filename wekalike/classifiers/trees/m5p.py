@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import field
 from typing import Any
 
 from wekalike.classifiers.prepared import PreparedModel
@@ -40,8 +41,8 @@ class M5P(M5):
 class M5Tree(ModelTree, tag="m5-tree"):
     title, node_styles = "M5Tree", ("", " shape=box style=filled ")
 
-    errors: Floats  # of each node's unsmoothed model, as a share of the class's deviation
-    wording: M5Wording
+    errors: Floats = field(kw_only=True)  # of each node's unsmoothed model, as a share of the class's deviation
+    wording: M5Wording = field(kw_only=True)
 
     def check(self, header: Header) -> None:
         self.wording.check(header)

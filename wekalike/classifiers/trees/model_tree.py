@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from dataclasses import field
 from itertools import count
 from typing import Any
 
@@ -38,7 +39,7 @@ class ModelTree(PrintedTree):
 
     lister = ModelLister
 
-    pieces: LinearPieces
+    pieces: LinearPieces = field(kw_only=True)
 
     @abstractmethod
     def leaf_name(self, number: int, node: int, parent: int) -> str:

@@ -25,7 +25,7 @@ class PartialTree(TreeBuilder):
     shares: cython.double[::1]
     leaf: cython.int
 
-    def __init__(self, columns, capacity, settings, report, prunes, confidence, z):
+    def __init__(self, columns, capacity, settings, report, prunes, confidence, z) -> None:
         TreeBuilder.__init__(self, columns, capacity, settings, report)
         self.prunes, self.confidence, self.z = prunes, confidence, z
         self.places, self.reached = np.empty((2, capacity), np.int32)
