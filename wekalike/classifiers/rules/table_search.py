@@ -76,7 +76,7 @@ class TableMerits(FittedEvaluator):
 
     def _merit(self, members: Bools, cells: Ints, added: list[int]) -> float:
         """Weka's search forgets its subsets now and then, and one that it scores again meets other folds."""
-        if (key := members.tobytes()) not in self._known:
+        if (key := np.packbits(members).tobytes()) not in self._known:
             if self._insertions > self._memory:
                 self._known, self._insertions = {}, 0
             self._known[key] = self._score(cells_of(self.codes[added], cells))
