@@ -64,6 +64,15 @@ def test_the_amounts_add_up_to_the_prediction(scheme, classes):
     assert_allclose(total, found[scale], atol=1e-9)
 
 
+@pytest.mark.parametrize("scheme", ["Auto", "GradientBoosting --log-scale --trees 20"])
+def test_amounts_on_a_log_scale_add_up_in_the_units_of_the_class(scheme):
+    x = np.random.default_rng(0).normal(size=(150, 3))
+    found = explained(wekalike.fit(scheme, x, np.exp(x[:, 0] + x[:, 1]).round()), 2 * x, 3)
+    assert_allclose(
+        found["base"] + found["amount_1"] + found["amount_2"] + found["amount_3"], found["predicted"], atol=1e-9
+    )
+
+
 def shapley_values(worth, count):
     """By the definition: the mean rise in worth when a column joins each set of the others."""
     worths = {known: worth(known) for size in range(count + 1) for known in combinations(range(count), size)}

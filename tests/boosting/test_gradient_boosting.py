@@ -6,6 +6,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from wekalike.classifiers.boosting.gradient_boosting import GradientBoosting
 from wekalike.classifiers.boosting.table_loops import find_cuts
 from wekalike.core.data import Attribute, Dataset
+from wekalike.core.errors import DataError
 from wekalike.core.parallel.threads import using_threads
 
 
@@ -97,6 +98,17 @@ def test_it_stops_early_on_noise_and_late_on_signal():
     x, y = rounded_rows(600)
     assert GradientBoosting().fit(table(x, np.random.default_rng(1).permutation(y))).rounds < 5
     assert GradientBoosting().fit(table(x, y)).rounds > 20
+
+
+def test_a_log_scale_finds_effects_that_multiply_and_keeps_the_mean():
+    random = np.random.default_rng(0)
+    x = random.random((3000, 4))
+    means = np.exp(x.sum(axis=1))
+    data = table(x, means * random.gamma(8, 1 / 8, 3000))
+    predicted = GradientBoosting(log_scale=True, from_splines=True).fit(data).predict(data)[:, 0]
+    assert np.abs(predicted / means - 1).mean() < 0.04
+    with pytest.raises(DataError, match="negative values"):
+        GradientBoosting(log_scale=True).fit(table(x, means - 5))
 
 
 def test_a_common_value_takes_one_bin_and_the_others_share_the_rest():

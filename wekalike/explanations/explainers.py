@@ -12,6 +12,7 @@ import numpy as np
 from wekalike.classifiers.boosting.additive import AdditiveModel
 from wekalike.classifiers.boosting.blending import Blend
 from wekalike.classifiers.boosting.gradient_boosting import BoostedModel
+from wekalike.classifiers.boosting.log_scale import LogModel
 from wekalike.classifiers.boosting.trees import Trees
 from wekalike.classifiers.linear.logistic import LogisticModel
 from wekalike.classifiers.linear.model import LinearModel, sparse_if_many_labels
@@ -185,6 +186,22 @@ def _boosted(model: BoostedModel, origins: Origins) -> Explainer:
     parts = [_from_base(model.base, origins), *(_boosted_trees(each, len(model.base), origins) for each in model.folds)]
     parts += [explainer_of(model.start, origins)] if model.start else []
     return _weighted(parts, [1.0] * len(parts), _scale_of_scores(origins))
+
+
+@explainer_of.register
+def _log_scale(model: LogModel, origins: Origins) -> Explainer:
+    """The move from the base, in the class's own units, is shared in proportion to the amounts on the log scale."""
+    inner = explainer_of(model.model, origins)
+
+    def answer(data: Dataset, question: Question) -> Floats:
+        table = inner.answer(data, question)
+        moves, bases = table[:, :-1].sum(axis=1), model.from_logs(table[:, -1])
+        rises = model.from_logs(table[:, -1] + moves) - bases
+        table *= np.divide(rises, moves, out=bases + model.shift, where=np.abs(moves) > 1e-12)[:, None]
+        table[:, -1] = bases
+        return table
+
+    return Explainer("number", answer)
 
 
 @explainer_of.register

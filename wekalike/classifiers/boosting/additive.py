@@ -45,8 +45,9 @@ class AdditiveSplines(Classifier):
 
         fits = parallel_map(fit, folds)
         scores, loss = [design.times(each) for each in fits], Loss(problem, rows := np.arange(len(problem)))
-        gain = (loss.at(problem.baseline(rows)[:, None])[0] - loss.at(np.mean(scores, axis=0))[0]) / len(rows)
-        return _model(problem, design, problem.unit * np.mean(fits, axis=0).T, max(gain, 0)), scores
+        mean = np.average(fits, axis=0, weights=[fold.share for fold in folds])
+        gain = (loss.at(problem.baseline(rows)[:, None])[0] - loss.at(design.times(mean))[0]) / len(rows)
+        return _model(problem, design, problem.unit * mean.T, max(gain, 0)), scores
 
 
 def _model(problem: Problem, design: Design, coefficients: Floats, gain: float) -> AdditiveModel:

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
 
 from wekalike.classifiers.boosting.additive import AdditiveSplines
-from wekalike.classifiers.boosting.binning import MOST_BINS, Binner
+from wekalike.classifiers.boosting.binning import MOST_BINS
 from wekalike.classifiers.boosting.blending import Blend, Member, blend_weights
+from wekalike.classifiers.boosting.gradient_boosting import BoostedModel
 from wekalike.classifiers.boosting.plan import EFFORTS, Plan, plan_for
 from wekalike.classifiers.boosting.scores import Loss, Problem, ScoreModel, held_out_scores
+from wekalike.classifiers.boosting.workbench import Workbench
 from wekalike.core.data import Dataset, Header
 from wekalike.core.numerics.arrays import Floats
 from wekalike.core.options.declarations import choice, integer
@@ -21,6 +26,14 @@ from wekalike.filters.chain import Chain, fit_chain
 
 _WORDS = 3000  # for each text column
 _BETWEEN_WORDS = " \r\n\t.,;:'\"()?!/[]{}<>*|=&"
+
+
+class _Tried(NamedTuple):
+    name: str
+    scheme: Classifier
+    share: float
+    model: ScoreModel
+    scores: Floats  # of the held-out rows
 
 
 class Auto(Classifier):
@@ -43,36 +56,37 @@ class Auto(Classifier):
 
     def _blend(self, problem: Problem, plan: Plan) -> Blend:
         folds = problem.folds(plan.fold_count, plan.folds_used, self.seed)
-        rows, splines = np.concatenate([fold.held_out for fold in folds]), AdditiveSplines()
-        baseline = problem.baseline(np.arange(len(problem)))[:, None]
-        prior = problem.centre + problem.unit * baseline[:, 0]
-        if not len(rows):
-            only = Member("Splines", splines.brief(), np.nan, 1.0)
-            return Blend(0 * prior, (splines.on_folds(problem, folds)[0],), np.ones(1), (only,), np.nan, np.nan, 0)
-        tried: list[tuple[str, Classifier, float, ScoreModel, Floats]] = []
+        if not len(folds[0].held_out):
+            model, only = AdditiveSplines().train(problem.data), Member("Splines", "AdditiveSplines", np.nan, 1.0)
+            return Blend(np.zeros(problem.score_count), (model,), np.ones(1), (only,), np.nan, np.nan, 0)
+        bench = Workbench(problem, folds, MOST_BINS, self.seed)
+        tried = [_Tried(*candidate, *candidate.scheme.on_folds(bench)) for candidate in plan.candidates]
         if plan.uses_splines:
-            additive, starts = splines.on_folds(problem, folds)
-            tried.append(("Splines", splines, 0, additive, held_out_scores(folds, starts)))
-        binner = Binner(problem, MOST_BINS, self.seed)
-        tables = [binner.table(fold.training) for fold in folds]
-        for name, scheme, share in plan.candidates:
-            boosted = scheme.on_folds(problem, folds, tables, starts if scheme.from_splines else None)
-            tried.append((name, scheme, share, *boosted))
-        names, schemes, shares, models, scores = zip(*tried, strict=True)
-        loss = Loss(problem, rows)
-        weights = blend_weights(loss, baseline, np.array(scores), np.array(shares) / sum(shares), problem.is_regression)
-        factors = weights.copy()
-        factors[0] += sum(w for w, each in zip(weights, schemes, strict=True) if getattr(each, "from_splines", False))
-        errors = [problem.unit * loss.error(each) for each in scores]
-        return Blend(
-            base=(1 - weights.sum()) * prior,
-            parts=tuple(model for model, factor in zip(models, factors, strict=True) if factor),
-            factors=factors[factors > 0],
-            members=tuple(map(Member, names, (each.brief() for each in schemes), errors, weights.tolist())),
-            error=problem.unit * loss.error(baseline + np.tensordot(weights, scores - baseline, 1)),
-            baseline_error=problem.unit * loss.error(baseline),
-            held_out_rows=len(rows),
-        )
+            splines, starts = bench.splines()
+            tried.insert(0, _Tried("Splines", AdditiveSplines(), 0, splines, held_out_scores(folds, starts)))
+        return _blended(problem, Loss(problem, bench.held_out), tried)
+
+
+def _blended(problem: Problem, loss: Loss, tried: list[_Tried]) -> Blend:
+    baseline = problem.baseline(np.arange(len(problem)))[:, None]
+    scores, shares = np.array([each.scores for each in tried]), np.array([each.share for each in tried])
+    weights = blend_weights(loss, baseline, scores, shares / shares.sum(), problem.is_regression)
+    parts, factors = [each.model for each in tried], weights.copy()
+    for number, part in enumerate(parts):
+        if isinstance(part, BoostedModel) and part.start is parts[0]:  # the splines need be kept only once
+            parts[number], factors[0] = replace(part, start=None), factors[0] + factors[number]
+    return Blend(
+        base=(1 - weights.sum()) * (problem.centre + problem.unit * baseline[:, 0]),
+        parts=tuple(part for part, factor in zip(parts, factors, strict=True) if factor > 0),
+        factors=factors[factors > 0],
+        members=tuple(
+            Member(each.name, each.scheme.brief(), problem.unit * loss.error(each.scores), weight)
+            for each, weight in zip(tried, weights.tolist(), strict=True)
+        ),
+        error=problem.unit * loss.error(baseline + np.tensordot(weights, scores - baseline, 1)),
+        baseline_error=problem.unit * loss.error(baseline),
+        held_out_rows=len(loss.weights),
+    )
 
 
 def _filters_for(header: Header) -> list[Filter]:

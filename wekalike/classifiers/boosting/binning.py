@@ -28,7 +28,9 @@ _BY_THRESHOLD, _BY_LABEL = 1, 2  # as in split_loops.pxd
 _SAMPLED_ROWS = 50_000
 _BLOCK_CELLS = 500_000
 _WIDE = 200
-_MOST_ORDERED_LABELS = 16
+_ALWAYS_ORDERED_LABELS = 16
+_MOST_ORDERED_LABELS = 64
+_ROWS_TO_ORDER_A_LABEL = 15
 _LEAST_LABEL_ROWS = 3
 
 
@@ -174,7 +176,7 @@ class Binner:
             seen = np.flatnonzero(sizes)
             if len(seen) < 2:
                 continue
-            if len(seen) <= _MOST_ORDERED_LABELS:
+            if len(seen) <= np.clip(len(slots) // _ROWS_TO_ORDER_A_LABEL, _ALWAYS_ORDERED_LABELS, _MOST_ORDERED_LABELS):
                 means = [np.bincount(slots, weights * each, count)[seen] for each in targets]
                 kept = seen[np.argsort(_main_axis(np.array(means), np.bincount(slots, weights)[seen]), kind="stable")]
                 ways = _BY_THRESHOLD | _BY_LABEL * (len(seen) > 2)

@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from wekalike.classifiers.boosting.additive import AdditiveModel, AdditiveSplines
-from wekalike.classifiers.boosting.binning import MOST_BINS, BinnedTable, Binner
-from wekalike.classifiers.boosting.scores import Fold, Problem, ScoreModel, held_out_scores, score_count
+from wekalike.classifiers.boosting.additive import AdditiveModel
+from wekalike.classifiers.boosting.binning import MOST_BINS
+from wekalike.classifiers.boosting.log_scale import has_log_scale, on_log_scale
+from wekalike.classifiers.boosting.scores import Problem, ScoreModel, held_out_scores, score_count
 from wekalike.classifiers.boosting.training import Run, Settings, boost, threads_for_each
 from wekalike.classifiers.boosting.trees import MOST_LEAVES, Trees
+from wekalike.classifiers.boosting.workbench import Workbench
 from wekalike.core.data import Dataset, Header
-from wekalike.core.errors import UsageError
+from wekalike.core.errors import DataError, UsageError
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats
 from wekalike.core.options.declarations import flag, integer, real
 from wekalike.core.parallel.threads import parallel_map
-from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.model import require, require_shape
 
 _MOST_TREES = 100_000
 _ROWS_FOR_ONE_MODEL = 50_000
 _ROUNDS_WITHOUT_HOLDING_OUT = 100
+_LONGER_ON_ALL_ROWS = 1.15
 
 
 class GradientBoosting(Classifier):
@@ -49,6 +51,7 @@ class GradientBoosting(Classifier):
     column_share: float = real("", 1.0, "The share of the columns that is drawn for each tree.", above=0, high=1)
     random_thresholds: bool = flag("", "Try one random threshold for each column, which gives a smoother model.")
     from_splines: bool = flag("", "Start from AdditiveSplines, so that the trees learn only what it misses.")
+    log_scale: bool = flag("", "Fit the logarithm of a class that is never negative. It suits prices and counts.")
     bins: int = integer("", MOST_BINS, "The most ranges into which a numeric column is cut.", low=2, high=MOST_BINS)
     most_trees: int = integer(
         "", 2000, "Stop at this many trees, even if the error still falls.", low=1, high=_MOST_TREES
@@ -56,8 +59,8 @@ class GradientBoosting(Classifier):
     inner_folds: int | None = integer(
         "",
         None,
-        "Average this many models, each stopped on its own fold. Unless given there are 5, or on over 50,000 rows "
-        "one model that holds out a tenth.",
+        "Stop by the error on this many folds. There are 5 unless given, but a table of over 50,000 rows holds out "
+        "a single tenth.",
         low=2,
         high=100,
     )
@@ -67,48 +70,51 @@ class GradientBoosting(Classifier):
         if self.trees and self.inner_folds:
             raise UsageError("--trees trains on all rows, so --inner-folds does not apply. Use --most-trees with it.")
 
-    def train(self, data: Dataset) -> BoostedModel:
+    def accepts(self) -> Accepts:
+        return Accepts(nominal_class=not self.log_scale)
+
+    def train(self, data: Dataset) -> ScoreModel:
         problem = Problem(data)
+        if self.log_scale and not has_log_scale(problem):
+            name = data.header.target.name
+            raise DataError(f"'{name}' has negative values or only zeros, and so no logarithm. Remove --log-scale.")
         if self.trees:
             folds = problem.all_rows()
         elif self.inner_folds or len(problem) <= _ROWS_FOR_ONE_MODEL:
             folds = problem.folds(self.inner_folds or 5, self.inner_folds or 5, self.seed)
         else:
             folds = problem.folds(10, 1, self.seed)
-        binner = Binner(problem, self.bins, self.seed)
-        tables = [binner.table(fold.training) for fold in folds]
-        if not self.from_splines:
-            return self.on_folds(problem, folds, tables)[0]
-        splines, starts = AdditiveSplines().on_folds(problem, folds)
-        return replace(self.on_folds(problem, folds, tables, starts)[0], start=splines)
+        return self.on_folds(Workbench(problem, folds, self.bins, self.seed))[0]
 
-    def on_folds(
-        self, problem: Problem, folds: list[Fold], tables: list[BinnedTable], starts: list[Floats] | None = None
-    ) -> tuple[BoostedModel, Floats]:
-        """The average of a model for each fold, and their scores for the held-out rows in standard units.
+    def on_folds(self, bench: Workbench) -> tuple[ScoreModel, Floats]:
+        """The average of a model for each fold, and their scores for the held-out rows in standard units."""
+        return on_log_scale(bench, self._boost) if self.log_scale else self._boost(bench)
 
-        `starts` has each fold's scores for all rows. The model is then only what the trees add to them.
-        """
-        base, holds_out = np.zeros(problem.score_count), len(folds[0].held_out) > 0
-        if starts is None:
-            starts = [problem.baseline(fold.training)[:, None] for fold in folds]
-            base = problem.centre + problem.unit * np.mean(starts, axis=0)[:, 0]
+    def _boost(self, bench: Workbench) -> tuple[BoostedModel, Floats]:
+        problem, folds, holds_out = bench.problem, bench.folds, len(bench.held_out) > 0
+        if self.from_splines:
+            base, (splines, starts) = np.zeros(problem.score_count), bench.splines()
+        else:
+            splines, starts = None, [problem.baseline(fold.training)[:, None] for fold in folds]
+            base = problem.centre + problem.unit * np.average(starts, 0, [fold.share for fold in folds])[:, 0]
         runs = [
             Run(problem, fold, table, self._settings(len(fold.training), number), start, threads_for_each(len(folds)))
-            for number, (fold, table, start) in enumerate(zip(folds, tables, starts, strict=True))
+            for number, (fold, table, start) in enumerate(zip(folds, bench.tables, starts, strict=True))
         ]
         most = self.trees or (self.most_trees if holds_out else min(self.most_trees, _ROUNDS_WITHOUT_HOLDING_OUT))
         patience = int(np.clip(2.5 / self.learning_rate, 10, 200)) if holds_out else None
-        count = boost(runs, problem.score_count, most, patience) * problem.score_count
-        fall = self.learning_rate * (1 - self.learning_rate / 2)  # in the loss, for each unit of a split's gain
-        factors = problem.unit / len(folds), fall / (self.row_share * sum(len(fold.training) for fold in folds))
-        members = tuple(run.trees().first(count, *factors) for run in runs)
-        added = [
-            trees.sums(trees.binning.bins(problem.data.cells.take(rows, axis=0)), len(base))
-            for trees, fold in zip(members, folds, strict=True)
-            for rows in np.array_split(fold.held_out, len(fold.held_out) // 4096 + 1)
-        ]
-        return BoostedModel(base, members, holds_out), held_out_scores(folds, starts) + np.hstack(added) / factors[0]
+        best, grown = boost(runs, problem.score_count, most, patience)
+        fall = self.learning_rate * (1 - self.learning_rate / 2) / self.row_share  # in loss, for a unit of gain
+        members, added = [], []
+        for fold, run in zip(folds, runs, strict=True):
+            rounds = best if len(fold.held_out) else min(grown, int(_LONGER_ON_ALL_ROWS * best))
+            factor = problem.unit * fold.share
+            trees = run.trees().first(rounds * len(base), factor, fall * fold.share / len(fold.training))
+            members.append(trees)
+            for rows in np.array_split(fold.held_out, len(fold.held_out) // 4096 + 1):
+                added.append(trees.sums(trees.binning.bins(problem.data.cells.take(rows, axis=0)), len(base)) / factor)
+        model = BoostedModel(base, tuple(members), holds_out, splines)
+        return model, held_out_scores(folds, starts) + np.hstack(added)
 
     def _settings(self, rows: int, fold: int) -> Settings:
         return Settings(
@@ -126,7 +132,7 @@ class GradientBoosting(Classifier):
 
 class BoostedModel(ScoreModel, tag="gradient-boosted"):
     base: Floats  # the scores before any tree
-    folds: tuple[Trees, ...]  # their leaves are already divided by the number of folds
+    folds: tuple[Trees, ...]  # their leaves are already multiplied by each fold's share
     was_stopped: bool  # by the loss on held-out rows
     start: AdditiveModel | None = None  # whose scores the trees add to
 
@@ -165,7 +171,7 @@ class BoostedModel(ScoreModel, tag="gradient-boosted"):
         text += ", where the error on held-out rows was least" * self.was_stopped + "\n"
         text += "They correct an additive model.\n" * bool(self.start)
         if len(self.folds) > 1:
-            text += f"Models averaged: {len(self.folds)}, one for each inner fold\n"
+            text += f"Models averaged: one for each of {len(self.folds) - 1} inner folds, and one on all rows\n"
         return f"{text}\n{self.importance_text(header)}"
 
     def facts(self, header: Header) -> dict[str, Any]:

@@ -4,11 +4,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from wekalike.classifiers.boosting.gradient_boosting import GradientBoosting
+from wekalike.classifiers.boosting.log_scale import has_log_scale
 from wekalike.classifiers.boosting.scores import Problem
 from wekalike.core.numerics.arrays import SparseRows
 
 # How much work each effort allows, relative to the usual.
-EFFORTS = {"low": 1 / 16, "normal": 1.0, "high": 16.0}
+EFFORTS = {"low": 1 / 4, "normal": 1.0, "high": 4.0}
+_LARGE_WORK = 1.2e7
 _MOST_ROWS_FOR_SPLINES = 150_000
 
 
@@ -29,9 +31,10 @@ def plan_for(problem: Problem, effort: str, seed: int) -> Plan:
     rows, cells = len(problem), problem.data.cells
     columns = len(cells.values) / rows + cells.width / 50 if isinstance(cells, SparseRows) else cells.shape[1]
     work = rows * (columns + 10) * problem.score_count / EFFORTS[effort]  # of one round of boosting on one fold
-    fold_count, folds_used = (8, 8) if work < 1e5 else (5, 5) if work < 4e6 else (8, 3) if work < 1.2e7 else (10, 1)
-    if effort == "low" and rows > 1000:
-        fold_count, folds_used = max(fold_count, 5), min(folds_used, 3)
+    is_large = work > _LARGE_WORK
+    fold_count, folds_used = (10, 1) if is_large else (8, 2) if work > _LARGE_WORK / 3 else (5, 5)
+    if folds_used == fold_count:
+        fold_count = folds_used = {"low": 3, "normal": 5, "high": 10}[effort]
     rate = {"low": 0.2, "normal": 0.1, "high": 0.04}[effort]
     leaves = 32 if rows < 20_000 else 64 if rows < 200_000 else 128
     smooth = GradientBoosting(
@@ -52,9 +55,11 @@ def plan_for(problem: Problem, effort: str, seed: int) -> Plan:
         column_share=0.5,
     )
     uses_splines = rows <= _MOST_ROWS_FOR_SPLINES
-    candidates = [Candidate("Smooth trees", smooth, 0.3), Candidate("Sharp trees", sharp, 0.25)]
-    if uses_splines:
-        candidates.insert(0, Candidate("Splines and trees", replace(smooth, from_splines=True), 0.45))
-        if effort == "low" or work >= 1.2e7:
-            del candidates[1]
+    first = replace(smooth, from_splines=uses_splines)
+    candidates = [Candidate("Splines and trees" if uses_splines else "Smooth trees", first, 0.4)]
+    if effort != "low" and has_log_scale(problem) and problem.unit > problem.centre / 20:
+        candidates.append(Candidate("The same on a log scale", replace(first, log_scale=True), 0.3))
+    if effort != "low" and uses_splines and not is_large:
+        candidates.append(Candidate("Smooth trees", smooth, 0.3))
+    candidates.append(Candidate("Sharp trees", sharp, 0.2))
     return Plan(fold_count, folds_used, uses_splines, candidates)

@@ -72,16 +72,19 @@ def mostly_zero(cells: Rows) -> Bools:
 class Fold(NamedTuple):
     training: Ints  # in rising order, as are the held-out rows
     held_out: Ints
+    share: float  # of its model in the average
 
 
 class Problem:
     """Training rows, with the class in standard units and weights that average 1."""
 
-    def __init__(self, data: Dataset) -> None:
+    def __init__(self, data: Dataset, targets: Floats | None = None, weights: Floats | None = None) -> None:
+        """`targets` and `weights` replace those of the data, which must then have no row without weight."""
         self.data = data = data if data.weights.all() else data.take(data.weights > 0)
-        self.weights = data.weights / data.weights.mean()
+        weights = data.weights if weights is None else weights
+        self.weights = weights / weights.mean()
         self.is_regression, self.score_count = data.header.target.is_numeric, score_count(data.header)
-        self.targets, self.centre, self.unit = data.targets(), 0.0, 1.0
+        self.targets, self.centre, self.unit = data.targets() if targets is None else targets, 0.0, 1.0
         if self.is_regression:
             self.centre = float(np.average(self.targets, weights=self.weights))
             self.unit = float(np.sqrt(np.average((self.targets - self.centre) ** 2, weights=self.weights))) or 1.0
@@ -94,14 +97,23 @@ class Problem:
         return self.data.select([self.data.header.target_index])
 
     def all_rows(self) -> list[Fold]:
-        return [Fold(np.arange(len(self)), np.zeros(0, np.int64))]
+        return [Fold(np.arange(len(self)), np.zeros(0, np.int64), 1.0)]
 
     def folds(self, count: int, used: int, seed: int) -> list[Fold]:
-        """The first `used` of `count` folds. A table too small to spare any rows holds none out."""
-        if len(self) < LEAST_ROWS_TO_HOLD_OUT:
+        """The first `used` of `count` folds. A table too small to spare any rows holds none out.
+
+        Several folds are followed by one that trains on all the rows, and has half the say.
+        """
+        if len(self) < LEAST_ROWS_TO_HOLD_OUT or self.has_one_group():
             return self.all_rows()
         folds = cross_validation_folds(self.classes(), min(count, len(self)), JavaRandom(seed))
-        return [Fold(*map(np.sort, folds[fold])) for fold in range(min(used, len(folds)))]
+        used = min(used, len(folds))
+        parts = [folds[fold] for fold in range(used)]
+        made = [Fold(np.sort(training), np.sort(test), 0.5 / used if used > 1 else 1.0) for training, test in parts]
+        return made + [self.all_rows()[0]._replace(share=0.5)] * (used > 1)
+
+    def has_one_group(self) -> bool:
+        return self.data.groups is not None and not np.ptp(self.data.groups)
 
     def baseline(self, rows: Ints) -> Floats:
         """The scores that ignore the inputs. Half a row is shared among the classes, so that none is impossible."""

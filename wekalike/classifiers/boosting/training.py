@@ -72,8 +72,8 @@ class Run:
         return Trees(self.table.binning, starts_of(sizes), *arrays)
 
 
-def boost(runs: list[Run], score_count: int, most_rounds: int, patience: int | None) -> int:
-    """The number of rounds to keep: all, or the best once `patience` more rounds have brought next to nothing."""
+def boost(runs: list[Run], score_count: int, most_rounds: int, patience: int | None) -> tuple[int, int]:
+    """The best number of rounds, and the number grown. It stops once `patience` rounds have brought next to nothing."""
     losses = [sum(run.booster.held_out_loss() for run in runs)]
     longest = max(1, min(500, _CELLS_PER_BATCH // (runs[0].cells * score_count)))
     last_gain = 0
@@ -85,7 +85,7 @@ def boost(runs: list[Run], score_count: int, most_rounds: int, patience: int | N
                     last_gain = len(losses)
                 losses.append(loss)
             step.advance(rounds)
-    return most_rounds if patience is None else int(np.argmin(losses))
+    return most_rounds if patience is None else int(np.argmin(losses)), len(losses) - 1
 
 
 def threads_for_each(fold_count: int) -> int:
