@@ -21,21 +21,26 @@ class Job(NamedTuple):
     grows: bool = False  # also run at ten times the rows
 
 
-def weka_line(scheme, options):
+ADD_ONS = ("LibSVM", "DBSCAN", "SMOTE", "ChiSquaredAttributeEval")  # Weka has these only as packages
+
+
+def weka_line(scheme, options, kind=None):
     """None if Weka lacks the scheme."""
     name, *own = shlex.split(scheme)
-    full_name = registry.find(name).full_name
-    ours_alone = any(word.startswith("--") and word != "--" for word in own) or name == "LibSVM"
+    full_name = registry.find(name, kind).full_name
+    own = [(found.full_name if word[0].isalpha() and (found := registry.lookup(word)) else word) for word in own]
+    ours_alone = any(word.startswith("--") and word != "--" for word in own) or name in ADD_ONS
     if ours_alone or not full_name.startswith("weka."):
         return None
     return f"{full_name} {options} {shlex.join(own)}"
 
 
 def learner(group, scheme, shape, options, peers="", grows=False):
-    command = registry.COMMAND_FOR_KIND[registry.find(scheme.split()[0]).kind]
+    kind = {"select": "evaluator", "filters": "filter"}.get(group) or registry.find(scheme.split()[0]).kind
+    command = registry.COMMAND_FOR_KIND[kind]
     ours = f"{command} {shlex.quote(scheme)} {options}"
-    timed_in_python = scheme if group in ("train and test", "shapes") and command != "associate" else None
-    weka = weka_line(scheme, options)
+    timed_in_python = scheme if peers and command in ("classify", "cluster", "filter") else None
+    weka = weka_line(scheme, options, kind)
     return Job(group, scheme, shape, ours, weka, tuple(peers.split()), scheme=timed_in_python, grows=grows)
 
 
@@ -70,6 +75,44 @@ CLUSTERERS = {
     "HierarchicalClusterer": ("medium-numeric", "single_link"),
     "SelfOrganizingMap": ("usual", ""),
 }
+# These run at one size only.
+MORE_CLASSIFIERS = {
+    "usual": [
+        *("Auto", "AdditiveSplines", "BayesNet", "NaiveBayesUpdateable", "JRip", "PART", "DecisionTable", "LMT"),
+        *("SimpleLogistic", "LogitBoost", "AttributeSelectedClassifier", "ClassificationViaRegression"),
+        *("MultiClassClassifier", "RandomCommittee", "RandomSubSpace", "InputMappedClassifier -W J48"),
+        *("Vote -B J48 -B Logistic -B NaiveBayes", "Stacking -M Logistic -B J48 -B NaiveBayes"),
+        *("MultiScheme -X 5 -B J48 -B Logistic", "CVParameterSelection -P 'C 0.1 0.3 3' -X 3 -W J48"),
+    ],
+    "usual-numeric": ["M5P", "SimpleLinearRegression", "AdditiveRegression", "RegressionByDiscretization"],
+    "two-class": ["SGD", "VotedPerceptron", "CostSensitiveClassifier -cost-matrix '[0 1; 5 0]' -W J48"],
+    "medium": ["LWL"],
+    "medium-numeric": ["M5Rules", "GaussianProcesses", "KStar"],
+    "sparse": ["NaiveBayesMultinomial", "NaiveBayesMultinomialUpdateable"],
+    "text": ["NaiveBayesMultinomialText"],
+}
+MORE_CLUSTERERS = {
+    "DBSCAN -E 0.6 -A 'EuclideanDistance -D'": ("narrow", "dbscan"),
+    "Canopy": ("mixed", ""),
+    "Cobweb": ("medium", ""),
+    "MakeDensityBasedClusterer": ("mixed", ""),
+}
+MORE_FILTERS = [
+    *("Reorder -R last-first", "Add", "AddID", "AddExpression -E a1*a2+log(abs(a3)+1)", "MathExpression"),
+    *("MakeIndicator -C 11", "RemoveUseless", "RemoveType -T numeric", "RemoveByName -E x1.*", "NominalToString -C 11"),
+    *("NumericToBinary", "ClassAssigner", "Center", "InterquartileRange", "MergeInfrequentNominalValues -R 11-20"),
+    *("AddCluster", "AddClassification -classification -W NaiveBayes", "RemoveWithValues -C 1 -S 0"),
+    *("SubsetByExpression -E ATT1>0", "RemoveRange -R 1-1000", "RemoveFolds", "StratifiedRemoveFolds"),
+    *("RemoveDuplicates", "ReservoirSample -Z 1000", "SpreadSubsample -M 1", "ClassBalancer", "SMOTE"),
+    *("NonSparseToSparse", "SparseToNonSparse", "TargetEncoding", "DateParts"),
+]
+EVALUATORS = {
+    "mixed": [
+        f"{name}AttributeEval" for name in ("GainRatio", "SymmetricalUncert", "ChiSquared", "Correlation", "OneR")
+    ]
+    + ["PrincipalComponents"],
+    "medium": ["ReliefFAttributeEval"],
+}
 ON_EVERY_SHAPE = ("NaiveBayes", "Logistic", "J48", "REPTree", "SimpleKMeans -N 10")
 ON_ALL_BUT_TALL = ("IBk -K 5", "RandomForest -num-slots 0", "LibSVM", "SMO")
 FILTERS = {
@@ -101,6 +144,11 @@ def learners():
             TRAIN_AND_TEST if scheme in CLASSIFIERS else "-t {train} -c last" if shape == "usual" else "-t {train}"
         )
         yield learner("train and test", scheme, shape, options, peers, grows=True)
+    yield learner("train and test", "GradientBoosting --trees 100", "tall", TRAIN_AND_TEST, "lightgbm")
+    for shape, schemes in MORE_CLASSIFIERS.items():
+        yield from (learner("more learners", scheme, shape, TRAIN_AND_TEST) for scheme in schemes)
+    for scheme, (shape, peers) in MORE_CLUSTERERS.items():
+        yield learner("more learners", scheme, shape, "-t {train} -c last", peers)
     for scheme, (shape, _) in CLASSIFIERS.items():
         small = "small-numeric" if shape.endswith("numeric") else "small"
         yield learner("ten folds", scheme.removesuffix(" -N 50"), small, "-t {train}")
@@ -117,6 +165,12 @@ def rules_and_filters():
     yield learner("rules", "FPGrowth -S -M 0.002", "baskets", "-t {train}", "pyfim", grows=True)
     for scheme, shape in FILTERS.items():
         yield learner("filters", scheme, shape, "-i {train} -c last", grows=True)
+    yield from (learner("filters", scheme, "mixed", "-i {train} -c last") for scheme in MORE_FILTERS)
+    yield learner("filters", "PrincipalComponents", "hundred-thousand", "-i {train} -c last", "components")
+    for shape, schemes in EVALUATORS.items():
+        yield from (learner("select", scheme, shape, "-i {train} -c last") for scheme in schemes)
+    for scheme in ("WrapperSubsetEval -B NaiveBayes", "ClassifierSubsetEval -T -B NaiveBayes"):
+        yield learner("select", scheme, "medium", "-i {train} -s weka.attributeSelection.GreedyStepwise")
     for shape in ("mixed", "wide"):
         yield learner("select", "InfoGainAttributeEval", shape, "-i {train}")
         yield learner("select", "CfsSubsetEval", shape, "-i {train} -s weka.attributeSelection.BestFirst")

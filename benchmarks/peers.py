@@ -57,6 +57,9 @@ PEERS = {
     "kmeans20": sklearn("cluster.KMeans", scaled=True, n_clusters=10, init="random", n_init=1, tol=0, max_iter=20),
     "mixture": sklearn("mixture.GaussianMixture", n_components=5, covariance_type="diag", tol=1e-6),
     "single_link": sklearn("cluster.AgglomerativeClustering", linkage="single"),
+    "dbscan": sklearn("cluster.DBSCAN", eps=0.6, min_samples=6, n_jobs=-1),
+    "components": sklearn("decomposition.PCA", scaled=True, n_components=0.95),
+    "lightgbm": lambda: import_module("lightgbm").LGBMClassifier(verbose=-1),
     "faiss": Faiss,
 }
 
@@ -94,6 +97,8 @@ def learn(name, train, test=None):
     fitted = time.perf_counter()
     if hasattr(model, "predict"):
         model.predict(new)
+    elif hasattr(model, "transform"):
+        model.transform(new)
     print(fitted - start, time.perf_counter() - fitted, file=sys.stderr)
 
 

@@ -1,6 +1,7 @@
-"""Times the jobs in jobs.py as whole processes, beside Weka and the peers, and prints Markdown tables."""
+"""Times the jobs in jobs.py as whole processes, beside Weka and the peers, and writes docs/benchmarks.csv."""
 
 import argparse
+import csv
 import os
 import re
 import shlex
@@ -23,7 +24,11 @@ UNSET = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONDONTWRITEBYTECODE", "PY
 # A rival is stopped once it has taken this many times our time, which is past the aim.
 WEKA_PATIENCE, PEER_PATIENCE = 12, 4
 OUR_PATIENCE_SECONDS = 120
-TITLES = ["Job", "Input", "Seconds", "MB", "Weka", "Weka MB", "Peer", "Peer MB", "Fit", "Predict", "10 × rows"]
+RESULTS = HERE.parent / "docs/benchmarks.csv"
+TITLES = [
+    *("group", "job", "input", "seconds", "megabytes", "weka_times", "weka_megabytes", "peer_times", "peer_megabytes"),
+    *("fit_seconds", "predict_seconds", "peer_fit_times", "peer_predict_times", "tenfold_seconds", "tenfold_megabytes"),
+]
 
 
 class Run(NamedTuple):
@@ -94,39 +99,43 @@ def against(rival, ours):
     if rival is None or rival.state == "failed":
         return ["fails" if rival else "", ""]
     sign = ">" * (rival.state == "stopped")
-    return [f"{sign}{rival.seconds / ours.seconds:.1f}×", f"{sign}{rival.megabytes:.0f}"]
+    return [f"{sign}{rival.seconds / ours.seconds:.1f}", f"{sign}{rival.megabytes:.0f}"]
 
 
 def measure(job, options):
     ours = run_tool(WEKALIKE, job.ours, job, "wekalike")
     if ours.state != "done":
         print(ours.errors, file=sys.stderr)
-        return [job.name, job.shape, ours.state]
+        return [ours.state]
     weka = peer = None
     if options.weka and job.weka:
         weka = run_tool(shlex.split(options.weka), job.weka, job, "weka", WEKA_PATIENCE * ours.seconds)
     if options.peers and job.peers:
         peer = run_peers(job, options.peers, max(3, PEER_PATIENCE * ours.seconds))
-    inner, growth = ["", ""], ""
+    inner, ratios, growth = ["", ""], ["", ""], ["", ""]
     if job.scheme:
         files = input_file(job), input_file(job, "{test}" in job.ours)
         own = timed([sys.executable, HERE / "in_python.py", job.scheme, *files]).inner_seconds
-        ratios = [f" ({a / b:.1f}×)" for a, b in zip(peer.inner_seconds, own, strict=False)] if peer else []
-        inner = [f"{seconds:.3f}{ratio}" for seconds, ratio in zip(own, ratios or inner, strict=False)] or inner
+        inner = [f"{seconds:.4f}" for seconds in own] or inner
+        ratios = [f"{a / b:.1f}" for a, b in zip(peer.inner_seconds if peer else [], own, strict=False)] or ratios
     if job.grows:
         large = timed(WEKALIKE + words_of(job.ours, job, "wekalike", 10))
-        growth = f"{large.seconds:.2f} s, {large.megabytes:.0f} MB" if large.state == "done" else large.state
+        growth = [f"{large.seconds:.2f}", f"{large.megabytes:.0f}"] if large.state == "done" else [large.state, ""]
     figures = [f"{ours.seconds:.2f}", f"{ours.megabytes:.0f}", *against(weka, ours), *against(peer, ours)]
-    return [job.name.removesuffix(" -num-slots 0"), job.shape, *figures, *inner, growth]
+    return [*figures, *inner, *ratios, *growth]
 
 
-def print_table(group, rows):
-    rows = [row + [""] * (len(TITLES) - len(row)) for row in rows]
-    used = [index for index in range(len(TITLES)) if any(row[index] for row in rows)]
-    rule = ["---"] * 2 + ["--:"] * (len(TITLES) - 2)
-    print(f"\n### {group.capitalize()}\n")
-    for row in (TITLES, rule, *rows):
-        print("| " + " | ".join(row[index] for index in used) + " |", flush=True)
+def key_of(job):
+    return job.group, job.name.removesuffix(" -num-slots 0"), job.shape
+
+
+def write_results(measured):
+    """Jobs that were not run keep their rows."""
+    old = list(csv.reader(RESULTS.read_text().splitlines())) if RESULTS.exists() else []
+    known = {tuple(row[:3]): row[3:] for row in old} | measured
+    rows = [[*key, *known[key], *[""] * len(TITLES)][: len(TITLES)] for key in map(key_of, JOBS) if key in known]
+    with RESULTS.open("w", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([TITLES, *rows])
 
 
 def main():
@@ -137,8 +146,10 @@ def main():
     options = parser.parse_args()
     FOLDER.mkdir(parents=True, exist_ok=True)
     chosen = [job for job in JOBS if all(pattern in " ".join(job[:3]) for pattern in options.patterns)]
-    for group in dict.fromkeys(job.group for job in chosen):
-        print_table(group, [measure(job, options) for job in chosen if job.group == group])
+    for job in chosen:
+        figures = measure(job, options)
+        write_results({key_of(job): figures})
+        print(*key_of(job), *figures, sep=" | ", flush=True)
 
 
 if __name__ == "__main__":

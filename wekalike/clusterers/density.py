@@ -49,7 +49,7 @@ class MakeDensityBasedClusterer(Clusterer):
         """Laid out as a Mixture's table. Every weight and count has 1 added."""
 
         def summed(values: Floats) -> Floats:
-            return np.bincount(clusters, data.weights * values, count)
+            return np.bincount(clusters, data.weights * values, count).astype(np.float64)
 
         weights, overall = summed(np.ones(len(data))), column_deviations(data, column_sums(data))
         lines, divisors = [(weights + 1) / (weights + 1).sum()], np.where(weights > 0, weights, 1)
