@@ -3,19 +3,17 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from wekalike.clusterers.centred import as_weka_prints
 from wekalike.core.numbers import field
-from wekalike.core.schemes.trained import Trained
 from wekalike.reports.clustering import ClustererReport, _classes_text, _counts_text
 from wekalike.reports.report import section
 
-# The blank lines that Weka prints after these models. It prints one before each.
-_BLANK_LINES_AFTER = {"Centroids": 2, "FarthestRows": 1, "Mixture": 0}
-
 
 def text(report: ClustererReport, options: Sequence[str]) -> Iterator[str | bytes]:
-    run, model = report.run, _model_text(report.run.trained)
+    run, model = report.run, as_weka_prints(report.run.trained.model, report.run.trained.header)
     # With a class, Weka prints the model under the heading of its statistics.
     model_within = run.class_index is not None and len(run.assignments) == 1 and run.build_seconds is not None
+    hides_densities = run.trained.scheme.name == "FilteredClusterer"
     if not model_within:
         yield model
     if run.build_seconds is None:
@@ -23,7 +21,8 @@ def text(report: ClustererReport, options: Sequence[str]) -> Iterator[str | byte
     for assignment in run.assignments:
         yield "\n" + section(f"Clustering stats for {assignment.tested}")
         yield f"{model}Clustered Instances\n\n" if model_within else "Clustered Instances\n"
-        yield from islice(_counts_text(assignment), 1, None)
+        counted = assignment._replace(log_likelihood=None) if hides_densities else assignment
+        yield from islice(_counts_text(counted), 1, None)
         if assignment.classes:
             yield from _classes_text(assignment.classes, assignment)
     if run.cross_validation:
@@ -32,11 +31,3 @@ def text(report: ClustererReport, options: Sequence[str]) -> Iterator[str | byte
     if report.predictions:
         yield section(f"Clusters of the {run.assignments[-1].tested}")
         yield from report.listing("0")
-
-
-def _model_text(trained: Trained) -> str:
-    whole, (model, header) = trained.describe(), trained.model.innermost(trained.header)
-    if (after := _BLANK_LINES_AFTER.get(type(model).__name__)) is None:
-        return whole
-    own = model.describe(header)
-    return whole if own.startswith("\n") else whole.replace(own, "\n" + own + "\n" * after)
