@@ -123,13 +123,19 @@ def score_folds(tested: Tested, scheme: Classifier, data: Dataset, folds: FoldRo
 
 
 def pool_folds(tested: Tested, data: Dataset, folds: list[ScoredFold]) -> Scores:
-    rows, predicted, priors, decided = zip(*folds, strict=True)
-    numbers = np.repeat(np.arange(len(folds)), [len(part) for part in rows])
-    scores = Scores(tested, data, np.concatenate(rows), numbers, np.concatenate(predicted), np.stack(priors))
-    if all(part is None for part in decided):
-        return scores
-    parts = [winners(fold.predicted, nominal=True) if fold.decided is None else fold.decided for fold in folds]
-    return scores._replace(decided=np.concatenate(parts))
+    """This empties `folds` as it goes, so that the predictions are never in memory twice."""
+    rows, priors = np.concatenate([fold.rows for fold in folds]), np.stack([fold.prior for fold in folds])
+    numbers, decided = np.repeat(np.arange(len(folds)), [len(fold.rows) for fold in folds]), None
+    if any(fold.decided is not None for fold in folds):
+        decided = np.concatenate(
+            [winners(f.predicted, nominal=True) if f.decided is None else f.decided for f in folds]
+        )
+    predicted, end = np.empty((len(rows), folds[0].predicted.shape[1])), len(rows)
+    while folds:
+        part = folds.pop().predicted
+        predicted[end - len(part) : end] = part
+        end -= len(part)
+    return Scores(tested, data, rows, numbers, predicted, priors, decided=decided)
 
 
 def score_fold(shared: tuple[Classifier, Dataset, FoldRows], fold: int) -> ScoredFold:

@@ -7,10 +7,12 @@ import numpy as np
 
 from wekalike.core.numbers import field
 from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.parallel.threads import blocks
 from wekalike.evaluation.scoring import winners
 
 Summary = dict[str, float]
 
+_BLOCK_CELLS = 1_000_000
 SUMMARY_LABELS = {
     "correct": "Correctly Classified Instances",
     "incorrect": "Incorrectly Classified Instances",
@@ -47,13 +49,14 @@ def summarise_labels(rows: Labelled, costs: Floats | None, information: bool) ->
     count = rows.predicted.shape[1]
     decided = winners(rows.predicted, nominal=True) if rows.decided is None else rows.decided
     chosen = np.nan_to_num(decided, nan=count).astype(np.int64)
-    table = np.bincount(rows.actual * (count + 1) + chosen, rows.weights, count * (count + 1)).astype(np.float64)
+    cells = np.bincount(rows.actual * (count + 1) + chosen, rows.weights, count * (count + 1))
+    table = cells.astype(np.float64, copy=False)
     confusion, unclassified = table.reshape(count, -1)[:, :count], table.reshape(count, -1)[:, count]
     total, classified, correct = table.sum(), confusion.sum(), confusion.trace()
     chance = (confusion.sum(axis=0) * confusion.sum(axis=1)).sum() / classified**2
     summary = {
         "correct": correct,
-        "incorrect": confusion[~np.eye(count, dtype=bool)].sum(),
+        "incorrect": confusion.sum(where=~np.eye(count, dtype=bool)),
         "unclassified": unclassified.sum(),
         "kappa": 1.0 if chance >= 1 else (correct / classified - chance) / (1 - chance),
     }
@@ -62,10 +65,7 @@ def summarise_labels(rows: Labelled, costs: Floats | None, information: bool) ->
         summary["total_cost"] = (confusion * costs).sum() + (unclassified * costs.max(axis=1)).sum()
         summary["average_cost"] = summary["total_cost"] / total
     weights = rows.weights * (chosen < count)
-    gaps = rows.predicted.copy()
-    gaps[np.arange(len(gaps)), rows.actual] -= 1
-    absolute = (weights @ np.abs(gaps, out=gaps)).sum() / count
-    squared = (weights @ np.square(gaps, out=gaps)).sum() / count
+    absolute, squared = _probability_errors(rows, weights) / count
     prior_errors, beats_zero_r = None, True
     if (priors := rows.priors) is not None:
         held = np.bincount(rows.folds * count + rows.actual, weights, priors.size).reshape(priors.shape)
@@ -76,6 +76,17 @@ def summarise_labels(rows: Labelled, costs: Floats | None, information: bool) ->
             summary |= _information(rows, weights, priors, classified, total)
     summary |= _errors(absolute / classified, squared / classified, prior_errors)
     return summary, confusion, bool(beats_zero_r or correct == total)
+
+
+def _probability_errors(rows: Labelled, weights: Floats) -> Floats:
+    """The sums of the absolute and the squared errors. Blocks spare a copy of a table that may have many classes."""
+    sums = np.zeros(2)
+    for part in blocks(len(weights), _BLOCK_CELLS // rows.predicted.shape[1] + 1):
+        gaps = rows.predicted[part].copy()
+        gaps[np.arange(len(gaps)), rows.actual[part]] -= 1
+        sums[0] += (weights[part] @ np.abs(gaps, out=gaps)).sum()
+        sums[1] += (weights[part] @ np.square(gaps, out=gaps)).sum()
+    return sums
 
 
 def _information(rows: Labelled, weights: Floats, priors: Floats, classified: float, total: float) -> dict[str, float]:

@@ -34,14 +34,15 @@ def per_class_text(statistics: Statistics, labels: Sequence[str]) -> str:
 
 def confusion_text(confusion: Floats, labels: Sequence[str]) -> str:
     # Weka looks only above the nearest whole number, and so shows a weight of 0.75 as 1.
-    decimals = 2 if (np.abs(confusion - np.rint(confusion)) >= 0.01 - 1e-6).any() else 0
+    counts = np.unique(np.append(confusion[confusion != 0], 0))
+    decimals = 2 if (np.abs(counts - np.rint(counts)) >= 0.01 - 1e-6).any() else 0
     extra = 3 if decimals else 0
     width = 1 + max(digit_count(confusion.max()) - 1 + extra, int(math.log(len(labels)) / math.log(26)))
     names = [_letters(index) for index in range(len(labels))]
-    shown = {value: field(value, width, decimals) for value in set(confusion.ravel().tolist())}
+    shown = {value: field(value, width, decimals) for value in counts.tolist()}
     lines = ["".join(f" {name:>{width - extra}}{' ' * extra}" for name in names) + "   <-- classified as"]
-    for counts, name, label in zip(confusion.tolist(), names, labels, strict=True):
-        lines.append(" " + " ".join(shown[count] for count in counts) + f" | {name:>{width}} = {label}")
+    for row, name, label in zip(confusion, names, labels, strict=True):
+        lines.append(" " + " ".join(map(shown.__getitem__, row.tolist())) + f" | {name:>{width}} = {label}")
     return "\n".join([*lines, ""])
 
 

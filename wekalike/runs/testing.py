@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError
 from wekalike.core.limits import require_memory
@@ -27,6 +29,7 @@ from wekalike.runs.run_info import RunInfo
 from wekalike.runs.tested_rows import with_new_classes
 
 DEFAULT_FOLDS = 10
+_MANY_PREDICTIONS = 2**23  # rows times classes, from which the tests take turns in memory
 
 
 class Testing(Options):
@@ -105,6 +108,8 @@ def evaluate_classifier(
     if held_out and held_out[0] == "cross-validation" and len(held_out[2]) < len(data):
         mention_rare_classes(data, len(held_out[2]))
 
+    is_large = len(data) * data.header.output_count > _MANY_PREDICTIONS
+
     def timed(score: Callable[[], Scores]) -> Test:
         start = time.perf_counter()
         scores = score()
@@ -118,6 +123,8 @@ def evaluate_classifier(
         seconds, prior, tests = time.perf_counter() - start, data.class_prior(), []
         if not testing.no_training_statistics:
             tests.append(timed(lambda: score_rows("training data", trained, data, prior)))
+            if is_large and (held_out or test_data is not None):  # only the last test's predictions are ever shown
+                tests[0] = tests[0]._replace(scores=tests[0].scores._replace(predicted=np.zeros((0, 0))))
         if test_data is not None:
             # The prior adds a row to every label, so it leaves room for those that only the test rows have.
             widened = replace(
@@ -132,7 +139,8 @@ def evaluate_classifier(
         tested, mode, folds = held_out
         score = shuffling.score_folds if shuffling else score_folds
         jobs.append(lambda: timed(lambda: score(tested, scheme, data, folds)))
-    (trained, seconds, tests), *held_out_tests = parallel_map(lambda job: job(), jobs)
+    done = [job() for job in jobs] if is_large else parallel_map(lambda job: job(), jobs)
+    (trained, seconds, tests), *held_out_tests = done
     tests += held_out_tests
     if tests:
         mention_weakness(scheme, tests[-1].statistics)

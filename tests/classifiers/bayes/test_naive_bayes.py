@@ -1,3 +1,4 @@
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -52,3 +53,16 @@ def test_sparse_training_gives_the_same_model(options):
     sparse = replace(data, cells=SparseRows.of(data.cells))
     scheme = NaiveBayes(**options)
     assert_allclose(scheme.fit(sparse).predict(sparse), scheme.fit(data).predict(data), atol=1e-9)
+
+
+def test_many_classes_keep_about_one_table_of_predictions_in_memory(cli, workdir, monkeypatch):
+    monkeypatch.setattr("wekalike.runs.testing._MANY_PREDICTIONS", 0)
+    monkeypatch.setattr("wekalike.evaluation.summary._BLOCK_CELLS", 10_000)
+    monkeypatch.setattr("wekalike.classifiers.bayes.naive_bayes._BLOCK_CELLS", 10_000)
+    (workdir / "many.csv").write_text("x,class\n" + "".join(f"{row % 200}.{row},k{row % 200}\n" for row in range(4000)))
+    cli("classify NaiveBayes datasets/iris.arff")  # so that imports do not count
+    tracemalloc.start()
+    cli("classify NaiveBayes many.csv --threads 1 -o")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2.6 * 8 * 4000 * 200  # the folds' predictions, and the table that they move into
