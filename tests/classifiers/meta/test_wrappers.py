@@ -81,3 +81,15 @@ def test_a_row_is_out_of_bag_only_with_its_whole_group():
     twins = replace(data.take(np.arange(180) // 2), groups=np.arange(180) // 2)
     model = fitted("Bagging -O -I 40 -W IBk", twins)
     assert model.out_of_bag["mean_absolute_error"] > 0.3  # a row's twin would predict it exactly
+
+
+def test_an_input_mapped_model_takes_an_absent_column_as_missing(cli, workdir):
+    (workdir / "lacking.csv").write_text("windy,outlook,temperature\nTRUE,sunny,70\n")
+    (workdir / "missing.csv").write_text("windy,outlook,temperature,humidity\nTRUE,sunny,70,?\n")
+    (workdir / "other.csv").write_text("a,b\n1,2\n")
+    cli("classify InputMappedClassifier datasets/weather.numeric.arff -no-cv -d mapped.model -W J48")
+    cli("classify J48 datasets/weather.numeric.arff -no-cv -d plain.model")
+    mapped = cli("predict mapped.model lacking.csv")
+    assert (mapped.out, "humidity" in mapped.err) == (cli("predict plain.model missing.csv").out, True)
+    assert "needs the column 'humidity'" in cli("predict plain.model lacking.csv", 1).err
+    assert "needs the column 'outlook'" in cli("predict mapped.model other.csv", 1).err

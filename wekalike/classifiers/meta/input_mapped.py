@@ -10,9 +10,9 @@ from wekalike.core.schemes.wrappers import ClassifierWrapper
 
 
 class InputMappedClassifier(Classifier):
-    """Train a classifier whose new rows may have their columns and labels in another order.
+    """Train a classifier whose new rows may lack some columns, which then count as missing.
 
-    Every scheme here matches those by name, so this one is needed only to run Weka's command lines.
+    Every scheme here matches columns and labels by name, but the others refuse a file that lacks a column.
     """
 
     example = "wekalike classify InputMappedClassifier datasets/iris.arff -W J48"

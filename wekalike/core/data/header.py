@@ -60,6 +60,7 @@ class Header:
     hidden: tuple[tuple[int, str], ...] = field(default=(), compare=False)
     # The long name and value of each reading option that new rows for a model of this table are likely to need too.
     read_with: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    allows_absent: bool = field(default=False, compare=False)  # new rows may lack some inputs, which are then missing
 
     @property
     def names(self) -> list[str]:

@@ -79,14 +79,16 @@ class Matcher:
 
     def _find_sources(self, found: Header) -> list[int | None]:
         sources = positions_by_name(self._header.names, found.names)
-        for index, wanted in enumerate(self._header.attributes):
-            if sources[index] is None and not wanted.carried and index != self._header.class_index:
-                unused = [name for i, name in enumerate(found.names) if i not in sources]
-                hint = suggestion(wanted.name, unused) or f" It has {listing(found.names)}."
-                raise DataError(
-                    f"The model needs the column '{wanted.name}', which the new data lacks.{hint} "
-                    "Add or rename the column."
-                )
+        needed = [index for index in self._header.inputs if not self._header.attributes[index].carried]
+        absent = [self._header.attributes[index].name for index in needed if sources[index] is None]
+        if absent and self._header.allows_absent and len(absent) < len(needed):
+            notice(f"The new data lacks these columns, so their values count as missing: {listing(absent)}.")
+        elif absent:
+            unused = [name for i, name in enumerate(found.names) if i not in sources]
+            hint = suggestion(absent[0], unused) or f" It has {listing(found.names)}."
+            raise DataError(
+                f"The model needs the column '{absent[0]}', which the new data lacks.{hint} Add or rename the column."
+            )
         return sources
 
     def _convert(self, found: Attribute, values: Floats, wanted: Attribute) -> Floats:

@@ -54,6 +54,8 @@ def assign_roles(
     if class_index is not None and (labelled := _class_as_labels(data, class_index, schemes)):
         changes[class_index] = labelled
     prepared = data.with_columns(changes).with_class(class_index)
+    if any(part.name == "InputMappedClassifier" for each in schemes for part in each.parts()):
+        prepared = prepared.with_header(allows_absent=True)
     if class_index is not None:
         _mention_zero_one_class(prepared, schemes)
     require_finite(prepared)
