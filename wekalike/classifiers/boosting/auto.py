@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.classifiers.boosting.additive import AdditiveSplines
-from wekalike.classifiers.boosting.binning import MOST_BINS
 from wekalike.classifiers.boosting.blending import Blend, Member, blend_weights
 from wekalike.classifiers.boosting.gradient_boosting import BoostedModel
 from wekalike.classifiers.boosting.plan import EFFORTS, Plan, plan_for
@@ -59,7 +58,7 @@ class Auto(Classifier):
         if not len(folds[0].held_out):
             model, only = AdditiveSplines().train(problem.data), Member("Splines", "AdditiveSplines", np.nan, 1.0)
             return Blend(np.zeros(problem.score_count), (model,), np.ones(1), (only,), np.nan, np.nan, 0)
-        bench = Workbench(problem, folds, MOST_BINS, self.seed)
+        bench = Workbench(problem, folds, None, self.seed)
         tried = [_Tried(*candidate, *candidate.scheme.on_folds(bench)) for candidate in plan.candidates]
         if plan.uses_splines:
             splines, starts = bench.splines()

@@ -52,7 +52,13 @@ class GradientBoosting(Classifier):
     random_thresholds: bool = flag("", "Try one random threshold for each column, which gives a smoother model.")
     from_splines: bool = flag("", "Start from AdditiveSplines, so that the trees learn only what it misses.")
     log_scale: bool = flag("", "Fit the logarithm of a class that is never negative. It suits prices and counts.")
-    bins: int = integer("", MOST_BINS, "The most ranges into which a numeric column is cut.", low=2, high=MOST_BINS)
+    bins: int | None = integer(
+        "",
+        None,
+        "The most ranges into which a number is cut. 255 unless given, or fewer on a small table.",
+        low=2,
+        high=MOST_BINS,
+    )
     most_trees: int = integer(
         "", 2000, "Stop at this many trees, even if the error still falls.", low=1, high=_MOST_TREES
     )

@@ -10,6 +10,7 @@ from wekalike.core.numerics.arrays import SparseRows
 
 # How much work each effort allows, relative to the usual.
 EFFORTS = {"low": 1 / 4, "normal": 1.0, "high": 4.0}
+_NARROW = 20  # columns, beyond which each tree gets only some
 _LARGE_WORK = 1.2e7
 _MOST_ROWS_FOR_SPLINES = 150_000
 
@@ -41,6 +42,7 @@ def plan_for(problem: Problem, effort: str, seed: int) -> Plan:
         leaves=leaves,
         learning_rate=rate,
         min_leaf=3 if rows < 20_000 else 10,
+        column_share=round(min(1, max(0.3, (_NARROW / len(problem.data.attributes)) ** 0.5)), 1),
         random_thresholds=True,
         most_trees=round(100 / rate),
         inner_folds=fold_count if folds_used == fold_count else None,
@@ -48,11 +50,12 @@ def plan_for(problem: Problem, effort: str, seed: int) -> Plan:
     )
     sharp = replace(
         smooth,
-        leaves=leaves // 4 if rows < 20_000 else leaves // 2,
-        min_leaf=None,
+        leaves=leaves * 3 // 4,
+        min_leaf=5 if rows < 20_000 else 20,
+        l2=3,
         random_thresholds=False,
-        row_share=0.7,
-        column_share=0.5,
+        row_share=0.8,
+        column_share=min(0.5, smooth.column_share),
     )
     uses_splines = rows <= _MOST_ROWS_FOR_SPLINES
     first = replace(smooth, from_splines=uses_splines)

@@ -18,7 +18,7 @@ from wekalike.core.parallel.threads import parallel_map, thread_count
 _CELLS_PER_SHARD = 250_000
 _ROWS_PER_SHARD = 4096
 _CELLS_PER_BATCH = 200_000_000  # about a fifth of a second
-_LEAST_GAIN = 1e-4  # of the loss at the start
+_LEAST_GAIN = 1e-3  # of the loss, within the rounds of patience
 
 
 class Settings(NamedTuple):

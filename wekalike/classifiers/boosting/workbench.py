@@ -7,14 +7,18 @@ from copy import copy
 import numpy as np
 
 from wekalike.classifiers.boosting.additive import AdditiveModel, AdditiveSplines
-from wekalike.classifiers.boosting.binning import Binner
+from wekalike.classifiers.boosting.binning import MOST_BINS, Binner
 from wekalike.classifiers.boosting.scores import Fold, Problem
 from wekalike.core.numerics.arrays import Floats
 
+_ROWS_PER_BIN = 8
+_FEWEST_BINS = 48
+
 
 class Workbench:
-    def __init__(self, problem: Problem, folds: list[Fold], bins: int, seed: int) -> None:
-        self.problem, self.folds, binner = problem, folds, Binner(problem, bins, seed)
+    def __init__(self, problem: Problem, folds: list[Fold], bins: int | None, seed: int) -> None:
+        binner = Binner(problem, bins or min(max(len(problem) // _ROWS_PER_BIN, _FEWEST_BINS), MOST_BINS), seed)
+        self.problem, self.folds = problem, folds
         self.tables = [binner.table(fold.training) for fold in folds]
         self.held_out = np.concatenate([fold.held_out for fold in folds])
         self._splines: tuple[AdditiveModel, list[Floats]] | None = None
