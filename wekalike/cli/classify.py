@@ -53,6 +53,7 @@ class Classify(Classification, Command):
     save: str | None = path("-d", "Save the model that is trained on all the rows.", writes=True)
     load: str | None = path("-l", "Test a saved model and train none.")
     no_model: bool = flag("-o", "Do not print the model.")
+    full_model: bool = flag("", "Print a model of text in full, however long it is.")
     no_per_class: bool = flag("-do-not-output-per-class-statistics", "Do not print the table of classes.")
     predictions: bool = flag("", "Add the list of predictions to the report.")
     only_predictions: str | None = columns("-p", None, "Print only predictions, with these columns, or 0 for none.")
@@ -97,7 +98,7 @@ class Classify(Classification, Command):
             self._write_thresholds(run, self.threshold_file)
         if self.save and run.trained:
             save(run.trained, self.save)
-        report = ClassifierReport(run, not self.no_model, not self.no_per_class, self.predictions)
+        report = ClassifierReport(run, not self.no_model, not self.no_per_class, self.predictions, self.full_model)
         lists_rows = listing or self.predictions or self.reporting.format == "csv"
         if run.tests and not run.tests[-1].statistics.summary["instances"] and not lists_rows:
             notice("The tested rows have no class, so there is nothing to measure. --format csv lists the predictions.")

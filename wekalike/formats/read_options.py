@@ -74,6 +74,20 @@ class ReadOptions(Options):
     date_format: str | None = text("", None, "How dates are written, such as dd/MM/yyyy HH:mm.", metavar="PATTERN")
     date_order: str | None = choice("", None, "What comes first in a date like 01/02/2024.", ["day", "month"])
     ignore: str | None = columns("", None, "Leave these columns out.")
+    derive: tuple[str, ...] = option(
+        "",
+        (),
+        'Add a computed column, as in "age = 2027 - built". May be repeated.',
+        Text("NAME=EXPRESSION"),
+        repeats=True,
+    )
+    where: tuple[str, ...] = option(
+        "",
+        (),
+        'Keep the rows that meet a condition, such as "price > 0". May be repeated.',
+        Text("CONDITION"),
+        repeats=True,
+    )
     sheet: str | None = text("", None, "The workbook's sheet. The first with data unless given.", metavar="NAME")
     query: str | None = text("", None, "Read this query's rows. The data is then a SQLAlchemy URL.", metavar="SQL")
     sample: str | None = text(
@@ -93,3 +107,10 @@ class ReadOptions(Options):
     def check(self) -> None:
         if self.no_header and self.header_line:
             raise UsageError("--no-header and --header-line contradict each other. Keep one.")
+        if self.derive or self.where:
+            from wekalike.core.expressions.syntax import named_expression, parse
+
+            for given in self.derive:
+                named_expression(given)
+            for given in self.where:
+                parse(given)

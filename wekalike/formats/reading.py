@@ -47,20 +47,38 @@ def read_blocks(
     """
     every_row = every_row and like is not None
     options = with_missing_words(options or ReadOptions(), like) if like else options or ReadOptions()
-    if not isinstance(source, str):
-        from wekalike.formats.typed.python_tables import from_python
-
-        if options.sample is not None:
-            raise UsageError("sample draws rows while a file is read. Draw from the table before you pass it.")
-        blocks = iter([from_python(source, options, like)])
-    elif options.sample is None:
-        blocks = _blocks(source, options, like, block_bytes, every_row)
+    if options.sample is None:
+        blocks = _derived_blocks(source, options, like, block_bytes, every_row)
+    elif not isinstance(source, str):
+        raise UsageError("sample draws rows while a file is read. Draw from the table before you pass it.")
     else:
         from wekalike.formats.sampling import sampled
 
-        blocks = _blocks(source, options, like, BLOCK_BYTES if block_bytes < 0 else block_bytes, every_row)
+        blocks = _derived_blocks(source, options, like, BLOCK_BYTES if block_bytes < 0 else block_bytes, every_row)
         blocks = sampled(blocks, options.sample, options.sample_seed, whole=block_bytes < 0)
     return (_finished(block, options, like) for block in blocks)
+
+
+def _derived_blocks(
+    source: Source, options: ReadOptions, like: Header | None, block_bytes: int, every_row: bool
+) -> Iterator[Dataset]:
+    if not (options.derive or options.where or (like and like.derived)):
+        return _source_blocks(source, options, like, block_bytes, every_row)
+    from wekalike.formats.derived import Derivation
+
+    plan = Derivation(options, like, shown_name(source) if isinstance(source, str) else "the table")
+    size = -1 if plan.needs_whole_table else block_bytes
+    return plan.applied(_source_blocks(source, plan.options, plan.like, size, every_row))
+
+
+def _source_blocks(
+    source: Source, options: ReadOptions, like: Header | None, block_bytes: int, every_row: bool
+) -> Iterator[Dataset]:
+    if isinstance(source, str):
+        return _blocks(source, options, like, block_bytes, every_row)
+    from wekalike.formats.typed.python_tables import from_python
+
+    return iter([from_python(source, options, like)])
 
 
 def _finished(block: Dataset, options: ReadOptions, like: Header | None) -> Dataset:

@@ -34,7 +34,7 @@ def sampled(blocks: Iterator[Dataset], size: str, seed: int, *, whole: bool) -> 
 def _numbered(blocks: Iterator[Dataset]) -> Iterator[Dataset]:
     before = 0
     for block in blocks:
-        yield replace(block, sampled_rows=before + np.arange(len(block)))
+        yield replace(block, sampled_rows=block.row_numbers(before) - 1)
         before += len(block)
 
 

@@ -15,6 +15,7 @@ from wekalike.reports.model_text import model_text
 from wekalike.reports.prediction_list import PlainText, list_title
 from wekalike.reports.report import run_information, section
 from wekalike.reports.statistics_text import confusion_text, per_class_text
+from wekalike.reports.text_models import shortened_model, telling_text, telling_words
 from wekalike.runs.prediction_table import scores_table
 from wekalike.runs.testing import ClassifierRun, Test
 
@@ -24,16 +25,21 @@ class ClassifierReport(NamedTuple):
     show_model: bool = True
     per_class: bool = True
     predictions: bool = False
+    full_model: bool = False
 
     def text(self) -> Iterator[str | bytes]:
         run = self.run
         yield from run_information(run.info)
         if run.trained and self.show_model:
-            yield section("Classifier model (full training set)", model_text(run.trained).strip("\n") + "\n")
+            words = telling_words(run.trained)
+            shown = shortened_model(run.trained) if words and not self.full_model else model_text(run.trained)
+            yield section("Classifier model (full training set)", shown.strip("\n") + "\n")
             if run.build_seconds is not None:
                 yield f"\nTime taken to build model: {short(run.build_seconds, 2)} seconds\n"
             if training := run.trained.innermost().training_text():
                 yield section("Training", training)
+            if words:
+                yield section("Most telling words", telling_text(words))
         if run.costs is not None:
             yield section("Evaluation Cost Matrix", _costs_text(run.costs))
         for test in run.tests:
@@ -66,6 +72,8 @@ class ClassifierReport(NamedTuple):
         document: dict[str, Any] = {"run": run.info._asdict()}
         if run.trained and self.show_model:
             document["model"] = {"text": model_text(run.trained), "seconds": run.build_seconds, **run.trained.facts()}
+            if words := telling_words(run.trained):
+                document["model"]["telling_words"] = words
         if run.costs is not None:
             document["costs"] = run.costs
         document["tests"] = [_test_document(test, test.scores.data.header.target.labels) for test in run.tests]

@@ -76,7 +76,7 @@ class Classification(RoleOptions):
         if self.grid or self.filtering.filters:
             raise UsageError("A saved model brings its own options and filters. Remove --grid and --filter.")
         if self.decisions.changes():
-            raise UsageError("--threshold and --class-weights are a part of training. Train the model again with them.")
+            raise UsageError(f"{self.decisions.changes()[0][0]} is a part of training. Train the model again with it.")
         if self.testing.folds or self.testing.split_percentage or self.testing.information or self.carried:
             raise UsageError(
                 "-x, -split-percentage, -k, --id and --group need training data, and -l has none. Remove them."

@@ -8,13 +8,13 @@ from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError
 from wekalike.core.numbers import plain
 from wekalike.core.numerics.arrays import Floats
-from wekalike.core.options.declarations import Options, text
+from wekalike.core.options.declarations import Options, flag, text
 from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.scheme import scheme_named
 
 
 class DecisionOptions(Options):
-    """Rare classes"""
+    """Rare classes and skewed numbers"""
 
     threshold: str | None = text(
         "",
@@ -32,9 +32,16 @@ class DecisionOptions(Options):
         allowed=CLASS_WEIGHTS,
         accept=are_class_weights,
     )
+    log_target: bool = flag("", "Learn the logarithm of a numeric class. Predictions and errors keep its own units.")
+
+    def check(self) -> None:
+        if self.log_target and (self.threshold or self.class_weights):
+            raise UsageError("--log-target is for numbers, and --threshold and --class-weights for labels. Keep one.")
 
     def weighted(self, scheme: Classifier) -> Classifier:
-        """LibSVM has an option of the same name, and takes the numbers itself."""
+        """The scheme as --log-target or --class-weights changes it. LibSVM takes weights as its own option."""
+        if self.log_target:
+            return scheme_named("LogTarget", "classifier", classifier=scheme)
         if self.class_weights is None:
             return scheme
         if self.class_weights != "balanced" and vars(scheme).get("class_weights", "") is None:
@@ -57,6 +64,8 @@ class DecisionOptions(Options):
             raise UsageError(
                 f"{name} needs a class of labels, and '{target.name}' is numeric. Remove it, or change -c."
             )
+        if self.log_target and not target.is_numeric:
+            raise UsageError(f"--log-target needs a numeric class, and '{target.name}' holds labels. Change -c.")
         if self.threshold and target.positive is None:
             raise UsageError(
                 f"--threshold is for one class, and '{target.name}' has {len(target.labels)}. Name it with --positive."

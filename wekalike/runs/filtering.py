@@ -13,6 +13,7 @@ from wekalike.core.schemes.contract import Filter
 from wekalike.core.schemes.model import FittedFilter
 from wekalike.core.schemes.roles import assign_filter_roles
 from wekalike.filters.names import filtered_relation
+from wekalike.filters.traits import Densifying, filter_batch
 from wekalike.formats.reading import ReadOptions, Source, read
 
 
@@ -28,11 +29,12 @@ class Filtering(Options):
         if second_source is not None:
             data, second = _aligned(data, read(second_source, replace(self.reading, sample=None), like=data.header))
         fitted = scheme.fit(data)
-        tables = [fitted.apply_to_training(data), *([] if second is None else [fitted.apply(second)])]
+        tables = [fitted.apply_to_training(data), *([] if second is None else [filter_batch(fitted, second)])]
         if self.target is None and any(step.spares_class for step in scheme.steps()):
             _mention_changed_last_column(fitted, data)
         relation = filtered_relation(data.header.relation, scheme)
-        return [(table.as_sparse() if data.is_sparse else table).with_header(relation=relation) for table in tables]
+        stays_sparse = data.is_sparse and not any(isinstance(step, Densifying) for step in scheme.steps())
+        return [(table.as_sparse() if stays_sparse else table).with_header(relation=relation) for table in tables]
 
 
 def _aligned(first: Dataset, second: Dataset) -> tuple[Dataset, Dataset]:

@@ -2,5 +2,6 @@
 
 CLASSIFIERS = {
     "wekalike.classifiers.ClassWeighted": "class_weighted",
+    "wekalike.classifiers.LogTarget": "log_target",
     "wekalike.classifiers.Thresholded": "thresholded",
 }

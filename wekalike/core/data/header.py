@@ -61,6 +61,10 @@ class Header:
     # The long name and value of each reading option that new rows for a model of this table are likely to need too.
     read_with: tuple[tuple[str, str], ...] = field(default=(), compare=False)
     allows_absent: bool = field(default=False, compare=False)  # new rows may lack some inputs, which are then missing
+    # The name, expression and source columns of each column that --derive made. New rows get these too.
+    derived: tuple[tuple[str, str, tuple[str, ...]], ...] = field(default=(), compare=False)
+    # The columns that --derive and --where read, as they were then. They may have been left out since.
+    derived_from: tuple[Attribute, ...] = field(default=(), compare=False)
 
     @property
     def names(self) -> list[str]:
@@ -95,7 +99,7 @@ class Header:
     def select(self, columns: Iterable[int]) -> Header:
         kept = list(columns)
         class_index = kept.index(self.class_index) if self.class_index in kept else None
-        return Header(self.relation, tuple(self.attributes[i] for i in kept), class_index, (), self.read_with)
+        return replace(self, attributes=tuple(self.attributes[i] for i in kept), class_index=class_index, hidden=())
 
     def with_attribute(self, index: int, attribute: Attribute) -> Header:
         return replace(self, attributes=(*self.attributes[:index], attribute, *self.attributes[index + 1 :]))
@@ -121,6 +125,11 @@ class Header:
         attributes = tuple(replace(a, labels=()) if a.is_string else a for a in self.attributes)
         return replace(self, attributes=attributes)
 
+    def underived(self, columns: Iterable[int]) -> list[int]:
+        """Those that are the file's own. --derive does not change which column counts as the last."""
+        derived = {name for name, _, _ in self.derived}
+        return [index for index in columns if self.attributes[index].name not in derived]
+
     def find_column(self, column: str) -> int:
         """The position of one column, given as a name, a number from 1, `first` or `last`."""
         found = self.find_columns(column)
@@ -136,6 +145,8 @@ class Header:
             names.insert(position, name)
         index_of = {place: index for index, place in enumerate(self._places())}
         ends = {"first": min(index_of), "last": max(index_of)} if index_of else {}
+        if columns == "last" and (own := self.underived(range(len(self.attributes)))):
+            ends["last"] = self._places()[own[-1]]
         found = dict.fromkeys(_find_range(columns, names, ends))
         if invert:
             found = dict.fromkeys(place for place in index_of if place not in found)

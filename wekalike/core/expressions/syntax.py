@@ -17,6 +17,7 @@ _TOKEN = re.compile(
     |(?P<sign><=|>=|==|!=|<>|&&|\|\||\S)""",
     re.VERBOSE | re.DOTALL,
 )
+_NAMED = re.compile(r"\s*+(?:\[((?:[^\]]|\]\])*+)\]\s*+|([^=<>!]++))=(?!=)(.*)", re.DOTALL)
 _ESCAPES = dict(zip("bfnrt\"'\\", "\b\f\n\r\t\"'\\", strict=True))
 _SYNONYMS = {"&": "and", "&&": "and", "|": "or", "||": "or", "!": "not", "==": "=", "<>": "!="}
 # How tightly each operator binds.
@@ -131,3 +132,12 @@ def _misplaced(token: Step) -> str:
         return f"this {token.word} is never closed. Close it."
     advice = "Write a power with ^." if token.word == "*" else "If it is part of a name, write that in [brackets]."
     return f"'{excerpt(token.word)}' cannot stand here. {advice}"
+
+
+def named_expression(text: str) -> tuple[str, str]:
+    """The two sides of `age = 2027 - built`."""
+    found = _NAMED.fullmatch(text)
+    if not found or not (name := (found[1] or "").replace("]]", "]") or (found[2] or "").strip()):
+        raise UsageError(f'"{excerpt(text)}" does not name its column. Write it like "age = 2027 - built".')
+    parse(expression := found[3].strip())
+    return name, expression

@@ -15,6 +15,7 @@ from wekalike.core.monitor import notice
 from wekalike.core.numbers import full
 from wekalike.core.numerics.arrays import Floats
 from wekalike.core.schemes.contract import Classifier, Filter, Learner
+from wekalike.core.schemes.derived_roles import refuse_derived_class
 
 MOST_WHOLE_CLASS_VALUES = 20
 # The mean number of words from which text that seldom repeats is prose, and no id. A filter was asked for by name.
@@ -57,6 +58,7 @@ def assign_roles(
     if any(part.name == "InputMappedClassifier" for each in schemes for part in each.parts()):
         prepared = prepared.with_header(allows_absent=True)
     if class_index is not None:
+        refuse_derived_class(prepared.header)
         _mention_zero_one_class(prepared, schemes)
     require_finite(prepared)
     return prepared
@@ -131,7 +133,7 @@ def _find_ids(header: Header, ids: str | None, class_index: int | None) -> list[
 def find_class(header: Header, target: str, ids: str | None) -> int:
     if target:
         return header.find_column(target)
-    index = max(header.find_columns(ids or "", invert=True), default=0)
+    index = max(header.underived(header.find_columns(ids or "", invert=True)), default=0)
     last = header.attributes[index]
     is_stray = last.inferred and last.name == f"att{index + 1}" and not header.attributes[0].name.startswith("att")
     if last.is_string or is_stray:

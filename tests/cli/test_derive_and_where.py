@@ -1,0 +1,117 @@
+"""--derive, --where and --log-target, from the command line to a saved model's predictions."""
+
+import csv
+import io
+import json
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from wekalike.formats.reading import ReadOptions, read_blocks
+
+HOUSES = "datasets/houses.csv"
+AGE = '--derive "age = year(sold) - built"'
+
+
+def column(text, name):
+    return [row[name] for row in csv.DictReader(io.StringIO(text))]
+
+
+def predictions(cli, words):
+    return np.array(column(cli(f"predict {words}").out, "predicted"), float)
+
+
+def test_columns_are_derived_then_rows_picked_then_columns_dropped(cli, workdir):
+    (workdir / "t.csv").write_text("x,y,z\n1,0,a\n2,4,b\n3,,a\n4,2,a\n")
+    done = cli(
+        """convert t.csv --to csv --derive "q = x / y" --derive "[is big] = q > 1" --where "z = 'a'" --ignore z,2 """
+        """--derive "size = ifelse(x > 3, 'large', 'small')" --where "x > 0" """
+    )
+    assert done.out == "x,q,is big,size\n1,,,small\n3,,,small\n4,2,true,large\n"
+    assert "keeps 3 of the 4 rows" in done.err and "'q' is no finite number" in done.err
+
+
+def test_blocks_and_samples_keep_the_rows_numbers(workdir):
+    (workdir / "t.csv").write_text("n\n" + "".join(f"{n}\n" for n in range(1, 201)))
+    for sample in (None, "20"):
+        blocks = list(read_blocks("t.csv", ReadOptions(where="n > 150", sample=sample), block_bytes=64))
+        assert sum(map(len, blocks)) == int(sample or 50)
+        assert all(block.row_numbers().tolist() == block.column(0).tolist() for block in blocks)
+
+
+def test_a_model_derives_again_and_scores_every_row(cli, workdir):
+    cli(f"convert {HOUSES} ready.csv {AGE} --ignore built,sold")
+    cli('classify LinearRegression ready.csv -c price --where "price > 0" -no-cv -d plain.model')
+    cli(f'classify LinearRegression {HOUSES} {AGE} --ignore built,sold --where "price > 0" -no-cv -d m.model')
+    expected = predictions(cli, "plain.model ready.csv")
+    assert len(expected) == 300
+    for file in (HOUSES, "ready.csv"):
+        assert_allclose(predictions(cli, f"m.model {file}"), expected)
+    assert len(predictions(cli, f'm.model {HOUSES} --where "age >= 0 and price = 0"')) == 8
+    cli(f"convert {HOUSES} less.csv --ignore built")
+    assert "derives 'age' from the column 'built'" in cli("predict m.model less.csv", 1).err
+
+
+def test_new_rows_may_differ_in_order_and_spelling(cli, workdir):
+    (workdir / "t.csv").write_text("city,day,y\n" + "Oslo,13/01/2024,11\nBergen,14/03/2024,3\nOslo,15/02/2024,12\n" * 3)
+    (workdir / "new.csv").write_text("DAY,City\n01/04/2024,oslo\n01/05/2024,Paris\n")
+    derived = "x = ifelse(a1 = 'Oslo', 10, 0) + month(a2)"
+    cli(f'classify LinearRegression t.csv --derive "{derived}" --ignore city,day -no-cv -d m.model')
+    assert_allclose(predictions(cli, "m.model new.csv"), [14, 5], atol=1e-4)
+
+
+def test_a_derived_class_is_not_needed_in_new_rows(cli):
+    cli(f'classify J48 {HOUSES} --derive "dear = price > 300000" -c dear --ignore price -T {HOUSES} -d m.model')
+    assert set(column(cli("predict m.model datasets/houses-new.csv").out, "predicted")) <= {"true", "false"}
+
+
+def test_a_derived_column_may_be_labels_or_the_group(cli):
+    assert "@attribute y {2021,2022," in cli(f'convert {HOUSES} --derive "y = year(sold)" --nominal y').out
+    report = cli(f'classify DecisionStump {HOUSES} --derive "y = year(sold)" --group y -x 5 -c last --format csv').out
+    assert sorted(column(report, "actual")) == sorted(column(cli(f"convert {HOUSES} --to csv").out, "price"))
+    assert len(set(zip(column(report, "y"), column(report, "fold"), strict=True))) == 5
+
+
+@pytest.mark.parametrize(
+    "words, message",
+    [
+        ('--derive "unit = price / area"', "unit would give the class 'price' away"),
+        ('--derive "p = log(price)" -c p', "price would give the class 'p' away"),
+        ('--derive "p = log(price)" --derive "u = price / area" -c p --ignore price', "u would give"),
+        ('--derive "area = log(area)"', "already has a column"),
+        ('--derive "log(area)"', "does not name its column"),
+        ("--where price", "true or false"),
+        ('--where "prize > 0"', "Did you mean price"),
+        ("--log-target -c district", "needs a numeric class"),
+    ],
+)
+def test_leaks_and_mistakes_are_refused(cli, words, message):
+    assert message in cli(f"classify REPTree {HOUSES} {words}", 2).err
+
+
+@pytest.mark.parametrize("first, there, back", [(1, np.log, np.exp), (0, np.log1p, np.expm1)])
+def test_log_target_is_measured_in_the_original_units(cli, workdir, first, there, back):
+    x, y = np.arange(6.0), np.array([first, 3, 7, 30, 50, 200.0])
+    (workdir / "t.csv").write_text("x,y\n" + "".join(f"{a},{b}\n" for a, b in zip(x, y, strict=True)))
+    expected = back(np.polyval(np.polyfit(x, there(y), 1), x)).clip(0)
+    report = cli("classify LinearRegression t.csv --numeric x --log-target -no-cv -d m.model --format json").out
+    assert_allclose(predictions(cli, "m.model t.csv"), expected, rtol=1e-5)
+    assert json.loads(report)["tests"][0]["summary"]["mean_absolute_error"] == pytest.approx(
+        np.abs(expected - y).mean(), 1e-4
+    )
+
+
+def test_a_text_model_shows_its_telling_words_and_not_every_line(cli):
+    command = "classify NaiveBayes datasets/mail --filter 'StringToWordVector -L' -no-cv"
+    brief, full = cli(command).out, cli(f"{command} --full-model").out
+    assert brief.count("\n") < 100 < 1000 < full.count("\n")
+    words = json.loads(cli(f"{command} --format json").out)["model"]["telling_words"]
+    assert "claim" in words["spam"] and "claim" not in words["personal"]
+    assert ", ".join(words["spam"]) in brief
+
+
+def test_batch_mode_and_dense_rows(cli, workdir):
+    (workdir / "t.arff").write_text("@relation t\n@attribute x real\n@attribute y real\n@data\n{0 1}\n{1 2}\n")
+    assert cli("filter SparseToNonSparse t.arff").out.endswith("1,0\n0,2\n")
+    assert cli("filter AddID -b -i t.arff -o first.arff -r t.arff").out.endswith("{0 3,1 1}\n{0 4,2 2}\n")
