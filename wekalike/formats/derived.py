@@ -42,8 +42,8 @@ class Derivation:
 
     def _split(self, options: ReadOptions) -> tuple[ReadOptions, ReadOptions]:
         """The options for the reader, and those that must wait: for derived columns, and for their sources."""
-        made = {name.casefold() for name, *_ in (*self._asked, *self._saved)}
-        texts = [*self._conditions, *(text for _, text, *_ in (*self._asked, *self._saved))]
+        derived = dict(self._asked) | {name: text for name, text, _ in self._saved}
+        made, texts = set(map(str.casefold, derived)), [*self._conditions, *derived.values()]
         used = {step.word.casefold() for text in texts for step in parse(text) if step.kind in ("name", "column")}
         any_by_place = any(map(_WEKAS_COLUMN.fullmatch, used))
         now: dict[str, Any] = {}

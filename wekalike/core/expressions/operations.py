@@ -60,6 +60,7 @@ def _require(name: str, kind: ValueKind, *values: Value) -> None:
         if value.kind != kind and (kind, value.kind) != ("number", "date"):
             advice = {
                 ("number", "text"): "If a column holds numbers, read it with --numeric.",
+                ("date", "text"): "If a column holds dates, read it with --date.",
                 ("number", "truth"): "Join two comparisons with and, or make a number with ifelse(TEST, 1, 0).",
                 ("text", "number"): "Put a label in quotes, and compare numbers with =.",
             }.get((kind, value.kind), "Check the columns and the parentheses.")

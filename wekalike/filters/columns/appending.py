@@ -139,7 +139,7 @@ class RowNumbers(EmptyColumn, BatchFilter, tag="row-numbers"):
     count: int  # of the rows that it was fitted on
 
     def apply_to_training(self, data: Dataset) -> Dataset:
-        return self.extended(data, 1.0 + np.arange(len(data))[:, None])
+        return self.extended(data, 1 + np.arange(len(data), dtype=np.float64)[:, None])
 
     def apply_to_batch(self, data: Dataset) -> Dataset:
-        return self.extended(data, 1.0 + self.count + np.arange(len(data))[:, None])
+        return self.extended(data, 1 + self.count + np.arange(len(data), dtype=np.float64)[:, None])

@@ -85,14 +85,15 @@ class Projection(FittedFilter, tag="projection"):
         # Zeros for the other columns let whole rows be multiplied, which is quicker than picking columns first.
         means, directions = np.zeros(width), np.zeros((width, count))
         means[self.columns], directions[self.columns] = self.means, self.directions
+        offsets = means @ directions
 
         def project(share: list[slice]) -> None:
             for part in share:
                 block = as_dense(data.cells[part])
-                centred = block - means
-                np.matmul(centred, directions, out=cells[part, :count])
+                np.matmul(block, directions, out=cells[part, :count])
                 if np.isnan(cells[part, :1]).any():
-                    np.matmul(np.where(np.isnan(centred), 0, centred), directions, out=cells[part, :count])
+                    np.matmul(np.where(np.isnan(block), means, block), directions, out=cells[part, :count])
+                cells[part, :count] -= offsets
                 cells[part, count:] = block[:, passed]
 
         parallel_map(project, row_blocks(data))

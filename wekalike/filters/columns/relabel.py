@@ -39,7 +39,7 @@ class Recoded(FittedFilter, tag="recoded"):
 
     @staticmethod
     def of(changes: dict[int, tuple[Attribute, Floats]]) -> "Recoded":
-        attributes, tables = (tuple(change[part] for change in changes.values()) for part in (0, 1))
+        attributes, tables = tuple(new for new, _ in changes.values()), tuple(table for _, table in changes.values())
         return Recoded(np.array(list(changes), np.int64), attributes, tables)
 
     def check(self, header: Header) -> None:

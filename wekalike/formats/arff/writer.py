@@ -68,9 +68,11 @@ def _sparse_rows(data: Dataset, cells: SparseRows, decimals: int | None) -> Iter
         rows, columns = np.append(rows, unstored), np.append(columns, np.full(len(unstored), index))
         values = np.append(values, np.zeros(len(unstored)))
     empty = np.flatnonzero(np.bincount(rows, minlength=len(data)) == 0)
-    rows, columns = np.append(rows, empty), np.append(columns, np.full(len(empty), -1))
-    order = np.argsort(rows * (cells.width + 1) + columns, kind="stable")
-    rows, columns, values = rows[order], columns[order], np.append(values, np.full(len(empty), np.nan))[order]
+    values = np.append(values, np.full(len(empty), np.nan))
+    if len(values) > len(cells.values):
+        rows, columns = np.append(rows, empty), np.append(columns, np.full(len(empty), -1))
+        order = np.argsort(rows * (cells.width + 1) + columns, kind="stable")
+        rows, columns, values = rows[order], columns[order], values[order]
 
     labels = ["?"]
     first_label = np.full(cells.width + 1, np.nan)
@@ -92,7 +94,7 @@ def _sparse_rows(data: Dataset, cells: SparseRows, decimals: int | None) -> Iter
         ]
     )
     opens, closes = np.diff(rows, prepend=-1) != 0, np.diff(rows, append=len(data)) != 0
-    for part in blocks(len(rows), 500_000):
+    for part in blocks(len(rows), 50_000):
         column, value = columns[part], values[part]
         table = [
             opens[part],
