@@ -30,6 +30,7 @@ from wekalike.core.errors import WekalikeError  # noqa: E402
 
 TARGETS = {
     **{form: partial(fuzz_files.table, form) for form in ("arff", "csv", "libsvm", "baskets", "access-log")},
+    "c45": fuzz_files.c45,
     "costs": fuzz_files.costs,
     "expressions": fuzz_expressions.expression,
     "options": fuzz_words.option_string,

@@ -52,6 +52,7 @@ SAMPLES = {
     "libsvm": [b"1 1:0.5 3:2\n-1 2:1e3 # note\n\n2\n", b"0.5 0:1 10:2\r\n1.5 4:-1\r\n"],
     "baskets": [b'milk,bread\n"a, b",12" pizza,milk\n\nsoap\n', b"1 2 3\n2 3\n4\n", b'a;"b ""c""";\r\nd;a\r\n'],
     "access-log": [b"".join((DATASETS / "access.log").read_bytes().splitlines(keepends=True)[:3])],
+    "c45": [b"| note\nyes, no.\nage: continuous.\nid: ignore.\nskin: red, 'a,b'.\n\f1.5,7,red,no.\n?,x,'a,b',yes\n"],
     "costs": [b"% costs\n2 2\n0 1.5\n5 0\n", b"0 1 2\n1 0 3.5\n"],
 }
 
@@ -86,6 +87,14 @@ def table(form, random):
             require_sound(block)
     else:
         dispatch([*random.choice(COMMANDS).split(), path, "--from", form])
+
+
+def c45(random):
+    """A form feed parts the two files."""
+    names, _, rows = Path(damaged_file("c45", random)).read_bytes().partition(b"\f")
+    Path("input.names").write_bytes(names)
+    Path("input.data").write_bytes(rows)
+    require_sound(*read_blocks("input.names"))
 
 
 def require_sound(data):

@@ -19,6 +19,7 @@ NUMBERS = [*map(str, (0, 1, 1, 2, 2, 3, 5, -1, 0.5, 0.1, 0.99, 100, 1e-300, 1e30
 COLUMNS = ["first", "last", "1-2", "2-1", "first-last", "1,1", "play"]
 TEXTS = [*NUMBERS, *COLUMNS, *"a,-?²é('\\ ", "", "10%", "C=1,2", "M=1,2", "1:a,b"]
 TEXTS += ["\udcff", "1:\udcff"]  # a byte that is not UTF-8, as a shell may pass
+EXPRESSIONS = ["a2 / a3", "log(a2 - 70)", "a2 > 70", "false", "a1 + a1", "ifelse(a1 = 'sunny', 'x', 'y')", "A*1e300"]
 TABLES = ["weather.numeric.arff", "weather.nominal.arff", "messages.arff", "sales.csv", "letters.csv", "receipts.csv"]
 OUTPUTS = ["out.csv", "out.arff", "out.json", "out.model", "out.libsvm", "missing/out.txt"]
 # The first names a server. The others draw, which is slow and parses nothing.
@@ -31,6 +32,8 @@ def value_for(option, random, depth):
         return random.choice(OUTPUTS if option.type is WRITTEN_FILE else [*TABLES, "out.model"])
     if isinstance(option.type, SchemeType) and depth < 3:
         return join_words(scheme_words(option.type.kind, random, depth + 1))
+    if option.long in ("--derive", "--where", "--expression"):
+        return "new = " * (option.long == "--derive") + random.choice(EXPRESSIONS)
     fitting = option.type.choices or (NUMBERS if option.type.metavar in ("N", "X") else TEXTS)
     return random.choice(fitting if random.random() < 0.95 else TEXTS)
 

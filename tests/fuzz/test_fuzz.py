@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-SHORT_RUNS = {"arff csv libsvm baskets access-log costs expressions options": 150, "commands": 60, "models": 300}
+SHORT_RUNS = {"arff csv libsvm baskets access-log c45 costs expressions options": 150, "commands": 60, "models": 300}
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="the fuzzer needs fork")

@@ -74,16 +74,11 @@ def _covariances(data: Dataset) -> tuple[Floats, Floats]:
     counted = np.flatnonzero(data.weights) if is_weighted else np.arange(len(data))
     sample = np.sort(data.take(counted[:: len(counted) // 32 + 1]).matrix(), axis=0)
     origin = sample[len(sample) // 2]
-    spread = sample[3 * len(sample) // 4] - sample[len(sample) // 4]
-    is_near_zero = not is_weighted and bool((np.abs(origin) <= 100 * spread).all())
-    if is_near_zero:  # so few digits are at stake that the subtraction can be spared
-        origin = np.zeros(width)
 
     def add_up(share: list[slice]) -> tuple[Floats, Floats]:
         sums, products = np.zeros(width), np.zeros((width, width))
         for part in share:
-            block, weights = as_dense(data.cells[part]), data.weights[part]
-            block = block if is_near_zero else block - origin
+            block, weights = as_dense(data.cells[part]) - origin, data.weights[part]
             sums += weights @ block
             if is_weighted:
                 block *= np.sqrt(weights)[:, None]
