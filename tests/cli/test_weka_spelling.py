@@ -42,6 +42,11 @@ def test_an_overruled_option_gets_a_notice(cli):
     assert "-x has no effect together with -T." in cli(f"{ONE_R} -x 3 -T {WEATHER}").err
 
 
+def test_a_suppressed_list_leaves_its_title(cli):
+    printed = cli(f'{ONE_R} -T {WEATHER} -classifications "{CSV} -file p.csv -suppress"').out
+    assert printed == "\n\n=== Predictions on test data ===\n\n\n"
+
+
 def test_timings_stand_where_wekas_do(cli):
     lines = cli(f"{ONE_R} -o").out.split("\n")
     timings = {number: re.sub(r"[\d.]+", "0", line) for number, line in enumerate(lines, 1) if "Time" in line}

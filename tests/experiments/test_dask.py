@@ -4,11 +4,12 @@ import json
 import operator
 import re
 import socket
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
@@ -140,6 +141,13 @@ def test_a_failure_on_a_worker_keeps_its_message(cli, cluster, workdir):
 def test_notices_from_reading_on_a_worker_arrive(cli, cluster, workdir):
     (workdir / "part0.csv").write_text("a,b\n1,2\n3,4\n5,6\nTotal,12\n")
     assert "totals" in cli(f"cluster 'part*.csv' --scheduler {cluster.address}").err
+
+
+def test_a_query_is_read_here(cli, cluster, workdir):
+    with closing(sqlite3.connect(workdir / "s.db")) as database:
+        database.execute("create table t as select 1.0 a union select 3 union select 9")
+    command = "cluster sqlite:///s.db --query 'select * from t' --format csv"
+    assert cli(f"{command} --scheduler {cluster.address}").out == cli(command).out
 
 
 def test_losing_the_last_worker_ends_the_run(monkeypatch):

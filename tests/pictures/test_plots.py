@@ -77,3 +77,12 @@ def test_next_to_no_data_still_gives_a_page(cli, workdir, command, rows):
 def test_a_picture_that_cannot_be_had_is_explained(cli, workdir, options, message):
     assert message in cli(f"classify ZeroR {IRIS} {options}", 2).err
     assert not (workdir / "p.png").exists()
+
+
+def test_a_log_axis_has_plain_numbers_between_the_powers_of_ten(cli, workdir):
+    header = "@relation r\n" + "".join(f"@attribute {name} {{t}}\n" for name in "abcd") + "@data\n"
+    (workdir / "r.arff").write_text(header + "t,t,?,?\n" * 790 + "?,?,t,t\n" * 15 + "t,?,?,?\n" * 195)
+    cli("associate Apriori r.arff -M 0.01 -C 0.7 --plot r.svg")
+    drawing = (workdir / "r.svg").read_text()
+    assert "mathdefault" not in drawing
+    assert ">0.02<" in drawing

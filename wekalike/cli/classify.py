@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from wekalike.cli.command import Command, required
+from wekalike.cli.command import Command, closing_line, required, weka_spelling
 from wekalike.cli.default_classifier import default_classifier
 from wekalike.cli.plot_options import PlotOptions
 from wekalike.cli.saved import load_for, save
@@ -105,7 +105,7 @@ class Classify(Classification, Command):
         if graph or listing:
             self.reporting.draw(report)
         if graph:
-            write_pieces(self.reporting.output, [graph.rstrip() + "\n"])
+            write_pieces(self.reporting.output, [graph.rstrip() + "\n", closing_line()])
         elif listing:
             self._write_listing(run, listing)
         else:
@@ -150,8 +150,9 @@ class Classify(Classification, Command):
         scores = run.tests[-1].scores
         if listing.file:
             write_pieces(listing.file, listing.lines(scores))
-        if not (listing.file and listing.suppress):
-            pieces = chain(["\n", section(list_title(scores))], listing.lines(scores), ["\n"])
+        is_shown = not (listing.file and listing.suppress)
+        if is_shown or weka_spelling.get():  # Weka prints the title even then
+            pieces = chain(["\n", section(list_title(scores))], listing.lines(scores) if is_shown else [], ["\n"])
             write_pieces(self.reporting.output, pieces)
 
     def _graph(self, run: ClassifierRun) -> str:

@@ -1,6 +1,8 @@
 """wekalike cluster"""
 
-from wekalike.cli.command import Command, required
+from itertools import chain
+
+from wekalike.cli.command import Command, closing_line, required
 from wekalike.cli.plot_options import PlotOptions
 from wekalike.cli.saved import load_for, save
 from wekalike.core.errors import UsageError
@@ -61,7 +63,7 @@ class Cluster(Clustering, Command):
             self.reporting.write(report)
         else:
             self.reporting.draw(report)
-            write_pieces(self.reporting.output, report.listing(self.only_predictions))
+            write_pieces(self.reporting.output, chain(report.listing(self.only_predictions), [closing_line()]))
 
     def _train(self, named: Clusterer | None) -> ClustererRun:
         assert named is not None

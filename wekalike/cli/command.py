@@ -60,6 +60,11 @@ class Command(Options, ABC):
         """`scheme` is None when the command takes none, or has no default and none was named."""
 
 
+def closing_line() -> str:
+    """Weka ends a graph or a list of clusters with a blank line."""
+    return "\n" if weka_spelling.get() else ""
+
+
 def find_scheme(declaration: type[Command], words: list[str]) -> tuple[registry.Entry | None, list[str], list[str]]:
     """The scheme that is named, the options quoted with its name, and the other words.
 

@@ -56,15 +56,6 @@ def execute(declaration: type[Command], typed: Sequence[str], as_weka: bool, not
             notice(text)
         with all_or_nothing(), specs_as_weka(as_weka):
             command.run(scheme)
-        if as_weka and _ends_with_blank_line(command):
-            write_pieces(None, ["\n"])
-
-
-def _ends_with_blank_line(command: Command) -> bool:
-    """Weka prints one after a classifier's graph and after a clusterer's list of rows."""
-    given = vars(command)
-    is_bare = given.get("graph") is True or (command.name() == "cluster" and given["only_predictions"] is not None)
-    return is_bare and given["reporting"].output in (None, STANDARD_STREAM)
 
 
 def _files(owner: Options) -> Iterator[tuple[str, bool]]:

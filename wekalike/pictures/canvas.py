@@ -13,9 +13,11 @@ from wekalike.pictures.gallery import Picture
 try:
     import matplotlib
     from matplotlib import font_manager
+    from matplotlib.axis import Axis
     from matplotlib.figure import Figure
     from matplotlib.ft2font import FT2Font
     from matplotlib.text import Text
+    from matplotlib.ticker import LogFormatter
 except ImportError:
     raise missing_extra("Drawing", "plot") from None
 
@@ -47,6 +49,13 @@ _NO_DATES: dict[str, dict[str, None]] = {
 }
 
 
+class _PlainLogLabels(LogFormatter):
+    """matplotlib labels the ticks between powers of ten with formulas, and those are switched off here."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return f"{x:g}" if super().__call__(x, pos) else ""
+
+
 def render(picture: Picture, file_format: str, *, titled: bool = True) -> bytes:
     """The same picture always gives the same bytes."""
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
@@ -54,6 +63,9 @@ def render(picture: Picture, file_format: str, *, titled: bool = True) -> bytes:
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support|constrained_layout")
         figure = Figure(figsize=(6.4, 4.4), layout="constrained")
         picture.draw(figure)
+        for axis in figure.findobj(Axis):
+            if axis.get_scale() == "log":
+                axis.set_minor_formatter(_PlainLogLabels())
         if titled:
             figure.suptitle(picture.title, fontweight="bold")
         _choose_fonts(figure, must_have_all=file_format != "svg")

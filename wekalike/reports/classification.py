@@ -41,7 +41,7 @@ class ClassifierReport(NamedTuple):
             if words:
                 yield section("Most telling words", telling_text(words))
         if run.costs is not None:
-            yield section("Evaluation Cost Matrix", _costs_text(run.costs))
+            yield section("Evaluation Cost Matrix", costs_text(run.costs))
         for test in run.tests:
             if self.predictions and test is run.tests[-1]:
                 yield section(list_title(test.scores))
@@ -108,7 +108,7 @@ def _test_document(test: Test, labels: Sequence[str]) -> dict[str, Any]:
     return document
 
 
-def _costs_text(costs: Floats) -> str:
+def costs_text(costs: Floats) -> str:
     decimals = 2 if (costs % 1).any() else 0
     width = max(len(short(cost, 0)) for cost in costs.flat) + (3 if decimals else 0)
     return "".join("".join(f" {field(cost, width, decimals)}" for cost in row) + "\n" for row in costs)

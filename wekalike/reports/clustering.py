@@ -48,9 +48,9 @@ class ClustererReport(NamedTuple):
             yield section("Clustering stats for training data")
         for assignment in run.assignments:
             yield section(f"Clustering stats for {assignment.tested}", f"{model}\n\n" if model and model_within else "")
-            yield from _counts_text(assignment)
+            yield from counts_text(assignment)
             if assignment.classes:
-                yield from _classes_text(assignment.classes, assignment)
+                yield from classes_text(assignment.classes, assignment)
                 if grid := self._map():
                     text = grid.majority_text(assignment.classes.counts, assignment.classes.target.labels)
                     yield section(f"Majority class of each cell in the {assignment.tested}", text)
@@ -113,7 +113,7 @@ def listed_columns(header: Header, columns: str, class_index: int | None) -> lis
     return sorted(ids - {class_index} | set(header.find_columns("" if columns == "0" else columns)))
 
 
-def _counts_text(assignment: Assignment) -> Iterator[str]:
+def counts_text(assignment: Assignment) -> Iterator[str]:
     counts, total = assignment.counts, assignment.counts.sum()
     number_width, count_width = digit_count(len(counts)), digit_count(total)
     yield "Clustered Instances\n"
@@ -124,7 +124,7 @@ def _counts_text(assignment: Assignment) -> Iterator[str]:
         yield f"\n\nLog likelihood: {short(assignment.log_likelihood, 5)}\n"
 
 
-def _classes_text(match: ClassMatch, assignment: Assignment) -> Iterator[str]:
+def classes_text(match: ClassMatch, assignment: Assignment) -> Iterator[str]:
     shown, labels = np.flatnonzero(assignment.counts).tolist(), match.target.labels
     width = max(digit_count(match.counts.max()), digit_count(len(match.counts)))
     row_format = f" %{width}d" * len(shown)

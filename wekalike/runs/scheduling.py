@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
+from wekalike.core.monitor import notice
 from wekalike.core.options.declarations import Options, text
 from wekalike.core.parallel.parts import PartedRows
+from wekalike.formats.output import STANDARD_STREAM
 from wekalike.formats.parts import is_pattern, read_parts
 from wekalike.formats.reading import ReadOptions, Source
+from wekalike.formats.source import is_url
 
 
 class Scheduling(Options):
@@ -25,7 +28,12 @@ class Scheduling(Options):
 
     def spreads(self, source: Source) -> bool:
         """Whether the rows are to stay in parts: on a cluster, or when `source` is a pattern of file names."""
-        return isinstance(source, str) and (bool(self.scheduler) or is_pattern(source))
+        if not isinstance(source, str):
+            return False
+        if self.scheduler and (source == STANDARD_STREAM or is_url(source)):
+            notice("Workers read only files, so rows from a query or from standard input are worked on here.")
+            return False
+        return bool(self.scheduler) or is_pattern(source)
 
     @contextmanager
     def open_parts(self, source: str, reading: ReadOptions) -> Iterator[PartedRows]:

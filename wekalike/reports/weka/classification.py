@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from wekalike.core.numbers import short
 from wekalike.evaluation.summary import summary_text
-from wekalike.reports.classification import ClassifierReport, _costs_text
+from wekalike.reports.classification import ClassifierReport, costs_text
 from wekalike.reports.importance import importance_text
 from wekalike.reports.prediction_list import PlainText, list_title
 from wekalike.reports.report import section
@@ -20,7 +20,7 @@ def text(report: ClassifierReport, options: Sequence[str]) -> Iterator[str | byt
         yield section("Classifier model (full training set)", run.trained.describe() + "\n")
         yield f"\nTime taken to build model: {short(run.build_seconds or 0, 2)} seconds\n"
     if run.costs is not None:
-        yield section("Evaluation Cost Matrix", _costs_text(run.costs))
+        yield section("Evaluation Cost Matrix", costs_text(run.costs))
     for test in run.tests:
         if report.predictions and test is run.tests[-1]:
             yield section(list_title(test.scores))

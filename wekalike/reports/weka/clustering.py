@@ -5,7 +5,7 @@ from itertools import islice
 
 from wekalike.clusterers.centred import as_weka_prints
 from wekalike.core.numbers import field
-from wekalike.reports.clustering import ClustererReport, _classes_text, _counts_text
+from wekalike.reports.clustering import ClustererReport, classes_text, counts_text
 from wekalike.reports.report import section
 
 
@@ -22,9 +22,9 @@ def text(report: ClustererReport, options: Sequence[str]) -> Iterator[str | byte
         yield "\n" + section(f"Clustering stats for {assignment.tested}")
         yield f"{model}Clustered Instances\n\n" if model_within else "Clustered Instances\n"
         counted = assignment._replace(log_likelihood=None) if hides_densities else assignment
-        yield from islice(_counts_text(counted), 1, None)
+        yield from islice(counts_text(counted), 1, None)
         if assignment.classes:
-            yield from _classes_text(assignment.classes, assignment)
+            yield from classes_text(assignment.classes, assignment)
     if run.cross_validation:
         folds, likelihood = run.cross_validation
         yield f"\n{folds} fold CV Log Likelihood: {field(likelihood, 6, 4)}\n"
