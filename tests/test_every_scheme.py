@@ -241,7 +241,7 @@ def around_members(scheme):
         value = getattr(scheme, option.name)
         if option.repeats and value and isinstance(value[0], Classifier):
             yield replace(scheme, **{option.name: (behind_filter(value[0]), *value)})
-        elif option.type.is_base:
+        elif option.type.is_base and isinstance(value, Classifier | Clusterer):
             yield replace(scheme, **{option.name: behind_filter(value)})
 
 
