@@ -7,7 +7,9 @@ from wekalike.core.options.declarations import integer
 from wekalike.core.schemes.contract import Filter
 from wekalike.core.schemes.model import FittedFilter
 from wekalike.core.schemes.scheme import repeated
-from wekalike.filters.traits import BatchFilter, filter_batch
+from wekalike.filters.traits import BatchFilter, Densifying, filter_batch
+
+_MAKING_SPARSE = ("StringToWordVector", "NonSparseToSparse")
 
 
 class MultiFilter(Filter):
@@ -21,10 +23,13 @@ class MultiFilter(Filter):
     )
     seed: int = integer("-S", 1, "Seed for each filter that takes one and has its default.")
 
+    def seeded_filters(self) -> tuple[Filter, ...]:
+        return tuple(each.reseeded(lambda: self.seed, keep_chosen=True) for each in self.filters)
+
     def train(self, data: Dataset) -> "Chain":
         if not self.filters:
             return Chain(())
-        *firsts, last = (each.reseeded(lambda: self.seed, keep_chosen=True) for each in self.filters)
+        *firsts, last = self.seeded_filters()
         chain, filtered = fit_chain(firsts, data)
         return Chain((*chain.steps, last.fit(filtered)))
 
@@ -75,3 +80,11 @@ def fit_chain(filters: Iterable[Filter], data: Dataset) -> tuple[Chain, Dataset]
         steps.append(each.fit(data))
         data = steps[-1].apply_to_training(data)
     return Chain(tuple(steps)), data
+
+
+def leaves_sparse(scheme: Filter, data: Dataset) -> bool:
+    """Whether Weka's rows are sparse after the filter. They stay so even when it fills them in."""
+    is_sparse = data.is_sparse
+    for step in scheme.steps():
+        is_sparse = step.name in _MAKING_SPARSE or (is_sparse and not isinstance(step, Densifying))
+    return is_sparse

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from wekalike.core.data import Attribute, Header
 from wekalike.core.schemes.scheme import Scheme
+from wekalike.core.schemes.weka_specs import wants_wekas_specs
+from wekalike.filters.chain import MultiFilter
 
 
 def distinct_names(attributes: Sequence[Attribute], old: Iterable[int]) -> tuple[Attribute, ...]:
@@ -33,5 +36,8 @@ def renamed(header: Header, changes: dict[int, Attribute]) -> Header:
 
 def filtered_relation(relation: str, applied: Scheme) -> str:
     """The relation's name records the filter and its options."""
+    if isinstance(applied, MultiFilter) and wants_wekas_specs():
+        steps = applied.seeded_filters()
+        relation, applied = reduce(filtered_relation, steps, relation), replace(applied, filters=steps)
     relation += "_principal components" * (applied.name == "PrincipalComponents")
-    return f"{relation}-{''.join(applied.words())}"
+    return f"{relation}-{''.join(applied.spec_words())}"

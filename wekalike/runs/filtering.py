@@ -12,8 +12,9 @@ from wekalike.core.options.declarations import Options, columns, group
 from wekalike.core.schemes.contract import Filter
 from wekalike.core.schemes.model import FittedFilter
 from wekalike.core.schemes.roles import assign_filter_roles
+from wekalike.filters.chain import leaves_sparse
 from wekalike.filters.names import filtered_relation
-from wekalike.filters.traits import Densifying, filter_batch
+from wekalike.filters.traits import filter_batch
 from wekalike.formats.reading import ReadOptions, Source, read
 
 
@@ -33,7 +34,7 @@ class Filtering(Options):
         if self.target is None and any(step.spares_class for step in scheme.steps()):
             _mention_changed_last_column(fitted, data)
         relation = filtered_relation(data.header.relation, scheme)
-        stays_sparse = data.is_sparse and not any(isinstance(step, Densifying) for step in scheme.steps())
+        stays_sparse = leaves_sparse(scheme, data)
         return [(table.as_sparse() if stays_sparse else table).with_header(relation=relation) for table in tables]
 
 

@@ -12,9 +12,8 @@ from wekalike.core.schemes.model import ClassifierModel, FittedFilter, require
 from wekalike.core.schemes.scheme import base_scheme, nested
 from wekalike.core.schemes.wrappers import ClassifierWrapper
 from wekalike.evaluation.draws import drawn_by_weight, row_seeded_random
+from wekalike.filters.chain import leaves_sparse
 from wekalike.filters.fitting import BehindFilter, fit_filter
-
-_LEAVES_SPARSE = {"StringToWordVector": True, "NonSparseToSparse": True, "SparseToNonSparse": False}
 
 
 class FilteredClassifier(Classifier):
@@ -55,7 +54,7 @@ class FilteredClassifier(Classifier):
         self.require_rows(filtered, "rows left after filtering")
         if not self.classifier.accepts().weights and filtered.is_weighted:
             filtered = drawn_by_weight(filtered, random())
-        if _draws_as_weka(self.classifier) and _is_sparse_in_weka(data, chosen):
+        if _draws_as_weka(self.classifier) and leaves_sparse(chosen, data):  # a row's text seeds a forest
             filtered = filtered.as_sparse()
         classifier = self.classifier.reseeded(lambda: random().int32(), keep_chosen=True)
         return FilteredModel(classifier.fit(filtered), chosen, classifier, fitted)
@@ -63,12 +62,6 @@ class FilteredClassifier(Classifier):
 
 def _draws_as_weka(classifier: Classifier) -> bool:
     return any(part.own_seed is not None and part.words()[0].startswith("weka.") for part in classifier.parts())
-
-
-def _is_sparse_in_weka(data: Dataset, chosen: Filter) -> bool:
-    """Weka keeps rows sparse when a filter fills them in. The form counts, since a row's text seeds a forest."""
-    forms = [_LEAVES_SPARSE[step.name] for step in chosen.steps() if step.name in _LEAVES_SPARSE]
-    return forms[-1] if forms else data.is_sparse
 
 
 def _same_class(header: Header, filtered: Header) -> bool:
