@@ -40,4 +40,4 @@ def filtered_relation(relation: str, applied: Scheme) -> str:
         steps = applied.seeded_filters()
         relation, applied = reduce(filtered_relation, steps, relation), replace(applied, filters=steps)
     relation += "_principal components" * (applied.name == "PrincipalComponents")
-    return f"{relation}-{''.join(applied.spec_words())}"
+    return f"{relation}-{''.join(word.removesuffix(' ') for word in applied.spec_words())}"

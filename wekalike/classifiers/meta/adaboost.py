@@ -67,7 +67,8 @@ class AdaBoostM1(Classifier):
                 members.append(member)
                 votes.append(math.log((1 - error) / error))
                 raised = np.where(is_wrong, weights * ((1 - error) / error), weights)
-                weights = raised * running_sum(weights) / running_sum(raised)
+                total, exponent = math.frexp(running_sum(weights))  # a product of tiny weights would come to 0
+                weights = raised * total / math.ldexp(running_sum(raised), -exponent)
                 step.advance()
         return BoostedModel(trainer.packed(members), np.array(votes))
 
