@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 from tables import from_arff, mixed_table
 
+from wekalike.classifiers.rules.ripper import Ripper
 from wekalike.core.errors import DamagedModel, UsageError
 from wekalike.core.schemes.scheme import parse_scheme
 
@@ -109,3 +110,13 @@ def test_damaged_rules_are_refused(field, change):
     model = parse_scheme("PART").fit(data)
     with pytest.raises(DamagedModel):
         replace(model, rules=replace(model.rules, **{field: getattr(model.rules, field) + change})).check(data.header)
+
+
+def test_ripper_never_prunes_on_a_group_that_it_grew_on(monkeypatch):
+    data, splits, parted = table("p,a " * 20 + "q,b " * 12 + "r,a " * 9 + "r,b " * 3), [], Ripper._parted
+    groups = np.arange(len(data)) // 4
+    monkeypatch.setattr(Ripper, "_parted", lambda *given: splits.append(parted(*given)) or splits[-1])
+    assert parse_scheme("JRip").fit(replace(data, groups=groups)).facts(data.header)["rule_count"] == 2
+    assert len(splits) > 2
+    for growing, pruning in splits:
+        assert len(growing) and len(pruning) and set(groups[growing]).isdisjoint(groups[pruning])

@@ -13,6 +13,7 @@ from wekalike.classifiers.trees.ranking import RankedTable
 from wekalike.core.monitor import stop_if_abandoned
 from wekalike.core.numerics.arrays import Bools, Floats, Ints, SmallInts
 from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.evaluation.groups import deal_groups, group_count
 
 if TYPE_CHECKING:
     from wekalike.classifiers.rules.jrip import JRip
@@ -33,6 +34,7 @@ class Ripper:
 
     def __init__(self, options: JRip, table: RankedTable, places: SmallInts, random: JavaRandom) -> None:
         self._options, self._random, self._places, self._weights = options, random, places, table.data.weights
+        self._groups = table.data.groups
         self._grower = RuleGrower(table, np.ascontiguousarray(self._weights), places)
         self._test_count = int((table.code_counts * (1 + table.is_numeric))[table.inputs].sum())
         self.pool = np.arange(len(places), dtype=np.int32)  # the rows that no earlier class's rule covers
@@ -150,7 +152,13 @@ class Ripper:
         return self._grower.deal(rows, self._options.pruning_folds, self._random)
 
     def _parted(self, dealt: SmallInts) -> tuple[SmallInts, SmallInts]:
-        cut = len(dealt) * (self._options.pruning_folds - 1) // self._options.pruning_folds
+        """The rows that grow a rule, and those that prune it. Groups stay whole."""
+        folds = self._options.pruning_folds
+        if self._groups is not None and (count := group_count(groups := self._groups[dealt])) > 1:
+            is_positive = 1.0 * (self._places[dealt] == self._place)
+            prunes = deal_groups(groups, is_positive, min(folds, count), self._random) == 0
+            return dealt[~prunes], dealt[prunes]
+        cut = len(dealt) * (folds - 1) // folds
         return dealt[:cut], dealt[cut:]
 
     def _covered(self, tests: list[Test], rows: SmallInts) -> SmallInts:
