@@ -48,3 +48,22 @@ def test_a_subset_is_tested_on_another_file(cli):
 def test_components_can_feed_a_classifier(cli):
     out = cli('classify J48 datasets/iris.arff --filter "AttributeSelection -E PrincipalComponents"').out
     assert "-0.581petallength" in out
+
+
+def test_components_are_not_compared_between_folds(cli):
+    assert "Remove -x" in cli("select PrincipalComponents datasets/iris.arff -x 3", 2).err
+
+
+def test_a_wrapper_keeps_the_rows_of_a_repeating_id_together(cli, workdir):
+    """Each person's height tells who it is, and nothing about another person's class."""
+    rows = "".join(f"p{person},{person},{'ab'[person % 2]}\n" for person in range(20) for _ in range(6))
+    (workdir / "t.csv").write_text("person,height,y\n" + rows)
+    command = "select WrapperSubsetEval t.csv {} person -s GreedyStepwise -B IBk"
+    assert "Selected attributes: 1 : 1" in cli(command.format("--ignore")).out
+    assert "Selected attributes: \n" in cli(command.format("--id")).out
+
+
+def test_a_wrapper_judges_a_classifier_by_its_own_threshold(cli):
+    """So low a threshold calls every row positive, and 268 of the 768 are."""
+    command = "select ClassifierSubsetEval datasets/diabetes.arff -s GreedyStepwise -T -B Thresholded"
+    assert "found:    0.349" in cli(f"{command} -- --cut 1e-300 -W NaiveBayes").out

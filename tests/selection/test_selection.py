@@ -100,7 +100,7 @@ def test_reports_number_the_columns_as_the_file_does(cli, workdir):
         ("datasets/cpu.arff", 1, "CfsSubsetEval"),
         ("CfsSubsetEval datasets/iris.arff -s Ranker", 2, "Search with BestFirst"),
         ("datasets/iris.arff -s BestFirst", 2, "Search with Ranker"),
-        ("datasets/iris.arff -x 151", 1, "Lower -x"),
+        ("datasets/iris.arff -x 151", 1, "Use -x 150 or fewer"),
     ],
 )
 def test_a_refusal_says_what_to_do(cli, words, code, advice):

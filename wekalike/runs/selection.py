@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.core.data import Dataset, Header
-from wekalike.core.errors import DataError
+from wekalike.core.errors import UsageError
 from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.numerics.sorting_loops import weka_order
@@ -38,14 +38,19 @@ def run_selection(
     evaluator: Evaluator, search: Search, data: Dataset, folds: int | None = None, seed: int = 1
 ) -> SelectionRun:
     """`data` has its roles assigned."""
-    if folds and folds > len(data):
-        raise DataError(f"{folds} folds need at least {folds} rows, and there are {len(data)}. Lower -x.")
-    selection, choices = select(evaluator, search, data), None
+    if folds and evaluator.makes_columns:
+        raise UsageError(
+            f"{evaluator.name} makes different columns in each fold, so the folds cannot be compared. Remove -x. "
+            f"To test a model on those columns, use: wekalike classify DATA --filter {evaluator.name}"
+        )
+    if data.groups is None and (folds or evaluator.splits_rows):
+        data = with_id_groups(data, folds or 2)
+    choices = None
     if folds:
-        data = with_id_groups(data, folds) if data.groups is None else data
-        require_groups(data, folds)
         shared = evaluator, search, data, cross_validation_folds(data, folds, JavaRandom(seed))
+        require_groups(data, folds)
         choices = _fold_choices(spread("Selecting in folds", _select_in_fold, shared, range(folds)), data.header, seed)
+    selection = select(evaluator, search, data)
     mode = f"{folds}-fold cross-validation" if folds else "evaluate on all training data"
     return SelectionRun(
         RunInfo.of(f'{evaluator} -s "{search}"', data, mode), data.header, evaluator, selection, choices

@@ -8,7 +8,7 @@ from wekalike.core.numbers import field
 from wekalike.core.numerics.arrays import Bools, Floats, Ints
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.options.declarations import choice, columns, integer
-from wekalike.selection.contract import FittedEvaluator, Search, Selection, candidates, flipped
+from wekalike.selection.contract import FittedEvaluator, Search, Selection, candidates, flipped, start_set
 
 _WORTH_A_COLUMN = 1e-5
 
@@ -31,12 +31,12 @@ class BestFirst(Search):
         low=0,
     )
 
+    def remembered_subsets(self, column_count: int) -> int:
+        return column_count * (1 if self.cache_size is None else self.cache_size)
+
     def run(self, evaluator: FittedEvaluator, header: Header) -> Selection:
-        allowed = candidates(header)
-        start = allowed & (self.direction == "backward")
-        if self.start:
-            start = allowed & np.isin(np.arange(len(allowed)), header.find_columns(self.start))
-        counter = _SubsetCounter(start, len(allowed) * (1 if self.cache_size is None else self.cache_size))
+        allowed, start = candidates(header), start_set(header, self.start, self.direction == "backward")
+        counter = _SubsetCounter(start, self.remembered_subsets(len(allowed)))
         best, merit = self._search(evaluator, allowed, start, counter)
         numbers = ",".join(str(column + 1) for column in np.flatnonzero(start).tolist())
         lines = [

@@ -19,6 +19,7 @@ class PrincipalComponents(Evaluator):
     example = "wekalike select PrincipalComponents datasets/iris.arff"
     title = "Principal Components Attribute Transformer"
     is_supervised = False
+    makes_columns = True
     refused = {"-O": "The components cannot be ranked once they are turned back into columns. Remove it."}
 
     centre_only: bool = flag("-C", "Only centre the columns, so that those with large values count for more.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, NamedTuple
 
@@ -16,9 +17,11 @@ from wekalike.core.schemes.scheme import Scheme, parse_scheme
 from wekalike.filters.chain import Chain
 from wekalike.filters.columns.remove import KeptColumns
 
+NO_THRESHOLD = -sys.float_info.max
+
 
 class FittedEvaluator(ABC):
-    """What an evaluator has learnt about some data. Arrays have a place for every column, class and text too."""
+    """What an evaluator has learned about some data. Arrays have a place for every column, class and text too."""
 
     scores: Floats  # of each column alone, or NaN if only subsets are judged
     details = "\n"  # what Weka prints between the evaluator's options and the result
@@ -42,6 +45,8 @@ class Evaluator(Learner):
     title: ClassVar[str]
     judges_subsets: ClassVar[bool] = False
     is_supervised: ClassVar[bool] = True
+    splits_rows: ClassVar[bool] = False  # it tests models on held-out rows, so groups matter
+    makes_columns: ClassVar[bool] = False  # it scores new columns, and not those of the data
 
     @abstractmethod
     def fit(self, data: Dataset) -> FittedEvaluator: ...
@@ -75,6 +80,10 @@ class Selection(NamedTuple):
 class Search(Scheme, ABC):
     needs_subsets: ClassVar[bool] = False
 
+    def remembered_subsets(self, column_count: int) -> int:
+        """How many scored subsets Weka's search keeps before it forgets them all."""
+        return column_count
+
     @abstractmethod
     def run(self, evaluator: FittedEvaluator, header: Header) -> Selection: ...
 
@@ -82,6 +91,12 @@ class Search(Scheme, ABC):
 def candidates(header: Header) -> Bools:
     """The columns that can be chosen: all but the class and text."""
     return np.array([not a.is_string and i != header.class_index for i, a in enumerate(header.attributes)], bool)
+
+
+def start_set(header: Header, named: str | None, backwards: bool) -> Bools:
+    """The named columns, or else all the candidates for a backward search and none for a forward one."""
+    allowed = candidates(header)
+    return allowed & (np.isin(np.arange(len(allowed)), header.find_columns(named)) if named else backwards)
 
 
 def flipped(members: Bools, column: int) -> Bools:

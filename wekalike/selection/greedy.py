@@ -1,7 +1,5 @@
 """A search among subsets that makes the best single change until none helps."""
 
-import sys
-
 import numpy as np
 
 from wekalike.core.data import Header
@@ -10,9 +8,8 @@ from wekalike.core.numbers import field
 from wekalike.core.numerics.arrays import Bools
 from wekalike.core.options.declarations import columns, flag, integer, real
 from wekalike.core.schemes.scheme import HOUSEKEEPING
-from wekalike.selection.contract import FittedEvaluator, Search, Selection, candidates, flipped
+from wekalike.selection.contract import NO_THRESHOLD, FittedEvaluator, Search, Selection, candidates, flipped, start_set
 
-_NO_THRESHOLD = -sys.float_info.max
 _RANKED_FORWARDS = [
     "Ranking is the order that attributes were added, starting ",
     "with no attributes. The merit scores in the left column",
@@ -36,14 +33,11 @@ class GreedyStepwise(Search):
     backwards: bool = flag("-B", "Start from all the columns, and remove them.")
     start: str | None = columns("-P", None, "The subset to start from.")
     ranks: bool = flag("-R", "Go on to the end, and rank the columns by the order of the changes.")
-    threshold: float = real("-T", _NO_THRESHOLD, "With -R, keep as many columns as have a merit above this.")
+    threshold: float = real("-T", NO_THRESHOLD, "With -R, keep as many columns as have a merit above this.")
     count: int = integer("-N", -1, "With -R, keep at most this many columns. -1 for all.", low=-1)
 
     def run(self, evaluator: FittedEvaluator, header: Header) -> Selection:
-        allowed = candidates(header)
-        start = allowed & self.backwards
-        if self.start:
-            start = allowed & np.isin(np.arange(len(allowed)), header.find_columns(self.start))
+        allowed, start = candidates(header), start_set(header, self.start, self.backwards)
         members, moves, merits = self._search(evaluator, allowed, start)
         named = ",".join(str(column + 1) for column in np.flatnonzero(start).tolist())
         lines = [
@@ -57,7 +51,7 @@ class GreedyStepwise(Search):
         scores, ranking = np.zeros(len(allowed)), np.array(moves[::-1] if self.backwards else moves, np.int64)
         scores[moves] = merits[:-1] if self.backwards else merits[1:]
         lines += ["", *(_RANKED_BACKWARDS if self.backwards else _RANKED_FORWARDS)]
-        if self.threshold != _NO_THRESHOLD:
+        if self.threshold != NO_THRESHOLD:
             lines.append(f"Threshold for discarding attributes: {field(self.threshold, 8, 4)}")
         count = self.count if self.count > 0 else np.count_nonzero(scores[ranking] > self.threshold)
         return Selection(ranking[:count], scores, ranking, lines, {})

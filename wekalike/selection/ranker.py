@@ -1,16 +1,12 @@
 """Columns in order of their scores."""
 
-import sys
-
 import numpy as np
 
 from wekalike.core.data import Header
 from wekalike.core.numbers import field
 from wekalike.core.numerics.sorting_loops import weka_order
 from wekalike.core.options.declarations import columns, integer, real
-from wekalike.selection.contract import FittedEvaluator, Search, Selection, candidates
-
-_NO_THRESHOLD = -sys.float_info.max
+from wekalike.selection.contract import NO_THRESHOLD, FittedEvaluator, Search, Selection, candidates
 
 
 class Ranker(Search):
@@ -19,7 +15,7 @@ class Ranker(Search):
     example = 'wekalike select InfoGainAttributeEval datasets/vote.arff -s "Ranker -N 5"'
 
     skip: str | None = columns("-P", None, "Columns to leave out of the ranking.")
-    threshold: float = real("-T", _NO_THRESHOLD, "Keep only columns that score above this.")
+    threshold: float = real("-T", NO_THRESHOLD, "Keep only columns that score above this.")
     count: int = integer("-N", -1, "Keep at most this many columns. -1 for all.", low=-1)
 
     def run(self, evaluator: FittedEvaluator, header: Header) -> Selection:
@@ -31,6 +27,6 @@ class Ranker(Search):
         lines = ["Attribute ranking."]
         if skipped:
             lines.append("Ignored attributes: " + ",".join(str(column + 1) for column in sorted(skipped)))
-        if self.threshold != _NO_THRESHOLD:
+        if self.threshold != NO_THRESHOLD:
             lines.append(f"Threshold for discarding attributes: {field(self.threshold, 8, 4)}")
         return Selection(kept, evaluator.scores, ranking, lines, {})

@@ -18,7 +18,7 @@ from wekalike.core.parallel.threads import parallel_map
 from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.scheme import SchemeType, parse_scheme
 from wekalike.evaluation.folds import cross_validation_folds, percentage_split
-from wekalike.evaluation.scoring import FoldRows, Scores, fit_fold, pool_folds, winners
+from wekalike.evaluation.scoring import FoldRows, Scores, fit_fold, pool_folds
 from wekalike.evaluation.statistics import measure
 from wekalike.formats.reading import ReadOptions, read_test
 from wekalike.selection.contract import ColumnScores, Evaluator, FittedEvaluator, candidates, flipped
@@ -44,7 +44,7 @@ def _tested(scheme: Classifier, data: Dataset, columns: Ints | list[int], folds:
 
 def _error_rate(scores: Scores) -> float:
     weights = scores.weights * ~np.isnan(scores.actual)
-    return float(weights @ (winners(scores.predicted, True) != scores.actual) / (weights.sum() or 1))
+    return float(weights @ (scores.chosen != scores.actual) / (weights.sum() or 1))
 
 
 class OneRAttributeEval(Evaluator):
@@ -52,6 +52,7 @@ class OneRAttributeEval(Evaluator):
 
     example = "wekalike select OneRAttributeEval datasets/glass.arff"
     title = "OneR feature evaluator."
+    splits_rows = True
 
     seed: int = integer("-S", 1, "Seed of the folds.")
     inner_folds: int = integer("-F", 10, "The number of folds.", low=2)
@@ -79,6 +80,7 @@ class OneRAttributeEval(Evaluator):
 
 class _LearnerEvaluator(Evaluator):
     judges_subsets = True
+    splits_rows = True
 
     measure: str = choice("-E", "default", "What is compared. The default is acc, or rmse.", ["default", *_MEASURES])
     label: str | None = text("-IRClass", None, "The class for f-meas, auc and auprc. All of them unless given.")

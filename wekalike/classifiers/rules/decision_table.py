@@ -52,8 +52,7 @@ class DecisionTable(Classifier):
     def train(self, data: Dataset) -> TableModel:
         is_nominal = data.header.target.is_nominal
         bins, binned = fit_chain([SupervisedDiscretize(better_encoding=True) if is_nominal else Discretize()], data)
-        cache_size = getattr(self.search, "cache_size", None)
-        memory = len(data.attributes) * (1 if cache_size is None else cache_size)
+        memory = self.search.remembered_subsets(len(data.attributes))
         measure = self.measure or ("acc" if is_nominal else "rmse")
         merits = TableMerits(binned, data.groups, measure, self.search_folds, memory)
         selection = self.search.run(merits, data.header)
