@@ -39,14 +39,22 @@ def test_bad_series_are_named_and_lose_no_others(cli, workdir):
     table = table[table["item"] == "tea"]
     table.to_csv(workdir / "good.csv", index=False)
     pd.concat([table, *bad]).to_csv(workdir / "s.csv", index=False)
-    outcome = cli("forecast s.csv --by shop --format csv")
+    outcome = cli("forecast s.csv --by shop --format csv", 1)
     assert outcome.out == cli("forecast good.csv --by shop --format csv --threads 1").out
     assert outcome.out.startswith("shop,date,forecast,lower_80")
     assert "shop short is left out. 'y' has 2 known values" in outcome.err
     assert "shop twice is left out. Rows 73 and 74 both have" in outcome.err
-    assert "shop huge: Row 179 has 1e+200" in cli("forecast s.csv --by shop").out
-    failures = json.loads(cli("forecast s.csv --by shop --format json").out)["failures"]
+    assert "shop huge: Row 179 has 1e+200" in cli("forecast s.csv --by shop --skip-bad-series").out
+    failures = json.loads(cli("forecast s.csv --by shop --format json", 1).out)["failures"]
     assert [failure["key"]["shop"] for failure in failures] == ["short", "twice", "huge"]
+    assert "3 of the 5 series" in cli("forecast s.csv --by shop --format csv --output kept.csv", 1).err
+    assert (workdir / "kept.csv").read_text() == outcome.out
+
+
+def test_an_id_or_a_part_of_the_date_is_not_the_default_target(cli, workdir):
+    rows = [f"{2000 + i // 12},{i % 12 + 1},7,{2000 + i / 12},{i}\n" for i in range(30)]
+    (workdir / "s.csv").write_text("year,month,sales,date,row_id\n" + "".join(rows))
+    assert cli("forecast Naive s.csv --horizon 1 --level none --format csv").out == "date,forecast\n2002-07,7\n"
 
 
 def test_a_run_fails_when_no_series_can_be_forecast(cli, workdir):
@@ -68,7 +76,7 @@ def test_years_that_repeat_in_a_long_table_are_its_time(cli, workdir):
 def test_a_cluster_gives_the_same_forecasts(cli, workdir):
     distributed = pytest.importorskip("distributed")
     long_table().to_csv(workdir / "s.csv", index=False)
-    command = "forecast s.csv --by shop,item --holdout 27 --format json"
+    command = "forecast s.csv --by shop,item --holdout 27 --format json --skip-bad-series"
     options = {"n_workers": 1, "processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(**options) as cluster:
         assert cli(f"{command} --scheduler {cluster.scheduler_address}") == cli(command)

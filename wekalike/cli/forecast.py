@@ -6,12 +6,14 @@ from typing import Any
 from wekalike.cli.command import Command, required
 from wekalike.cli.plot_options import PlotOptions
 from wekalike.core import registry
-from wekalike.core.options.declarations import Options, group, path
+from wekalike.core.errors import DataError
+from wekalike.core.options.declarations import Options, flag, group, path
 from wekalike.core.options.parser import Collector, is_option
 from wekalike.core.schemes.contract import Classifier
 from wekalike.forecasting.contract import Forecaster
 from wekalike.forecasting.job import Forecasting
 from wekalike.forecasting.settings import DEFAULT_SCHEME, NETWORK, Lagging, scheme_defaults
+from wekalike.formats.output import put_in_place
 from wekalike.reports.forecast import ForecastReport
 
 
@@ -29,6 +31,7 @@ class Forecast(Forecasting, Command):
     default_scheme = DEFAULT_SCHEME
 
     train: str | None = path("-t", "The series. The same as DATA.")
+    skip_bad_series: bool = flag("", "With --by, exit with 0 even if some series cannot be forecast.")
     reporting: PlotOptions = group(PlotOptions)
 
     @classmethod
@@ -44,7 +47,14 @@ class Forecast(Forecasting, Command):
         return scheme_defaults(scheme, given)
 
     def run(self, scheme: Forecaster | Classifier) -> None:
-        self.reporting.write(ForecastReport(self.forecast(scheme, required(self.train, "data", self))))
+        run = self.forecast(scheme, required(self.train, "data", self))
+        self.reporting.write(ForecastReport(run))
+        if run.failures and not self.skip_bad_series:
+            put_in_place()
+            raise DataError(
+                f"{len(run.failures)} of the {len(run.failures) + len(run.series)} series could not be forecast, and "
+                "the output holds only the others. To accept that, add --skip-bad-series."
+            )
 
 
 def _spellings(owner: type[Options]) -> set[str]:

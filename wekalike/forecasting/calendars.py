@@ -29,9 +29,7 @@ def counting(count: int) -> Calendar:
 def of_numbers(times: Floats) -> Calendar | None:
     """`times` rise strictly, here and below. None when they follow no regular step."""
     step = _usual_gap(times)
-    exact = (times - times[0]) / step
-    places = np.rint(exact.clip(max=2**53)).astype(np.int64)
-    if np.abs(exact - places).max() > _MOST_DRIFT or not np.diff(places).all():
+    if (places := _places(times, step)) is None:
         return None
     return Calendar(places, lambda later: np.round(times[-1] + (later - places[-1]) * step, 10), plain(step))
 
@@ -45,14 +43,19 @@ def of_dates(times: Floats) -> Calendar | None:
     # Readings that drift are measured against the nearest round step.
     unit = next((size for size in _UNITS.values() if step >= 0.95 * size and _is_round(step / size)), 1)
     step = max(round(step / unit), 1) * unit
-    exact = (times - times[0]) / step
-    places = np.rint(exact).astype(np.int64)
-    if np.abs(exact - places).max() > _MOST_DRIFT or not np.diff(places).all():
+    if (places := _places(times, step)) is None:
         return None
     periods: tuple[float, ...] = ({_WEEK: 52, 2 * _WEEK: 26, 4 * _WEEK: 13}.get(step, 1),)
     if DAY % step == 0:
         periods = _daily_periods(DAY // step, 7)
     return Calendar(places, lambda later: times[-1] + (later - places[-1]) * float(step), _span(step), periods)
+
+
+def _places(times: Floats, step: float) -> Ints | None:
+    """The nearest step of each time. None when one is far from any step, or two share a step."""
+    exact = (times - times[0]) / step
+    places = np.rint(exact.clip(max=2**53)).astype(np.int64)
+    return places if np.abs(exact - places).max() <= _MOST_DRIFT and np.diff(places).all() else None
 
 
 def _daily_periods(times_a_day: int, days_a_week: int) -> tuple[float, ...]:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.core.data import Dataset
+from wekalike.core.data.ids import is_id
 from wekalike.core.data.labels import recode
 from wekalike.core.errors import DataError, UsageError, excerpt, listing
 from wekalike.forecasting.settings import ForecastSettings, Lagging
 from wekalike.forecasting.timeline import StrayCell, Timeline, find_time
 
+_CALENDAR_NAMES = ("date", "year", "quarter", "month", "week", "weekday", "day", "hour", "timestamp")
 _NUMBER = re.compile(r"[-+]?[$€£]?(?:\d[\d,.]*|\.\d+)(?:[eE][-+]?\d+)?%?")
 
 
@@ -51,13 +53,18 @@ def _default_target(data: Dataset, taken: list[int], inputs: list[int]) -> int:
             _refuse_stray_text(data, index, " To forecast another column, name it with --target.")
     numeric = [i for i in others if data.attributes[i].kind == "numeric"]
     if free := [i for i in numeric if i not in inputs]:
-        return free[-1]
+        return ([i for i in free if not _places_rows(data, i)] or free)[-1]
     if numeric:
         raise UsageError(
             f"--predictors and --known take every numeric column ({listing(names[i] for i in numeric)}), so none is "
             "left to forecast. Leave the target out of them: its own earlier values are always inputs."
         )
     raise DataError(f"None of {listing(names)} is a numeric column to forecast. Name one with --numeric.")
+
+
+def _places_rows(data: Dataset, index: int) -> bool:
+    """An id or a part of the date says which row this is, and measures nothing."""
+    return data.attributes[index].name.strip().lower() in _CALENDAR_NAMES or is_id(data, index)
 
 
 def _refuse_stray_text(data: Dataset, index: int, advice: str = "") -> None:

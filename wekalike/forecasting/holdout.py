@@ -74,7 +74,7 @@ def mean_errors(holdouts: Sequence[Holdout]) -> dict[str, Errors]:
 
 def better_guess(errors: Mapping[str, Errors], size: float, figure: str) -> str | None:
     """The naive forecast that did best, if it beat the scheme by more than the rounding of numbers of this size."""
-    figures = {name: getattr(each, figure) for name, each in errors.items()}
+    figures = {name: each._asdict()[figure] for name, each in errors.items()}
     best = min(figures, key=lambda name: figures[name])
     return best.replace("_", " ") if figures[best] < figures["forecast"] - 1e-9 * size else None
 

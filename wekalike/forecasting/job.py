@@ -11,7 +11,7 @@ import numpy as np
 from wekalike.core.data import Attribute, Dataset
 from wekalike.core.errors import DataError, LocatedError, UsageError
 from wekalike.core.monitor import notice
-from wekalike.core.options.declarations import Options, group
+from wekalike.core.options.declarations import Options, declared, group
 from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.scheme import scheme_named
 from wekalike.forecasting.columns import SeriesColumns, find_columns
@@ -99,7 +99,8 @@ class Forecasting(Options):
                 )
             return
         for name, _ in self.lagging.changes():
-            hint = " Its trend is set with --slope." * (name == "--trend" and scheme.name == "ETS")
+            has_slope = any(option.long == "--slope" for option in declared(type(scheme)))
+            hint = " Its trend is set with --slope." * (name == "--trend" and has_slope)
             raise UsageError(
                 f"{name} is for a regression scheme such as LinearRegression, and {scheme.name} has no use for it. "
                 f"Remove one of the two.{hint}"

@@ -90,7 +90,9 @@ def _bounds(limits: str) -> tuple[float, float]:
 class ForecastSettings(Options):
     """Forecasting"""
 
-    target: str | None = columns("-c", None, "The column to forecast. The last numeric one unless given.")
+    target: str | None = columns(
+        "-c", None, "The column to forecast. Unless given, the last numeric one that is not an id or a date."
+    )
     time: str | None = columns("", None, "The dates or steps, or year,month, or none. Found unless given.")
     by: str | None = columns("", None, "Columns that tell the series of a long table apart. Each one is forecast.")
     horizon: int | None = integer(
