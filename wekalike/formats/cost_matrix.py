@@ -8,6 +8,7 @@ import numpy as np
 from wekalike.core.data import Attribute
 from wekalike.core.errors import LocatedError, UsageError, excerpt
 from wekalike.core.numerics.arrays import Floats
+from wekalike.formats.source import unreadable
 
 
 def read_costs(path: str, target: Attribute) -> Floats:
@@ -39,7 +40,7 @@ def _number_lines(path: str) -> list[tuple[int, list[float]]]:
     try:
         text = Path(path).read_text("utf-8-sig", "replace")
     except OSError as error:
-        raise LocatedError(f"{error.strerror}. Check the path.", path) from None
+        raise unreadable(error, path) from None
     lines = []
     for number, line in enumerate(text.splitlines(), 1):
         try:

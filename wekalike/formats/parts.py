@@ -2,7 +2,6 @@
 
 import glob
 import os
-import re
 from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from wekalike.core.numerics.arrays import Floats
 from wekalike.core.parallel.parts import PartedRows, Parts
 from wekalike.core.parallel.workers import current_workers
 from wekalike.formats.reading import ReadOptions, read
+from wekalike.formats.source import natural_order
 
 
 class _Summary(NamedTuple):
@@ -37,7 +37,7 @@ def read_parts(pattern: str, options: ReadOptions) -> PartedRows:
     """
     if options.sample is not None:
         raise UsageError("--sample draws from one file, and this run reads parts. Remove it, or join the files.")
-    paths = sorted(glob.glob(pattern if is_pattern(pattern) else glob.escape(pattern)), key=_natural_order)
+    paths = sorted(glob.glob(pattern if is_pattern(pattern) else glob.escape(pattern)), key=natural_order)
     if not paths:
         raise LocatedError("no file has this name. Check the path.", pattern)
 
@@ -54,10 +54,6 @@ def read_parts(pattern: str, options: ReadOptions) -> PartedRows:
     sizes, known = [summary.size for summary in summaries], _known_counts(summaries)
     header = _with_ids_judged(header, parts, sizes, known)
     return PartedRows(header, sizes, parts.derive(_conform_part, header))
-
-
-def _natural_order(path: str) -> list[str | int]:
-    return [int(piece) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", path)]
 
 
 def _read_part(task: tuple[str, ReadOptions, Header | None]) -> Dataset:
@@ -92,6 +88,8 @@ def _joined_header(paths: list[str], summaries: list[_Summary]) -> tuple[Header,
     for attribute in first.attributes:
         found = versions[attribute.name] or [attribute]
         kinds, spellings = {each.kind for each in found}, {each.spelling for each in found}
+        if not found[0].stated and _units_clash({each.unit for each in found}):
+            kinds |= {"string"}
         agreed &= len(spellings) == 1 and (len(kinds) == 1 or kinds == {"nominal", "string"})
         labels = tuple(dict.fromkeys(label for version in found for label in version.labels))
         kind = found[0].kind if len(kinds) == 1 else "nominal"
@@ -99,6 +97,11 @@ def _joined_header(paths: list[str], summaries: list[_Summary]) -> tuple[Header,
         spelling = max(spellings) if len(kinds) == 1 else ""
         attributes.append(replace(found[0], kind=kind, labels=labels, spelling=spelling, unit=unit))
     return replace(first, attributes=tuple(attributes)), agreed
+
+
+def _units_clash(units: set[str | None]) -> bool:
+    """As in one file, 5% beside 0.05 or $5 beside €5 makes a column text."""
+    return len(units - {None, ""}) > 1 or units >= {"%", ""}
 
 
 def _with_text_judged(header: Header, parts: Parts[Dataset], summaries: list[_Summary]) -> Header:

@@ -43,6 +43,15 @@ def name_parts(path: str) -> tuple[str, str]:
     return stem.encode(errors="replace").decode(), ending.lower()
 
 
+def natural_order(path: str) -> list[str | int]:
+    """A key that sorts part-2 before part-10."""
+    return [int(piece) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", path)]
+
+
+def unreadable(error: OSError, path: str) -> LocatedError:
+    return LocatedError(f"{error.strerror}. Check the path.", path)
+
+
 def whole_lines(stream: BinaryIO, size: int, file: str, advice: str) -> bytes:
     """`size` bytes and the rest of their last line. `advice` is for a line that is too long."""
     text = stream.read(size)
@@ -151,7 +160,7 @@ def _open(path: str) -> BinaryIO:
     except IsADirectoryError:
         raise LocatedError("this is a folder. Name a file in it.", path) from None
     except OSError as error:
-        raise LocatedError(f"{error.strerror}. Check the path.", path) from None
+        raise unreadable(error, path) from None
 
 
 def _copied(stream: BinaryIO | io.BufferedIOBase, copy: BinaryIO) -> BinaryIO:

@@ -14,7 +14,7 @@ from wekalike.core.data.labels import text_column
 from wekalike.core.errors import LocatedError, excerpt, listing
 from wekalike.core.limits import LONGEST_FIELD
 from wekalike.core.monitor import notice, progress
-from wekalike.formats.source import FORMAT_BY_ENDING, likeliest_encoding, name_parts
+from wekalike.formats.source import FORMAT_BY_ENDING, likeliest_encoding, name_parts, unreadable
 
 _TABLE_ENDINGS = FORMAT_BY_ENDING.keys() - {".log"}
 
@@ -126,4 +126,4 @@ def _readable(path: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise LocatedError(f"{error.strerror}. Check the path.", path) from None
+        raise unreadable(error, path) from None

@@ -29,6 +29,10 @@ def looks_like_data(file: str, top: Row) -> DataError:
     return LocatedError(f"the first row looks like data, not like names. {advice}", file, top.line)
 
 
+def mention_skipped_title(file: str, top: Row) -> None:
+    notice(f"{file}: the table starts on line {top.line}, and the lines above it are skipped.")
+
+
 def further_header_rows(top: Row, below: list[Row], file: str) -> list[Row]:
     """The rows of units or of a survey's questions that follow the names."""
     if len(below) < 2 or any(below[0].values):

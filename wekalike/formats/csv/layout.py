@@ -14,6 +14,7 @@ from wekalike.formats.csv.header_rows import (
     heads,
     is_data,
     looks_like_data,
+    mention_skipped_title,
     recurs_as_values,
 )
 from wekalike.formats.csv.rows import NUMBER, Row, records
@@ -52,7 +53,7 @@ def find_layout(head: str, file: str, options: ReadOptions, usual_separator: str
     first = 0 if options.header_line else _preamble_length(rows)
     top = rows[first]
     if first:
-        notice(f"{file}: the table starts on line {top.line}, and what stands above it is skipped.")
+        mention_skipped_title(file, top)
     _check_limits(top, file)
     line, below = _text_of(top, head), rows[first + 1 :]
     quotes_all = all(_is_quoted(name, line, quote) for name in top.cells[:200]) and any(

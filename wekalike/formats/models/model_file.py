@@ -27,6 +27,7 @@ from wekalike.core.schemes.scheme import Scheme
 from wekalike.core.schemes.trained import Trained
 from wekalike.formats.models.migration import from_format_1
 from wekalike.formats.output import open_output
+from wekalike.formats.source import unreadable
 
 FORMAT_VERSION = 2
 _DOCUMENT = "model.json"
@@ -69,7 +70,7 @@ def load_model(path: str) -> Trained:
                 cause, advice = excerpt(str(damage), 200), "Copy it again, or train it again."
                 raise LocatedError(f"the model is truncated or damaged ({cause}). {advice}", path) from None
     except OSError as error:
-        raise LocatedError(f"{error.strerror}. Check the path.", path) from None
+        raise unreadable(error, path) from None
 
 
 def _read(archive: zipfile.ZipFile, path: str) -> Trained:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -16,7 +15,7 @@ from pyarrow import parquet
 from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.errors import LocatedError, excerpt, listing
 from wekalike.formats.read_options import ReadOptions
-from wekalike.formats.source import name_parts
+from wekalike.formats.source import name_parts, natural_order
 from wekalike.formats.typed.arrow import ArrowSource, Column, column_of, read_arrow, relation_in
 from wekalike.formats.typed.arrow_columns import simplified, text_array
 from wekalike.formats.typed.arrow_writing import arrow_batch, arrow_schema
@@ -55,7 +54,7 @@ def read_parquet_folder(folder: str, options: ReadOptions, like: Header | None, 
                     raise LocatedError(f"this folder holds {excerpt(name)}, which is not Parquet. Name a file.", folder)
     if not paths:
         raise LocatedError("this is a folder, and holds no Parquet files. Name a file.", folder)
-    paths.sort(key=lambda path: [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", path)])
+    paths.sort(key=natural_order)
     files = [_described(path, partial(_open, path)) for path in paths]
     return _read(files, folder, name_parts(os.path.abspath(folder))[0], options, like, block_bytes)
 

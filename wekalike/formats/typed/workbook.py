@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import LocatedError, UsageError, excerpt, listing, missing_extra, suggestion
 from wekalike.core.monitor import notice
-from wekalike.formats.csv.header_rows import is_data, looks_like_data
+from wekalike.formats.csv.header_rows import is_data, looks_like_data, mention_skipped_title
 from wekalike.formats.csv.rows import Row
 from wekalike.formats.read_options import ReadOptions
 from wekalike.formats.typed.arrow import ArrowSource, Column, read_arrow, slices_of
@@ -71,7 +71,7 @@ def _first_row(cells: list[list[Any]], lines: list[int], file: str, no_header: b
     if not no_header and has_values and is_data(top, rows[first + 1 :]):
         raise looks_like_data(file, top)
     if first:
-        notice(f"{file}: the table starts on line {top.line}, and what stands above it is skipped.")
+        mention_skipped_title(file, top)
     return top.line
 
 
