@@ -95,3 +95,10 @@ def test_refusals_name_their_cause(cli, parts, words, code, message):
 def test_centres_show_dates_as_dates(cli, workdir, scheme, shown):
     (workdir / "days.csv").write_text("day\n2024-03-01\n2024-03-03\n")
     assert f"2024-{shown}" in cli(f"cluster {scheme} days.csv -N 1").out
+
+
+def test_cobwebs_graph_is_wekas(cli, workdir):
+    cli("cluster Cobweb datasets/weather.nominal.arff -g tree.dot")
+    graph = (workdir / "tree.dot").read_text()
+    assert graph.startswith('digraph CobwebTree {\nN0 [label="node 0  (14)" ]\nN0->N1\nN0->N6\nN0->N13\nN0->N18\nN1 [')
+    assert graph.endswith('N21 [label="leaf 21  (1)" shape=box style=filled ]\n}\n\n')

@@ -35,7 +35,9 @@ class Cluster(Clustering, Command):
     load: str | None = path("-l", "Apply a saved model and train none.")
     predictions: bool = flag("", "Add each row's cluster to the report.")
     only_predictions: str | None = columns("-p", None, "Print only rows' clusters, with these columns, or 0 for none.")
-    graph: str | None = path("-g", "Write HierarchicalClusterer's tree to this file, in Newick form.", writes=True)
+    graph: str | None = path(
+        "-g", "Write the tree to this file: HierarchicalClusterer's in Newick form, Cobweb's for Graphviz.", writes=True
+    )
     reporting: PlotOptions = group(PlotOptions)
 
     def check(self) -> None:
@@ -53,9 +55,11 @@ class Cluster(Clustering, Command):
     def run(self, scheme: Clusterer | None) -> None:
         run = self._apply_saved(self.load, scheme) if self.load else self._train(scheme)
         if self.graph:
-            if not (tree := run.trained.clusterer.newick()):
-                raise UsageError("-g writes a tree of clusters, and this model has none. Use HierarchicalClusterer.")
-            write_pieces(self.graph, [f"Newick:{tree}\n"])
+            model = run.trained.clusterer
+            tree = f"Newick:{newick}" if (newick := model.newick()) else model.graph(run.trained.header)
+            if not tree:
+                raise UsageError("-g writes a tree of clusters, which only HierarchicalClusterer and Cobweb make.")
+            write_pieces(self.graph, [f"{tree}\n"])
         if self.save:
             save(run.trained, self.save)
         report = ClustererReport(run, self.predictions)

@@ -91,11 +91,14 @@ class Concepts(ClusterModel, tag="concepts"):
             path[depth + 1 :] = [node]
         return parents
 
-    def assign(self, data: Dataset) -> Ints:
+    def _children(self) -> list[list[int]]:
         children: list[list[int]] = [[] for _ in self.depths]
         for node, parent in enumerate(self._parents()[1:], 1):
             children[parent].append(node)
-        tree = ConceptTree(label_counts(data.header), self.acuity, self.summaries.copy(), children)
+        return children
+
+    def assign(self, data: Dataset) -> Ints:
+        tree = ConceptTree(label_counts(data.header), self.acuity, self.summaries.copy(), self._children())
         return np.concatenate([tree.assign(data.take(rows).matrix()) for rows in row_blocks(data) or [slice(0)]])
 
     def describe(self, header: Header) -> str:
@@ -108,6 +111,14 @@ class Concepts(ClusterModel, tag="concepts"):
         for node, parent in enumerate(parents):
             text += (line("node", parent) if node else "") + line("leaf", node) * (depths[node + 1] <= depths[node])
         return text + "\n\n"
+
+    def graph(self, header: Header) -> str:
+        lines = []
+        for node, children in enumerate(self._children()):
+            kind, style = ("node", "") if children else ("leaf", "shape=box style=filled ")
+            lines.append(f'N{node} [label="{kind} {node}  ({self.summaries[node, 0]:.0f})" {style}]\n')
+            lines += [f"N{node}->N{child}\n" for child in children]
+        return "digraph CobwebTree {\n" + "".join(lines) + "}\n"
 
     def facts(self, header: Header) -> dict[str, Any]:
         nodes = zip(self._parents(), self.summaries[:, 0].tolist(), strict=True)

@@ -99,7 +99,7 @@ class _Plan(NamedTuple):
 
 def importance(scores: Scores) -> Importance:
     """From scores that were made with shuffling."""
-    loss_rises = scores.rough_rises if scores.loss_rises is None else scores.loss_rises
+    loss_rises = scores.rises
     assert loss_rises is not None
     header = scores.data.header
     weights = scores.weights * ~np.isnan(scores.actual)

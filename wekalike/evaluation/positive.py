@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from wekalike.core.data import Attribute, Dataset
 from wekalike.core.data.labels import truth_of
 from wekalike.core.data.matching import positions_by_name
 from wekalike.core.errors import UsageError, excerpt, listing
+from wekalike.core.numerics.arrays import Floats
 
 
 def with_positive_class(data: Dataset, label: str | None) -> Dataset:
@@ -32,6 +35,11 @@ def positive_class(data: Dataset) -> int | None:
         return None
     first, second = data.class_weights()
     return int(second < first) if first != second else _affirming(target)
+
+
+def rarest_class(totals: Floats) -> int:
+    """The class with the least weight among those that occur. It stands in where no class is the positive one."""
+    return int(np.where(totals > 0, totals, np.inf).argmin())
 
 
 def _affirming(target: Attribute) -> int:

@@ -58,6 +58,11 @@ class Scores(NamedTuple):
         return winners(self.predicted, self.data.header.target.is_nominal) if self.decided is None else self.decided
 
     @property
+    def rises(self) -> Floats | None:
+        """The rises in loss, exact or rough, if columns were shuffled."""
+        return self.rough_rises if self.loss_rises is None else self.loss_rises
+
+    @property
     def actual(self) -> Floats:
         return self.data.targets()[self.rows]
 

@@ -12,7 +12,7 @@ from wekalike.associations.model import Findings, ItemsetModel, Listing
 from wekalike.core.numbers import fixed, plain, short
 from wekalike.core.text_table import TextTable
 from wekalike.pictures import marks
-from wekalike.pictures.gallery import MOST_TABLE_ROWS, Gallery, Picture
+from wekalike.pictures.gallery import MOST_TABLE_ROWS, Gallery, Picture, refuse_columns
 from wekalike.reports.association import AssociationReport
 
 if TYPE_CHECKING:
@@ -23,7 +23,8 @@ _DECIMALS = {"support": 4, "confidence": 3, "lift": 2, "leverage": 4, "convictio
 _MOST_BARS = 20
 
 
-def gallery(report: AssociationReport) -> Gallery:
+def gallery(report: AssociationReport, columns: str | None) -> Gallery:
+    refuse_columns(columns)
     info, found = report.run.info, report.run.model.findings
     facts = {"Rows": f"{found.row_count:,}", "Minimum support": short(found.minimum_support, 6)}
     if isinstance(report.run.model, ItemsetModel):

@@ -65,8 +65,7 @@ def _headline(test: Test) -> tuple[str, str]:
 
 
 def _importance_pictures(scores: Scores) -> list[Picture]:
-    rises = scores.rough_rises if scores.loss_rises is None else scores.loss_rises
-    if rises is None or not len(rises):
+    if scores.rises is None or not len(scores.rises):
         return []
     caption = "How much the error on held-out rows rises when a column is shuffled."
     if scores.loss_rises is None and len(scores.rows) > ROUGH_ROWS:
@@ -88,7 +87,7 @@ def _per_class_table(test: Test) -> TextTable:
 def _model_pictures(trained: Trained) -> list[Picture]:
     model, header = trained.model.innermost(trained.header)
     if isinstance(model, PrintedTree):
-        return [tree_picture(model.listing(header))]
+        return [tree_picture(model.listing(header), "A leaf gives its prediction, its training rows and their error.")]
     if isinstance(model, NetworkModel) and len(model.history.training_errors):
         caption = "Where the validation error turns upwards, the network has begun to overfit."
         caption = caption if len(model.history.validation_errors) else "A curve that still falls wants more epochs."

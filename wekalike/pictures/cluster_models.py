@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wekalike.classifiers.trees.listing import ListedNode
 from wekalike.core.numerics.arrays import Floats
 from wekalike.pictures import marks
 from wekalike.pictures.gallery import Picture
+from wekalike.pictures.tree import tree_picture
 from wekalike.runs.cluster_testing import Assignment
 
 if TYPE_CHECKING:
@@ -24,7 +26,9 @@ def model_pictures(model: dict[str, Any], assignment: Assignment) -> tuple[list[
     if "u_matrix" in model:
         caption = "Dark cells are far from their neighbours, and so divide groups. Each number counts a cell's rows."
         return [Picture("u-matrix", "U-matrix", partial(_draw_u_matrix, model["u_matrix"], assignment), caption)], []
-    if len(model.get("merges", ())):
+    if "nodes" in model:
+        return [tree_picture(_listed(model["nodes"]), "Each box is a cluster, with its training rows in brackets.")], []
+    if len(model.get("heights", ())):
         caption = "The last merges, read from the left. Each cluster has a colour, and brackets count a branch's rows."
         return [Picture("dendrogram", "Dendrogram", partial(_draw_dendrogram, model), caption)], []
     if "compared" in model:
@@ -33,6 +37,18 @@ def model_pictures(model: dict[str, Any], assignment: Assignment) -> tuple[list[
             Picture("k", "Choosing k", partial(_draw_search, model["compared"], len(model["clusters"])), caption)
         ]
     return [], []
+
+
+def _listed(nodes: list[dict[str, Any]]) -> list[ListedNode]:
+    """Cobweb's nodes, which come in preorder."""
+    parents, listed = {node["parent"] for node in nodes}, list[ListedNode]()
+    for number, node in enumerate(nodes):
+        parent, depth = (node["parent"], listed[node["parent"]].depth + 1) if number else (-1, 0)
+        size, is_leaf = node["size"], number not in parents
+        listed.append(
+            ListedNode(parent, depth, "", f"{number} ({size:,.0f})", is_leaf, None, size, {number: size}, None)
+        )
+    return listed
 
 
 def _draw_search(compared: list[dict[str, float]], chosen: int, figure: Figure) -> None:

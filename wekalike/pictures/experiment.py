@@ -10,7 +10,7 @@ import numpy as np
 
 from wekalike.experiments.experiment import Comparison, ExperimentRun
 from wekalike.pictures import marks
-from wekalike.pictures.gallery import Gallery, Picture
+from wekalike.pictures.gallery import Gallery, Picture, refuse_columns
 from wekalike.reports.experiment import ExperimentReport, figure_text
 
 if TYPE_CHECKING:
@@ -26,7 +26,8 @@ _VERDICT_STYLES = {
 }
 
 
-def gallery(report: ExperimentReport) -> Gallery:
+def gallery(report: ExperimentReport, columns: str | None) -> Gallery:
+    refuse_columns(columns)
     run, design = report.run, report.run.design
     pictures = [
         Picture("scores", "Scores by scheme", partial(_draw_scores, run), "The mean and deviation over all folds.")

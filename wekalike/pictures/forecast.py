@@ -18,7 +18,7 @@ from wekalike.forecasting.job import ForecastRun
 from wekalike.forecasting.many_series import key_text, key_values
 from wekalike.forecasting.one_series import SeriesForecast
 from wekalike.pictures import marks
-from wekalike.pictures.gallery import MOST_TABLE_ROWS, Gallery, Picture
+from wekalike.pictures.gallery import MOST_TABLE_ROWS, Gallery, Picture, refuse_columns
 from wekalike.reports.forecast import ForecastReport
 
 if TYPE_CHECKING:
@@ -31,7 +31,8 @@ _MOST_PANELS = 12
 _BAND_OPACITY = 0.16
 
 
-def gallery(report: ForecastReport) -> Gallery:
+def gallery(report: ForecastReport, columns: str | None) -> Gallery:
+    refuse_columns(columns)
     run, sections, first = report.run, report.sections(), report.run.series[0]
     tables = {title: _shortened(part) for title, part in sections.items() if isinstance(part, TextTable)}
     facts = {} if run.keys else {"History": f"{len(first.history['time']):,} steps of {first.step}"}
@@ -39,9 +40,9 @@ def gallery(report: ForecastReport) -> Gallery:
     if run.holdouts:
         errors = mean_errors(run.holdouts)
         key = next(
-            k for k in ("mase" if run.keys else "mape", "rmse") if not math.isnan(getattr(errors["forecast"], k))
+            k for k in ("mase" if run.keys else "mape", "rmse") if not math.isnan(errors["forecast"]._asdict()[k])
         )
-        figures = {name: f"{getattr(each, key):.3g}" + "%" * (key == "mape") for name, each in errors.items()}
+        figures = {name: f"{each._asdict()[key]:.3g}" + "%" * (key == "mape") for name, each in errors.items()}
         count = sum(len(holdout.points["time"]) for holdout in run.holdouts)
         headline, meaning = figures.pop("forecast"), f"{key.upper()} on {count:,} held-out points"
         facts = {f"{name.replace('_', ' ').capitalize()} {key.upper()}": text for name, text in figures.items()} | facts

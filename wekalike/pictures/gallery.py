@@ -53,9 +53,9 @@ def picture_format(path: str) -> str:
 def gallery_of(report: Report, columns: str | None = None) -> Gallery:
     """`columns` names the two axes of a picture of points."""
     name = type(report).__module__.rpartition(".")[2]  # each module of reports has its namesake here
-    gallery = import_module(f"wekalike.pictures.{name}").gallery
-    if name in ("classification", "clustering", "description"):
-        return gallery(report, columns)
+    return import_module(f"wekalike.pictures.{name}").gallery(report, columns)
+
+
+def refuse_columns(columns: str | None) -> None:
     if columns:
         raise UsageError("This run's pictures show no columns to choose from. Remove --plot-columns.")
-    return gallery(report)

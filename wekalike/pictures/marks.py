@@ -63,6 +63,8 @@ def scatter_groups(axes: Axes, x: Floats, y: Floats, groups: Floats | Ints, coun
 
 def legend_below(figure: Figure, handles: Sequence[Any], names: Sequence[str]) -> None:
     """The figure grows to make room, so that the legend never covers or squeezes the data."""
+    from matplotlib.collections import PathCollection
+
     if not names or len(names) > _MOST_IN_LEGEND:
         return
     width, height = figure.get_size_inches()
@@ -70,7 +72,7 @@ def legend_below(figure: Figure, handles: Sequence[Any], names: Sequence[str]) -
     figure.set_size_inches(width, height + 0.2 * -(-len(names) // columns))
     legend = figure.legend(handles, names, loc="outside lower center", ncols=columns, columnspacing=1.2)
     for handle in legend.legend_handles:
-        if handle is not None and hasattr(handle, "set_sizes"):
+        if isinstance(handle, PathCollection):
             handle.set_sizes([36])
             handle.set_rasterized(False)
 

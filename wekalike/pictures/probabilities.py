@@ -9,6 +9,7 @@ import numpy as np
 
 from wekalike.core.numerics.arrays import Floats
 from wekalike.evaluation.curves import Curve, class_curve
+from wekalike.evaluation.positive import rarest_class
 from wekalike.evaluation.scoring import Scores
 from wekalike.pictures import marks
 from wekalike.pictures.gallery import Picture
@@ -27,7 +28,7 @@ def probability_pictures(test: Test) -> list[Picture]:
     totals = test.statistics.confusion.sum(axis=1)
     if np.count_nonzero(totals) < 2:
         return []
-    sought = int(np.where(totals > 0, totals, np.inf).argmin()) if positive is None else positive
+    sought = rarest_class(totals) if positive is None else positive
     name = marks.label(labels[sought])
     subject = "the likeliest class" if positive is None else name
     calibration = partial(_draw_calibration, test.scores, positive, subject)

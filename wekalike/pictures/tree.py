@@ -19,9 +19,8 @@ _LETTER_INCHES = 0.07
 _LINE_INCHES = 0.3
 
 
-def tree_picture(nodes: list[ListedNode]) -> Picture:
-    shown = _shown(nodes)
-    caption = "Read from the left. A leaf gives its prediction, and then its training rows and their error."
+def tree_picture(nodes: list[ListedNode], legend: str) -> Picture:
+    shown, caption = _shown(nodes), f"Read from the left. {legend}"
     if len(shown) < len(nodes):
         caption += f" Of {len(nodes):,} nodes, the {len(shown)} on the heaviest branches are shown."
     return Picture("tree", "The tree", partial(_draw, nodes, shown), caption)

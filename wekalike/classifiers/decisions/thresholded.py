@@ -19,7 +19,7 @@ from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.model import ClassifierModel, require
 from wekalike.core.schemes.scheme import base_scheme
 from wekalike.evaluation.folds import cross_validation_folds
-from wekalike.evaluation.positive import positive_class
+from wekalike.evaluation.positive import positive_class, rarest_class
 from wekalike.evaluation.scoring import DecidingModel, score_folds, winners
 
 _ROWS_TRIED = 200  # to see whether the model gives any probability between 0 and 1
@@ -70,10 +70,8 @@ class Thresholded(Classifier):
         return ThresholdedModel(model, positive, threshold, "f-measure" if costs is None else "cost")
 
     def _positive(self, data: Dataset) -> int:
-        if (positive := positive_class(data)) is None:
-            totals = data.class_weights()
-            positive = int(np.where(totals > 0, totals, np.inf).argmin())
-        return positive
+        positive = positive_class(data)
+        return rarest_class(data.class_weights()) if positive is None else positive
 
     def _costs(self, header: Header) -> Floats | None:
         if self.cut_costs is None:
