@@ -54,7 +54,7 @@ def test_schemes_lists_each_kind(cli):
         ("clasify datasets/iris.arff", 2, "Did you mean classify?"),
         ("classify J84 datasets/iris.arff", 2, "Did you mean J48?"),
         ("classify SimpleKMeans datasets/iris.arff", 2, "wekalike cluster SimpleKMeans"),
-        ("weka.classifiers.bayes.BayesNet -t datasets/iris.arff", 2, "lacks. The nearest is NaiveBayes."),
+        ("weka.classifiers.trees.HoeffdingTree -t datasets/iris.arff", 2, "lacks. The nearest is J48."),
         ("classify datasets/iris.arff -split-percentge 5", 2, "Did you mean -split-percentage?"),
         ("classify datasets/iris.arff -split-percentage 100", 2, "above 0 and below 100"),
         ("classify datasets/iris.arff -c petalwith", 2, "Did you mean petalwidth?"),

@@ -40,7 +40,7 @@ def test_housekeeping_options_are_accepted():
     ("text", "message"),
     [
         ("Normalise", "Did you mean Normalize?"),
-        ("weka.classifiers.rules.JRip", "JRip is a Weka scheme that wekalike lacks. The nearest is J48."),
+        ("trees.HoeffdingTree", "HoeffdingTree is a Weka scheme that wekalike lacks. The nearest is J48."),
         ("Normalize --scael 2", "Did you mean --scale?"),
         ("Normalize -S", "-S needs a value"),
         ("Normalize -S 1 -S 2", "given twice"),
