@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import roc_auc_score
 from tables import mixed_table
 
@@ -75,6 +75,17 @@ def test_splines_recover_a_curve_and_drop_noise():
     truth = np.sin(x[:, 0]) + x[:, 1] / 2
     y = truth + random.normal(size=1200) / 2
     assert np.std(predictions("AdditiveSplines", x[:600], y[:600], x[600:]) - truth[600:]) < 0.15
+
+
+@pytest.mark.parametrize("filled", [1, 0.05], ids=["dense", "mostly zero"])
+def test_splines_on_a_wide_table_are_nearly_as_good_as_the_best_ridge(filled):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(900, 450)) * (random.random((900, 450)) < filled) + 7 * (filled == 1)
+    truth = (x - x.mean(axis=0)) @ random.normal(size=450) / np.sqrt(450 * filled)
+    y = truth + random.normal(size=900) / 2
+    best = Ridge(450 * filled / 4).fit(x[:400], y[:400]).predict(x[400:])
+    ours = predictions("AdditiveSplines", x[:400], y[:400], x[400:])
+    assert np.std(ours - truth[400:]) < 1.1 * np.std(best - truth[400:])
 
 
 def test_splines_without_bends_are_least_squares_when_the_evidence_is_strong():

@@ -146,7 +146,7 @@ def _additive(model: AdditiveModel, origins: Origins) -> Explainer:
         contrasts, table = _score_contrasts(data, question, len(model.base)), np.zeros((len(data), question.width + 1))
         for column, amounts in model.curve_amounts(data):
             table[:, origins.places[column]] += (amounts * contrasts).sum(axis=1)
-        _add_slopes(table, model.rare_values(data), model.slopes, contrasts, origins.places[model.rare_columns])
+        _add_slopes(table, model.deviations(data), model.slopes, contrasts, origins.places[model.straight])
         table[:, -1] = contrasts @ model.base
         return table
 

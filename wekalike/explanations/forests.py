@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wekalike.classifiers.boosting.binning import Bytes
 from wekalike.classifiers.boosting.trees import Trees
 from wekalike.classifiers.trees.model import TreeModel
 from wekalike.core.data import Header
@@ -44,7 +45,9 @@ class Paths:
             points, weights = np.polynomial.legendre.leggauss(count)
             self.rules[count, :, :count] = (points + 1) / 2, weights / 2
 
-    def explain(self, trees: Ints, steps: Floats, cells: Floats, slots: Ints, width: int) -> tuple[float, Floats]:
+    def explain(
+        self, trees: Ints, steps: Floats, cells: Floats | Bytes, slots: Ints, width: int
+    ) -> tuple[float, Floats]:
         """The mean sum of some trees' steps, and each row's amounts. `cells` has a row for each feature.
 
         Each feature's amount is added to the place that `slots` gives it, among `width` places.

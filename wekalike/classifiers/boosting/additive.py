@@ -10,9 +10,9 @@ import numpy as np
 
 from wekalike.classifiers.boosting.evidence import fit_ridge
 from wekalike.classifiers.boosting.scores import Fold, Loss, Problem, ScoreModel, score_count
-from wekalike.classifiers.boosting.splines import Design, interpolate
+from wekalike.classifiers.boosting.splines import Design, deviations, interpolate
 from wekalike.core.data import Dataset, Header
-from wekalike.core.numerics.arrays import Floats, Ints, Rows, SparseRows, as_dense
+from wekalike.core.numerics.arrays import Floats, Ints, SparseRows, as_dense
 from wekalike.core.options.declarations import integer
 from wekalike.core.parallel.threads import parallel_map
 from wekalike.core.schemes.contract import Classifier
@@ -61,17 +61,14 @@ def _model(problem: Problem, design: Design, coefficients: Floats, gain: float) 
         mean = np.average(amounts, axis=0, weights=problem.weights)
         curves.append(replace(curve, amounts=curve.amounts - mean))
         base, spreads[term.column] = base + mean, np.sqrt(((amounts - mean) ** 2).mean())
-    slopes = coefficients[start:] / design.rare_scales[:, None]
-    rare = _without_missing(data.cells, design.rare_columns)
-    sizes = np.sqrt(np.bincount(rare.columns, rare.values**2, rare.width) / len(data))
-    spreads[design.rare_columns] = np.sqrt(((sizes[:, None] * slopes) ** 2).mean(axis=1))
+    slopes = coefficients[start:] / design.scales[:, None]
+    values = deviations(data.cells, design.straight, design.centres)
+    sizes = np.sqrt(np.bincount(values.columns, values.values**2, values.width) / len(data))
+    spreads[design.straight] = np.sqrt(((sizes[:, None] * slopes) ** 2).mean(axis=1))
     variances = (spreads / problem.unit) ** 2
-    return AdditiveModel(base, tuple(curves), design.rare_columns, slopes, gain * variances / (variances.sum() or 1))
-
-
-def _without_missing(cells: Rows, columns: Ints) -> SparseRows:
-    chosen = SparseRows.of(cells.take(columns, axis=1))
-    return replace(chosen, values=np.nan_to_num(chosen.values))
+    return AdditiveModel(
+        base, tuple(curves), design.straight, design.centres, slopes, gain * variances / (variances.sum() or 1)
+    )
 
 
 class Curve(Record, tag="additive-curve"):
@@ -88,7 +85,8 @@ class Curve(Record, tag="additive-curve"):
 class AdditiveModel(ScoreModel, tag="additive-model"):
     base: Floats
     curves: tuple[Curve, ...]
-    rare_columns: Ints  # which are mostly 0, and have only a slope
+    straight: Ints  # the columns that have only a slope
+    centres: Floats  # the value at which each of them adds nothing
     slopes: Floats
     gains: Floats  # the whole gain, shared among the columns by the variance of their amounts
 
@@ -96,9 +94,10 @@ class AdditiveModel(ScoreModel, tag="additive-model"):
         count, width = score_count(header), len(header.attributes)
         require_shape(self.base, (count,), "the base scores")
         require_shape(self.gains, (width,), "the gains of the columns")
-        require_shape(self.rare_columns, (self.rare_columns.size,), "the columns with slopes")
-        require_indices(self.rare_columns, width, "a column with a slope")
-        require_shape(self.slopes, (len(self.rare_columns), count), "the slopes")
+        require_shape(self.straight, (self.straight.size,), "the columns with slopes")
+        require_indices(self.straight, width, "a column with a slope")
+        require_shape(self.centres, self.straight.shape, "the centres of the slopes")
+        require_shape(self.slopes, (len(self.straight), count), "the slopes")
         for curve in self.curves:
             require(0 <= curve.column < width and curve.knots.ndim == 1, "a curve has no column")
             attribute = header.attributes[curve.column]
@@ -110,14 +109,14 @@ class AdditiveModel(ScoreModel, tag="additive-model"):
         cells = as_dense(data.cells.take(np.array([curve.column for curve in self.curves], np.int64), axis=1))
         return ((curve.column, curve.at(values)) for curve, values in zip(self.curves, cells.T, strict=True))
 
-    def rare_values(self, data: Dataset) -> SparseRows:
-        return _without_missing(data.cells, self.rare_columns)
+    def deviations(self, data: Dataset) -> SparseRows:
+        return deviations(data.cells, self.straight, self.centres)
 
     def scores(self, data: Dataset) -> Floats:
         sums = np.tile(self.base, (len(data), 1))
         for _, amounts in self.curve_amounts(data):
             sums += amounts
-        return (sums + self.rare_values(data) @ self.slopes if len(self.slopes) else sums).T
+        return (sums + self.deviations(data) @ self.slopes if len(self.slopes) else sums).T
 
     def column_gains(self, header: Header) -> Floats:
         return self.gains
@@ -135,5 +134,5 @@ class AdditiveModel(ScoreModel, tag="additive-model"):
             }
             for curve in self.curves
         ]
-        slopes = dict(zip((header.attributes[i].name for i in self.rare_columns), self.slopes, strict=True))
+        slopes = dict(zip((header.attributes[i].name for i in self.straight), self.slopes, strict=True))
         return {"base": self.base, "curves": curves, "slopes": slopes, "importance": self.leading_columns(header)}

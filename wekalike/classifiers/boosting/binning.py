@@ -1,6 +1,6 @@
 """A table as features of one byte each, which is how boosted trees see it.
 
-A numeric column is one feature. A column of labels is one too, with its labels in the order of their mean class.
+A column of numbers or of two labels is one feature. So is one of more labels, put in the order of their mean class.
 Where the labels are too many for that order to be trusted, the column also gives features from target encoding.
 """
 
@@ -105,8 +105,12 @@ class Binner:
     def __init__(self, problem: Problem, most_bins: int, seed: int) -> None:
         data, self._problem, self._most_bins, self._seed = problem.data, problem, most_bins, seed
         inputs = [(index, data.attributes[index]) for index in data.header.inputs]
-        self._slots = {i: label_slots(data.column(i), len(a.labels)) for i, a in inputs if a.is_nominal}
-        numeric = np.array([index for index, attribute in inputs if attribute.is_numeric], np.int64)
+        numeric = np.array([index for index, attribute in inputs if len(attribute.labels) <= 2], np.int64)
+        self._slots = {
+            index: label_slots(data.column(index), count).astype(np.min_scalar_type(count))
+            for index, attribute in inputs
+            if (count := len(attribute.labels)) > 2
+        }
         numbers, is_sparse = self._cut(data, numeric), np.zeros(len(numeric), bool)
         has_cuts = np.diff(numbers.cut_starts) > 0
         if isinstance(data.cells, SparseRows):
@@ -168,10 +172,10 @@ class Binner:
     def _label_features(self, training: Ints) -> Iterator[_LabelFeature]:
         if not self._slots:
             return
-        classes, weights = self._problem.classes().take(training), self._problem.weights[training]
+        classes, weights = self._problem.classes.take(training), self._problem.weights[training]
         targets, folds = list(encoded_targets(classes).values()), None
         for column, all_slots in self._slots.items():
-            slots, count = all_slots[training], len(self._problem.data.attributes[column].labels) + 1
+            slots, count = all_slots[training].astype(np.int64), len(self._problem.data.attributes[column].labels) + 1
             sizes = np.bincount(slots, minlength=count)
             seen = np.flatnonzero(sizes)
             if len(seen) < 2:
@@ -200,7 +204,7 @@ def _around(before: Ints, middle: Sequence[int], after: Ints) -> Ints:
     return np.concatenate([before, np.array(middle, np.int64), after])
 
 
-def _main_axis(sums: Floats, sizes: Floats) -> Floats:
+def _main_axis(sums: Floats, sizes: Any) -> Floats:
     """Each label's mean class, or for many classes its place on the first principal component of those means."""
     means = sums / sizes - sums.sum(axis=1, keepdims=True) / sizes.sum()
     return means[0] if len(means) == 1 else np.linalg.eigh(means * sizes @ means.T)[1][:, -1] @ means

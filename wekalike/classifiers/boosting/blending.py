@@ -94,7 +94,9 @@ def blend_weights(loss: Loss, baseline: Floats, members: Floats, usual: Floats, 
 
     def at(weights: Floats) -> Point:
         (value, fitted), pull = fit(weights), prior @ (weights - usual)
-        return Point(weights, value + pull @ (weights - usual) / 2, np.tensordot(moves, loss.gradients(fitted)) + pull)
+        return Point(
+            weights, value + float(pull @ (weights - usual)) / 2, np.tensordot(moves, loss.gradients(fitted)) + pull
+        )
 
     point = at(usual)
     for _ in range(1 if is_regression else 4):

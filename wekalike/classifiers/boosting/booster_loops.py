@@ -108,7 +108,9 @@ class Team:
 class Booster(Team):
     """Grows trees best leaf first. `scores` has a row for each score. Held-out rows have no `weights`."""
 
-    def __init__(self, table, settings, targets, is_regression, weights, held_out, held_out_weights, scores, shards):
+    def __init__(
+        self, table, settings, targets, is_regression, weights, held_out, held_out_weights, scores, shards
+    ) -> None:
         Team.__init__(self, shards)
         self.by_column, self.ways, self.offsets = table.by_column, table.ways, table.offsets
         self.zero_bins, self.row_starts, self.row_slots, self.column_starts, self.entry_rows, self.entry_bins = (
@@ -440,18 +442,20 @@ class Booster(Team):
             feature: cython.int = self.chosen[chosen]
             size: cython.int = self.offsets[feature + 1] - self.offsets[feature]
             start: Size = chosen * ROOM
+            zero: cython.int = -1
             if chosen >= self.dense_count:
+                zero = self.zero_bins[feature - self.by_column.shape[0]]
                 start = self.sparse_start + self.offsets[feature] - self.offsets[self.by_column.shape[0]]
             own: cython.p_longlong = found[0].histogram + start
             for other in range(1, 1 if self.is_counted else self.shards):
                 part: cython.p_longlong = cython.address(self.histograms[self.most_leaves + other, start])
                 for i in range(size):
                     own[i] += part[i]
-            if chosen >= self.dense_count:  # the rows that a sparse feature leaves out
+            if zero >= 0:  # the rows that a sparse feature leaves out
                 rest: cython.longlong = found[0].total
                 for i in range(size):
                     rest -= own[i]
-                own[self.zero_bins[feature - self.by_column.shape[0]]] += rest
+                own[zero] += rest
             if self.large >= 0:
                 part = found[1].histogram + start
                 for i in range(size):
@@ -460,6 +464,8 @@ class Booster(Team):
                 if found[i].rows < 2 * self.least_rows:
                     continue
                 own = found[i].histogram + start
+                if zero >= 0 and cython.cast(cython.int, found[i].total - own[zero]) < found[i].floor:
+                    continue  # most words are in too few of a leaf's rows
                 if self.is_random:
                     draw: cython.ulonglong = (
                         scramble(self.key ^ scramble(1024 * chosen + 2 * self.leaf_count + i)) >> 34

@@ -8,10 +8,16 @@ from wekalike.classifiers.boosting.log_scale import has_log_scale
 from wekalike.classifiers.boosting.scores import Problem
 from wekalike.core.numerics.arrays import SparseRows
 
-# How much work each effort allows, relative to the usual.
-EFFORTS = {"low": 1 / 4, "normal": 1.0, "high": 4.0}
+
+class Effort(NamedTuple):
+    folds: int
+    learning_rate: float
+    large_work: float  # cells in a round of boosting, from which only one fold is held out
+
+
+EFFORTS = {"low": Effort(3, 0.2, 3e6), "normal": Effort(5, 0.1, 1.2e7), "high": Effort(10, 0.05, 5e7)}
 _NARROW = 20  # columns, beyond which each tree gets only some
-_LARGE_WORK = 1.2e7
+_MANY_CLASSES = 8
 _MOST_ROWS_FOR_SPLINES = 150_000
 
 
@@ -29,20 +35,18 @@ class Plan(NamedTuple):
 
 
 def plan_for(problem: Problem, effort: str, seed: int) -> Plan:
-    rows, cells = len(problem), problem.data.cells
-    columns = len(cells.values) / rows + cells.width / 50 if isinstance(cells, SparseRows) else cells.shape[1]
-    work = rows * (columns + 10) * problem.score_count / EFFORTS[effort]  # of one round of boosting on one fold
-    is_large = work > _LARGE_WORK
-    fold_count, folds_used = (10, 1) if is_large else (8, 2) if work > _LARGE_WORK / 3 else (5, 5)
-    if folds_used == fold_count:
-        fold_count = folds_used = {"low": 3, "normal": 5, "high": 10}[effort]
-    rate = {"low": 0.2, "normal": 0.1, "high": 0.04}[effort]
+    (rows, width), cells, (folds, rate, large_work) = problem.data.cells.shape, problem.data.cells, EFFORTS[effort]
+    filled = len(cells.values) / rows + width / 50 if isinstance(cells, SparseRows) else width
+    work = rows * (filled + 10) * problem.score_count
+    if problem.score_count > _MANY_CLASSES:  # a round has a tree for each class
+        folds, rate = max(3, folds // 2), 2 * rate
+    fold_count, folds_used = (10, 1) if work > large_work else (8, 2) if work > large_work / 3 else (folds, folds)
     leaves = 32 if rows < 20_000 else 64 if rows < 200_000 else 128
     smooth = GradientBoosting(
         leaves=leaves,
         learning_rate=rate,
         min_leaf=3 if rows < 20_000 else 10,
-        column_share=round(min(1, max(0.3, (_NARROW / len(problem.data.attributes)) ** 0.5)), 1),
+        column_share=round(min(1, max(0.3 if filled < width else 0.05, (_NARROW / width) ** 0.5)), 2),
         random_thresholds=True,
         most_trees=round(100 / rate),
         inner_folds=fold_count if folds_used == fold_count else None,
@@ -62,7 +66,6 @@ def plan_for(problem: Problem, effort: str, seed: int) -> Plan:
     candidates = [Candidate("Splines and trees" if uses_splines else "Smooth trees", first, 0.4)]
     if effort != "low" and has_log_scale(problem) and problem.unit > problem.centre / 20:
         candidates.append(Candidate("The same on a log scale", replace(first, log_scale=True), 0.3))
-    if effort != "low" and uses_splines and not is_large:
+    if effort != "low" and uses_splines and work <= large_work:
         candidates.append(Candidate("Smooth trees", smooth, 0.3))
-    candidates.append(Candidate("Sharp trees", sharp, 0.2))
-    return Plan(fold_count, folds_used, uses_splines, candidates)
+    return Plan(fold_count, folds_used, uses_splines, [*candidates, Candidate("Sharp trees", sharp, 0.2)])

@@ -84,7 +84,8 @@ class Problem:
         weights = data.weights if weights is None else weights
         self.weights = weights / weights.mean()
         self.is_regression, self.score_count = data.header.target.is_numeric, score_count(data.header)
-        self.targets, self.centre, self.unit = data.targets() if targets is None else targets, 0.0, 1.0
+        self.classes = data.select([data.header.target_index])
+        self.targets, self.centre, self.unit = self.classes.targets() if targets is None else targets, 0.0, 1.0
         if self.is_regression:
             self.centre = float(np.average(self.targets, weights=self.weights))
             self.unit = float(np.sqrt(np.average((self.targets - self.centre) ** 2, weights=self.weights))) or 1.0
@@ -92,9 +93,6 @@ class Problem:
 
     def __len__(self) -> int:
         return len(self.weights)
-
-    def classes(self) -> Dataset:
-        return self.data.select([self.data.header.target_index])
 
     def all_rows(self) -> list[Fold]:
         return [Fold(np.arange(len(self)), np.zeros(0, np.int64), 1.0)]
@@ -106,7 +104,7 @@ class Problem:
         """
         if len(self) < LEAST_ROWS_TO_HOLD_OUT or self.has_one_group():
             return self.all_rows()
-        folds = cross_validation_folds(self.classes(), min(count, len(self)), JavaRandom(seed))
+        folds = cross_validation_folds(self.classes, min(count, len(self)), JavaRandom(seed))
         used = min(used, len(folds))
         parts = [folds[fold] for fold in range(used)]
         made = [Fold(np.sort(training), np.sort(test), 0.5 / used if used > 1 else 1.0) for training, test in parts]

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from wekalike.classifiers.boosting.scores import mostly_zero
 from wekalike.core.data import Dataset
+from wekalike.core.data.statistics import column_sums
 from wekalike.core.limits import require_memory
-from wekalike.core.numerics.arrays import Floats, Ints, SparseRows, as_dense
+from wekalike.core.numerics.arrays import Floats, Ints, Rows, SparseRows, as_dense
 from wekalike.filters.features.target_encoding import label_slots
 
-LINE, WAVE, LABEL, RARE = range(4)  # the kinds of basis function. Those of one kind have like penalties
+LINE, WAVE, LABEL, SLOPE = range(4)  # the kinds of basis function. Those of one kind have like penalties
 _KNOTS = 25
 _MOST_DENSE_LABELS = 30
-_WIDE = 100
+_WIDE, _VERY_WIDE = 100, 400
 _ROOM_FOR_WAVES = 260
 
 
@@ -24,6 +26,13 @@ def interpolate(knots: Floats, table: Floats, values: Floats) -> Floats:
     places = np.where(np.isnan(values), len(knots), np.interp(values, knots, np.arange(len(knots))))
     below = np.minimum(places.astype(np.int64), len(knots) - 1)
     return table[below] + (places - below)[:, None] * np.diff(table, axis=0)[below]
+
+
+def deviations(cells: Rows, columns: Ints, centres: Floats) -> SparseRows:
+    """Some columns less their centres, with 0 for a missing value."""
+    chosen = cells.take(columns, axis=1)
+    rows = SparseRows.of(as_dense(chosen) - centres if centres.any() else chosen)
+    return replace(rows, values=np.nan_to_num(rows.values))
 
 
 class Term(NamedTuple):
@@ -36,17 +45,23 @@ class Term(NamedTuple):
 class Design:
     """Every basis function at every row: an intercept, the dense terms, and then the sparse ones.
 
-    Sparse are the indicators of many labels, and the columns of a wide table that are mostly 0, such as words.
+    Sparse are the indicators of many labels, and the columns that get only a slope: in a wide table those that are
+    mostly 0, such as words, and in a very wide one all the numbers.
     """
 
     def __init__(self, data: Dataset, most_waves: int) -> None:
         inputs = np.array(data.header.inputs, np.int64)
         is_numeric = np.array([data.attributes[index].is_numeric for index in inputs], bool)
-        is_rare = is_numeric & mostly_zero(data.cells)[inputs] if len(inputs) > _WIDE else np.zeros(len(inputs), bool)
-        self.rare_columns, others = inputs[is_rare], inputs[~is_rare]
+        is_straight = np.array([len(inputs) > _WIDE and len(data.attributes[i].labels) <= 2 for i in inputs], bool)
+        is_rare, centres = is_straight & mostly_zero(data.cells)[inputs], np.zeros(len(inputs))
+        if np.count_nonzero(is_straight & ~is_rare) > _VERY_WIDE:
+            centres = np.where(is_rare, 0, np.nan_to_num(column_sums(data).mean[inputs]))
+        else:
+            is_straight = is_rare
+        self.straight, self.centres, others = inputs[is_straight], centres[is_straight], inputs[~is_straight]
         columns = dict(zip(others.tolist(), as_dense(data.cells.take(others, axis=1)).T, strict=True))
         self.columns: dict[int, Floats] = columns
-        varied = sum(len(np.unique(columns[i][:500])) > 2 for i in inputs[is_numeric & ~is_rare].tolist())
+        varied = sum(len(np.unique(columns[i][:500])) > 2 for i in inputs[is_numeric & ~is_straight].tolist())
         waves = min(most_waves, _ROOM_FOR_WAVES // max(varied, 1))
         terms = [
             _curve(index, values, waves) if data.attributes[index].is_numeric else _labels(data, index, len(others))
@@ -68,11 +83,11 @@ class Design:
                 block = term.basis[label_slots(values, len(term.basis) - 1)]
             term.basis[:] -= (means := block.mean(axis=0))
             self.dense[:, filled : filled + len(means)], filled = block - means, filled + len(means)
-        rare, self.rare_scales = _scaled(SparseRows.of(data.cells.take(self.rare_columns, axis=1)).T)
-        self.sparse = SparseRows.stack([*sparse, rare]).T
-        owners = [(term.column, kind) for term in self.terms for kind in term.kinds] + [(0, RARE)] * len(rare)
+        straight, self.scales = _scaled(deviations(data.cells, self.straight, self.centres).T)
+        self.sparse = SparseRows.stack([*sparse, straight]).T
+        owners = [(term.column, kind) for term in self.terms for kind in term.kinds] + [(0, SLOPE)] * len(straight)
         pairs = np.array(owners, np.int64).reshape(-1, 2)
-        # The functions of one kind and column share a penalty, and so do all the rare columns.
+        # The functions of one kind and column share a penalty, and so do all the slopes.
         keys, self.groups = np.unique(4 * pairs[:, 0] + pairs[:, 1], return_inverse=True)
         self.group_kinds: Ints = keys % 4
 
@@ -98,8 +113,7 @@ def _curve(column: int, values: Floats, most_waves: int) -> Term:
         knots = np.unique(known[np.linspace(0, len(known) - 1, _KNOTS).round().astype(np.int64)])
     functions, kinds, span = [], [], knots[-1] - knots[0]
     if span > 1e-200:
-        ranks = (np.arange(len(knots)) + 0.5) / len(knots)
-        ranks = np.pad(ranks, 1, mode="edge")
+        ranks = (np.arange(-1, len(knots) + 1).clip(0, len(knots) - 1) + 0.5) / len(knots)
         speeds = range(1, 1 + min(most_waves, len(knots) - 1 if len(knots) > 2 else 0))
         knots = np.concatenate([[knots[0] - span / 2], knots, [knots[-1] + span / 2]])  # the line goes on a little
         standard = (known - knots[1]) / span
@@ -124,7 +138,7 @@ def _labels(data: Dataset, column: int, column_count: int) -> Term:
 
 
 def _scaled(by_column: SparseRows) -> tuple[SparseRows, Floats]:
-    """Each column divided by its greatest size, with 0 for a missing value, and those sizes."""
-    values, owners, scales = np.nan_to_num(by_column.values), by_column.entry_rows(), np.full(len(by_column), 1e-200)
+    """Each column divided by its greatest size, and those sizes."""
+    values, owners, scales = by_column.values, by_column.entry_rows(), np.full(len(by_column), 1e-200)
     np.maximum.at(scales, owners, np.abs(values))
     return SparseRows(by_column.starts, by_column.columns, values / scales[owners], by_column.width), scales

@@ -48,7 +48,7 @@ class Run:
         scores = np.empty((problem.score_count, rows), np.float32)
         scores[:] = start
         targets = problem.targets.astype(np.float32)
-        self.booster = Booster(table, settings, targets, problem.is_regression, weights, *held_out, scores, shards)
+        self.booster: Any = Booster(table, settings, targets, problem.is_regression, weights, *held_out, scores, shards)
         self._batches: list[list[Any]] = []
 
     def boost(self, rounds: int) -> Floats:

@@ -52,7 +52,7 @@ class Trees(Record, tag="boosted-trees"):
         used, features = np.unique(self.features[:splits], return_inverse=True)
         return replace(
             self,
-            binning=self.binning.select(used),
+            binning=self.binning.select(used.astype(np.int64)),
             starts=self.starts[: count + 1],
             features=features.astype(np.int32),
             tests=self.tests[:splits],
