@@ -1,14 +1,12 @@
 """The options that say where a report goes and in what form."""
 
-import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from wekalike.cli.command import weka_spelling
-from wekalike.cli.terminal import styled, wants_colour
+from wekalike.cli.terminal import is_screen, wants_colour
 from wekalike.core.control_characters import escaped_bytes
 from wekalike.core.options.declarations import Options, choice, path
-from wekalike.formats.outlets import Styled
 from wekalike.formats.output import STANDARD_STREAM, write_pieces
 from wekalike.reports.report import Report, Streamed
 from wekalike.reports.weka.text import weka_text
@@ -31,18 +29,20 @@ class ReportOptions(Options):
             from wekalike.formats.csv.writer import csv_report
 
             write_pieces(self.output, csv_report(report.table()))
-        elif self.output in (None, STANDARD_STREAM) and wants_colour(sys.stdout):
-            write_pieces(None, map(_with_bold_titles, _text(report)))
+        elif self.output in (None, STANDARD_STREAM) and is_screen(sys.stdout):
+            from wekalike.cli.screen import on_screen
+
+            is_ours = weka_spelling.get() is None  # Weka's text keeps its lines
+            write_pieces(None, on_screen(_text(report), colour=wants_colour(sys.stdout), fitted=is_ours))
         else:
-            write_pieces(self.output, _text(report))
+            write_pieces(self.output, map(_escaped, _text(report)))
 
 
-def _text(report: Report) -> Iterator[bytes]:
-    """A text report is read on a terminal sooner or later, as through `head` or `cat`, so it is always escaped."""
+def _text(report: Report) -> Iterable[str | bytes]:
     spelling = weka_spelling.get()
-    for piece in weka_text(report, *spelling) if spelling else report.text():
-        yield escaped_bytes(piece.encode(errors="replace") if isinstance(piece, str) else bytes(piece))
+    return weka_text(report, *spelling) if spelling else report.text()
 
 
-def _with_bold_titles(piece: bytes) -> Styled:
-    return Styled(re.sub(rb"(?m)^=== .* ===$", lambda title: styled(title[0].decode(), bold=True).encode(), piece))
+def _escaped(piece: str | bytes) -> bytes:
+    """A text report is read on a terminal sooner or later, as through `head` or `cat`, so it is always escaped."""
+    return escaped_bytes(piece.encode(errors="replace") if isinstance(piece, str) else bytes(piece))

@@ -1,4 +1,4 @@
-"""Notices and progress on standard error, and the little colour that a terminal gets."""
+"""Notices and progress on standard error, and what a terminal can show."""
 
 from __future__ import annotations
 
@@ -19,11 +19,15 @@ _SHOWN_AFTER_SECONDS = 0.8
 _REDRAW_SECONDS = 0.1
 
 
+def is_screen(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
 def wants_colour(stream: TextIO) -> bool:
-    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return is_screen(stream) and not os.environ.get("NO_COLOR")
 
 
-def styled(text: str, **style: Any) -> str:
+def _styled(text: str, **style: Any) -> str:
     import click
 
     return click.style(text, **style)
@@ -32,7 +36,7 @@ def styled(text: str, **style: Any) -> str:
 def tell(kind: str, text: str, **style: Any) -> None:
     """A line on standard error, such as `Note: ...`. The run goes on when nobody is there to read it."""
     with suppress(OSError):
-        print(styled(f"{kind}:", **style) if wants_colour(sys.stderr) else f"{kind}:", escaped(text), file=sys.stderr)
+        print(_styled(f"{kind}:", **style) if wants_colour(sys.stderr) else f"{kind}:", escaped(text), file=sys.stderr)
 
 
 class TerminalMonitor(Monitor):
@@ -47,7 +51,7 @@ class TerminalMonitor(Monitor):
         self._finished = threading.Event()
 
     def __enter__(self) -> TerminalMonitor:
-        if not self._quiet and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+        if not self._quiet and is_screen(sys.stderr):
             threading.Thread(target=self._keep_drawing, daemon=True).start()
         return self
 

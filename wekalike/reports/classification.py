@@ -65,7 +65,8 @@ class ClassifierReport(NamedTuple):
         if target.is_nominal:
             if self.per_class:
                 yield "\n" + section("Detailed Accuracy By Class", per_class_text(statistics, target.labels))
-            yield "\n" + section("Confusion Matrix", confusion_text(statistics.confusion, target.labels))
+            yield "\n" + section("Confusion Matrix")
+            yield confusion_text(statistics.confusion, target.labels)
 
     def document(self) -> dict[str, Any]:
         run = self.run

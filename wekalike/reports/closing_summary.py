@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from wekalike.core.errors import excerpt
-from wekalike.core.text_table import TextTable
+from wekalike.core.text_table import Prose, TextTable
 from wekalike.evaluation.headline import Figure, headline
 from wekalike.evaluation.scoring import decider
 from wekalike.reports.plain_numbers import percent, readable
@@ -59,17 +59,18 @@ class ClosingSummary:
             spread = f"± {self.shown(key, deviation)}" if math.isfinite(deviation) else ""
             rows.append([self.name(key), self.shown(key, value), *[spread] * has_spread, self.shown(key, baseline)])
         titles = ["", "Model", *["Spread over folds"] * has_spread, "Baseline"]
-        return TextTable(titles, rows, "<" + ">" * (len(titles) - 1))
+        return TextTable(titles, rows, "<" + ">" * (len(titles) - 1), stressed=1)
 
     def text(self) -> Iterator[str]:
         if not self.figures:
             return
-        yield section("Summary", self.table().text())
+        yield section("Summary")
+        yield self.table().text()
         yield f"\nThe baseline always predicts the {'commonest class' if self._target.is_nominal else 'mean'}.\n"
         if (trained := self._run.trained) and (deciding := decider(trained.classifier)):
-            yield deciding.rule(trained.header) + "\n"
+            yield Prose(deciding.rule(trained.header) + "\n")
         if not self.is_held_out:
-            yield "The model was tested on its own training rows, so expect it to do worse on new ones.\n"
+            yield Prose("The model was tested on its own training rows, so expect it to do worse on new ones.\n")
 
     def document(self) -> dict[str, Any] | None:
         if not self.figures:

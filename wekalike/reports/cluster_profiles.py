@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wekalike.core.errors import excerpt
-from wekalike.core.text_table import TextTable
+from wekalike.core.text_table import Prose, TextTable
 from wekalike.reports.plain_numbers import readable
 from wekalike.reports.report import section
 from wekalike.runs.cluster_profiles import Tallies, Trait
@@ -26,15 +26,17 @@ def profile_table(run: ClustererRun) -> TextTable | None:
     for cluster in sorted(sorted(traits, key=lambda cluster: -counts[cluster])[:_MOST_CLUSTERS]):
         described = [_cells(trait) for trait in traits[cluster]] or [["(like the other rows)", "", ""]]
         rows += [[str(cluster), str(counts[cluster]), *cells] for cells in described]
-    return TextTable(["Cluster", "Rows", "Column", "In the cluster", "In the other rows"], rows, ">><>>")
+    titles = ["Cluster", "Rows", "Column", "In the cluster", "In the other rows"]
+    return TextTable(titles, rows, ">><>>", keys=3, stressed=3)
 
 
 def profile_text(run: ClustererRun) -> Iterator[str]:
     if table := profile_table(run):
-        yield section(PROFILE_TITLE, table.text())
+        yield section(PROFILE_TITLE)
+        yield table.text()
         is_cut = np.count_nonzero(run.assignments[0].counts) > _MOST_CLUSTERS
         cut = f" These are the {_MOST_CLUSTERS} largest clusters, and --format json has them all." if is_cut else ""
-        yield f"\nThe figures are means, or a label's share of the rows.{cut}\n"
+        yield Prose(f"\nThe figures are means, or a label's share of the rows.{cut}\n")
 
 
 def profile_document(run: ClustererRun) -> list[dict[str, Any]]:

@@ -36,7 +36,7 @@ class DescriptionReport:
             rows.append((str(number), name, column.kind, *counts, bars, values_text(column)))
             if column.name != described.class_name and column.distinct:
                 rows += _class_rows(column, described.classes)
-        yield TextTable(rows[0], rows[1:], "><<>><<").text()
+        yield TextTable(rows[0], rows[1:], "><<>><<", keys=2, stressed=5).text()
 
     def document(self) -> dict[str, Any]:
         described = self.description

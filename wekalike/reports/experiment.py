@@ -10,7 +10,7 @@ import numpy as np
 from wekalike.core.data import Attribute, Dataset
 from wekalike.core.data.labels import text_column
 from wekalike.core.numbers import fixed, plain
-from wekalike.core.text_table import TextTable
+from wekalike.core.text_table import Prose, TextTable
 from wekalike.experiments.experiment import Comparison, ExperimentRun, Standing
 from wekalike.reports.report import section
 
@@ -23,11 +23,15 @@ class ExperimentReport(NamedTuple):
     def text(self) -> Iterator[str]:
         design = self.run.design
         yield "=== Run information ===\n\n"
-        yield "Data:         " + ", ".join(f"{c.data} ({c.instances} instances)" for c in self.run.comparisons) + "\n"
-        yield f"Test mode:    {design.repeats} times {design.folds}-fold cross-validation, from seed {design.seed}\n"
-        yield f"Comparison:   corrected resampled t-test against the first scheme, at {plain(design.significance)}\n"
+        tables = ", ".join(f"{c.data} ({c.instances} instances)" for c in self.run.comparisons)
+        yield Prose(
+            f"Data:         {tables}\n"
+            f"Test mode:    {design.repeats} times {design.folds}-fold cross-validation, from seed {design.seed}\n"
+            f"Comparison:   corrected resampled t-test against the first scheme, at {plain(design.significance)}\n"
+        )
         for title, table in self.tables().items():
-            yield section(title, table.text())
+            yield section(title)
+            yield table.text()
 
     def tables(self) -> dict[str, TextTable]:
         tables = {"Results": self._results()}
@@ -46,7 +50,7 @@ class ExperimentReport(NamedTuple):
                 for size, *scores in s.curve
             ]
             tables["Learning curve"] = TextTable(
-                ["Data", "Scheme", "Metric", "Rows", "Training", "Test"], rows, "<<<>>>"
+                ["Data", "Scheme", "Metric", "Rows", "Training", "Test"], rows, "<<<>>>", keys=4, stressed=5
             )
         if self.run.design.bias_variance:
             rows = [
@@ -54,7 +58,8 @@ class ExperimentReport(NamedTuple):
                 for c, s in self._standings()
                 if s.bias_variance
             ]
-            tables["Bias and variance"] = TextTable(["Data", "Scheme", "Error", "Bias", "Variance"], rows, "<<>>>")
+            titles = ["Data", "Scheme", "Error", "Bias", "Variance"]
+            tables["Bias and variance"] = TextTable(titles, rows, "<<>>>", keys=2)
         return tables
 
     def _standings(self) -> list[tuple[Comparison, Standing]]:
@@ -81,7 +86,8 @@ class ExperimentReport(NamedTuple):
                     "failed" if standing.error else verdict,
                 ]
             )
-        return TextTable(["Data", "Scheme", "Metric", "Mean", "Deviation", "Seconds", "p", "Result"], rows, "<<<>>>><")
+        titles = ["Data", "Scheme", "Metric", "Mean", "Deviation", "Seconds", "p", "Result"]
+        return TextTable(titles, rows, "<<<>>>><", keys=2, stressed=3)
 
     def _tally(self) -> TextTable:
         counts = Counter((standing.name, standing.verdict) for _, standing in self._standings() if standing.verdict)

@@ -10,7 +10,7 @@ from wekalike.core.data import Dataset
 from wekalike.core.errors import excerpt
 from wekalike.core.numbers import plain
 from wekalike.core.numerics.arrays import Floats
-from wekalike.core.text_table import TextTable
+from wekalike.core.text_table import Prose, TextTable
 from wekalike.forecasting.holdout import Errors, Holdout, Points, coverage, mean_errors
 from wekalike.forecasting.job import ForecastRun
 from wekalike.forecasting.many_series import key_text, key_values
@@ -26,7 +26,8 @@ class ForecastReport(NamedTuple):
     def text(self) -> Iterator[str]:
         yield from run_information(self.run.info)
         for title, part in self.sections().items():
-            yield section(title, part if isinstance(part, str) else part.text())
+            yield section(title)
+            yield Prose(part) if isinstance(part, str) else part.text()
 
     def sections(self) -> dict[str, str | TextTable]:
         """Each method comes just before the figures that it gave."""
@@ -76,7 +77,7 @@ class ForecastReport(NamedTuple):
         """A row for each series, after its keys."""
         names = self.run.keys.header.names if self.run.keys else []
         rows = [key + row for key, row in zip(self._key_cells(), rows, strict=True)]
-        return TextTable(names + titles, rows, "<" * len(names) + alignments, searchable=True)
+        return TextTable(names + titles, rows, "<" * len(names) + alignments, searchable=True, keys=len(names))
 
     def _methods_table(self) -> TextTable:
         rows = [[str(len(s.history["time"])), s.step, s.method.name, season_text(s.method)] for s in self.run.series]
@@ -100,7 +101,8 @@ class ForecastReport(NamedTuple):
         ]
         names = table.header.names
         titles = [*names[:start], *map(_title, names[start:])]
-        return TextTable(titles, rows, "<" * start + ">" * (len(names) - start), searchable=bool(first))
+        alignments, stressed = "<" * start + ">" * (len(names) - start), start + ("actual" in parts[0])
+        return TextTable(titles, rows, alignments, searchable=bool(first), keys=start, stressed=stressed)
 
     def document(self) -> dict[str, Any]:
         run, holdout = self.run, None

@@ -42,4 +42,5 @@ def _test_text(test: Test, per_class: bool) -> Iterator[str]:
     if target.is_nominal:
         if per_class:
             yield "\n" + section("Detailed Accuracy By Class", per_class_text(statistics, target.labels))
-        yield "\n" + section("Confusion Matrix", confusion_text(statistics.confusion, target.labels))
+        yield "\n" + section("Confusion Matrix")
+        yield confusion_text(statistics.confusion, target.labels)
