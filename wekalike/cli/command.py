@@ -82,13 +82,13 @@ def find_scheme(declaration: type[Command], words: list[str]) -> tuple[registry.
     for position in bare:
         word = words[position]
         name = word.split()[0]
-        if registry.lookup(name, declaration.scheme_kind) or not _may_be_data(word):
+        if registry.lookup(name, declaration.scheme_kind) or not may_be_data(word):
             entry = registry.find(name, declaration.scheme_kind)
             return entry, split_words(word)[1:], words[:position] + words[position + 1 :]
     return None, [], words
 
 
-def _may_be_data(word: str) -> bool:
+def may_be_data(word: str) -> bool:
     """A mistyped scheme is told from a mistyped file by its lack of a folder and a short ending."""
     name = word.split()[0]
     if word == "-" or os.path.exists(word) or "/" in name or os.sep in name:

@@ -28,7 +28,7 @@ COMMANDS = (
 )
 # Commands that only the name of their Weka class starts.
 _WEKA_UTILITIES = {"weka.core.Instances": "instances", "weka.core.Version": "version"}
-_OPTIONS_OF_DESCRIBE = ("-c", "-i", "--class", "--data", "--format", "--html", "--plot")
+_OPTIONS_OF_DESCRIBE = ("-c", "-i", "--class", "--target", "--data", "--format", "--html", "--plot")
 
 
 def load_command(name: str) -> type[Command]:

@@ -13,7 +13,8 @@ def complete(command: type[Command], words: list[str], incomplete: str) -> list[
         named = find_scheme(command, words)[0]
     except UsageError:
         named = None
-    entry = named or (registry.lookup(command.default_scheme.split()[0]) if command.default_scheme else None)
+    default = command.default_for(words)
+    entry = named or (registry.lookup(default) if default else None)
     owners = [command, entry.load()] if entry else [command]
     options = {
         name: option for owner in owners for option, _ in Collector(owner).options() for name in option.spellings

@@ -12,8 +12,14 @@ from wekalike.core.errors import UsageError
 _HELP = """Data mining with Weka's options and Weka's numbers.
 
 \b
-Examples:
-  wekalike classify J48 datasets/iris.arff
+Start with a table of your own, as CSV, Excel or ARFF:
+  wekalike describe data.csv
+  wekalike classify data.csv --target price --save my.model
+  wekalike predict my.model new-rows.csv
+  wekalike schemes data.csv
+
+\b
+A Weka command line runs as it is:
   wekalike weka.classifiers.trees.J48 -t datasets/iris.arff
 
 Add -h to a command, or to a command and a scheme, for its options.
@@ -44,6 +50,14 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         return WekaCommand(cmd_name)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """The commands come first, each with its whole summary."""
+        from wekalike.cli.help import summary
+
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary(load_command(name))) for name in COMMANDS])
+        click.Command.format_options(self, ctx, formatter)
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         """Names alone, so that no command is imported for its summary."""

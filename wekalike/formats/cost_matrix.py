@@ -1,7 +1,6 @@
 """Weka's cost files: a row for each actual class and a column for each predicted one."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 
@@ -38,7 +37,8 @@ def read_costs(path: str, target: Attribute) -> Floats:
 
 def _number_lines(path: str) -> list[tuple[int, list[float]]]:
     try:
-        text = Path(path).read_text("utf-8-sig", "replace")
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            text = file.read()
     except OSError as error:
         raise unreadable(error, path) from None
     lines = []

@@ -16,6 +16,7 @@ from wekalike.core.options.value_types import Choice, Flag, Number, Text, ValueT
 
 Default = TypeVar("Default")
 Group = TypeVar("Group", bound="Options")
+_SYNONYMS = {"--class": "--target", "--target": "--class"}  # Weka's word for the column to predict, and most others'
 
 
 class Option(NamedTuple):
@@ -29,7 +30,7 @@ class Option(NamedTuple):
 
     @property
     def spellings(self) -> list[str]:
-        return [self.letter, self.long] if self.letter else [self.long]
+        return [name for name in (self.letter, self.long, _SYNONYMS.get(self.long)) if name]
 
     @property
     def is_flag(self) -> bool:
