@@ -61,15 +61,15 @@ def test_reports_and_errors_are_always_escaped_and_data_in_a_pipe_is_not(cli, wo
 
 
 def test_quiet_drops_notices_but_not_errors(cli):
-    assert cli("classify datasets/diabetes.arff -x 2").err.startswith("Note:")
-    assert cli("classify datasets/diabetes.arff -x 2 --quiet").err == ""
+    assert cli("classify LibSVM datasets/diabetes.arff -x 2").err.startswith("Note:")
+    assert cli("classify LibSVM datasets/diabetes.arff -x 2 --quiet").err == ""
     assert cli("classify absent.csv --quiet", 1).err.startswith("Error:")
 
 
 OFFERS = [
     ("cl", {"classify", "cluster"}),
-    ("classify Ran", {"RandomForest", "RandomTree"}),
-    ("classify J48 --thresh", {"--threshold-file", "--threshold-label"}),
+    ("classify M5", {"M5P", "M5Rules"}),
+    ("classify J48 --thresh", {"--threshold", "--threshold-file", "--threshold-label"}),
     ("classify data.csv --kernel s", {"sigmoid"}),
     ("weka.clusterers.F", {"weka.clusterers.FarthestFirst", "weka.clusterers.FilteredClusterer"}),
     ("weka.filters.unsupervised.attribute.Normalize --sc", {"--scale"}),

@@ -73,7 +73,8 @@ class Schemes(Command):
 
     def _request(self) -> tuple[list[str], list[str], str | None]:
         """The kinds, the words to search for, and the table."""
-        kinds, searches, sources = [self.kind] if self.kind else [], [], [self.data] if self.data else []
+        kinds, sources = [self.kind] if self.kind else [], [self.data] if self.data else []
+        searches: list[str] = []
         for word in filter(str.strip, self.words):
             if word.lower() in _KIND_FOR_WORD:
                 kinds.append(_KIND_FOR_WORD[word.lower()])
