@@ -32,6 +32,7 @@ def draw_double(state):
     return ((high << 27) + draw_bits(state, 27)) / 9007199254740992.0
 
 
+@cython.auto_pickle(True)
 @cython.cclass
 class JavaRandom:
     """Other loops continue the sequence by passing a pointer to a copy of `state` to the draw functions."""
