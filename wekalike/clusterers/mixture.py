@@ -10,9 +10,11 @@ from wekalike.clusterers.centred import SpacedModel, number_width, value_texts
 from wekalike.clusterers.cluster_data import row_blocks
 from wekalike.clusterers.mixture_loops import Densities
 from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.frozen import kept_with
 from wekalike.core.numbers import short
 from wekalike.core.numerics.arrays import Bools, Floats, Ints, starts_of
 from wekalike.core.parallel.threads import parallel_map
+from wekalike.core.schemes.blockwise import Blockwise
 from wekalike.core.schemes.model import require, require_shape
 from wekalike.distances.functions import label_counts
 from wekalike.filters.columns.replace_missing import Replacements
@@ -30,7 +32,7 @@ def apply_mixture(table: Floats, data: Dataset, keep: Callable[[Floats, Floats],
     return np.concatenate(parallel_map(lambda rows: keep(*mixture.apply(data.take(rows).matrix())), pieces))
 
 
-class Mixture(SpacedModel, tag="mixture"):
+class Mixture(SpacedModel, Blockwise, tag="mixture"):
     replacements: Replacements
     table: Floats  # laid out as `Densities` says
     widened: Bools  # where the table has the whole data's deviation, the cluster's own being too small
@@ -62,6 +64,9 @@ class Mixture(SpacedModel, tag="mixture"):
 
     def log_densities(self, data: Dataset) -> Floats:
         return apply_mixture(self.table, self.replacements.apply(data), lambda densities, _: densities)
+
+    def predict_block(self, inputs: Floats, header: Header) -> Floats:
+        return kept_with(self, "densities", lambda: Densities(label_counts(header), self.table)).apply(inputs, False)[1]
 
     def _parameters(self, header: Header) -> list[tuple[Attribute, Floats]]:
         """For each column, its means and deviations or its labels' counts. A widened deviation shows as the least."""

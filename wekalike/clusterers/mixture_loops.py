@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# avx2: share_out, sums
 """One pass of EM: each row's share in every cluster, and the sums from which the next parameters follow."""
 
 import cython
@@ -19,11 +20,14 @@ class Densities:
 
     count: Size
     label_counts: cython.const[cython.longlong][::1]
+    lines: cython.longlong[::1]  # where each column begins in the table
+    has_numbers: cython.bint
     table: cython.const[cython.double][:, ::1]
     terms: cython.double[:, ::1]  # the constant; each mean and 1 / (2σ²); each label's log probability
 
     def __init__(self, label_counts: np.ndarray, table: np.ndarray) -> None:
         self.label_counts, self.table, self.terms, self.count = label_counts, table, table.copy(), table.shape[1]
+        self.lines = np.empty(len(label_counts), np.int64)
         cluster: Size
         column: Size
         label: Size
@@ -32,6 +36,7 @@ class Densities:
             line: Size = 1
             for column in range(self.label_counts.shape[0]):
                 labels: Size = self.label_counts[column]
+                self.lines[column], self.has_numbers = line, self.has_numbers or not labels
                 total: cython.double = 0
                 for label in range(line, line + labels):
                     total += self.table[label, cluster]
@@ -47,81 +52,128 @@ class Densities:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def share_out(self, row: cython.p_const_double, shares: cython.p_double) -> cython.double:
-        """Fill in the row's memberships, and return its log density."""
+    def share_out(
+        self, cells: cython.p_const_double, size: Size, shares: cython.p_double, densities: cython.p_double
+    ) -> cython.void:
+        """The memberships of up to 64 rows, in a line of 64 for each cluster. `densities`, if given, gets logs."""
         count: Size = self.count
+        width: Size = self.label_counts.shape[0]
         terms: cython.p_const_double = cython.address(self.terms[0, 0])
+        values = cython.declare(cython.double[64])
+        top = cython.declare(cython.double[64])
+        total = cython.declare(cython.double[64])
+        listed = cython.declare(cython.int[65])
         column: Size
+        cluster: Size
         i: Size
-        for i in range(count):
-            shares[i] = terms[i]
+        for cluster in range(count):
+            for i in range(size):
+                shares[64 * cluster + i] = terms[cluster]
         terms += count
-        for column in range(self.label_counts.shape[0]):
-            value: cython.double = row[column]
-            if self.label_counts[column]:
-                if value == value:
-                    for i in range(count):
-                        shares[i] += terms[cython.cast(Size, value) * count + i]
-                terms += self.label_counts[column] * count
-            else:
-                for i in range(count):
-                    shares[i] -= (value - terms[i]) * (value - terms[i]) * terms[count + i]
-                terms += 2 * count
-        top: cython.double = -INFINITY
-        total: cython.double = 0
-        for i in range(count):
-            top = max(top, shares[i])
-        for i in range(count):
-            shares[i] = 1 if shares[i] == top else exp(shares[i] - top) if shares[i] - top > -60 else 0
-            total += shares[i]
-        for i in range(count):
-            shares[i] /= total
-        return top + log(total)
+        for column in range(width):
+            for i in range(size):
+                values[i] = cells[i * width + column]
+            for cluster in range(count):
+                own: cython.p_double = shares + 64 * cluster
+                if self.label_counts[column]:
+                    for i in range(size):
+                        if values[i] == values[i]:
+                            own[i] += terms[cython.cast(Size, values[i]) * count + cluster]
+                else:
+                    mean: cython.double = terms[cluster]
+                    steepness: cython.double = terms[count + cluster]
+                    for i in range(size):
+                        own[i] -= (values[i] - mean) * (values[i] - mean) * steepness
+            terms += (self.label_counts[column] or 2) * count
+        for i in range(size):
+            top[i], total[i] = -INFINITY, 0
+        for cluster in range(count):
+            for i in range(size):
+                top[i] = max(top[i], shares[64 * cluster + i])
+        for cluster in range(count):
+            own = shares + 64 * cluster
+            for i in range(size):
+                values[i] = own[i] - top[i]
+                own[i] = 1.0 if own[i] == top[i] else 0.0
+            needed: Size = 0  # listing the rows that need an exponential spares many mispredicted branches
+            for i in range(size):
+                listed[needed] = i
+                needed += (values[i] < 0) & (values[i] > -60)
+            for i in range(needed):
+                own[listed[i]] = exp(values[listed[i]])
+            for i in range(size):
+                total[i] += own[i]
+        for cluster in range(count):
+            for i in range(size):
+                shares[64 * cluster + i] /= total[i]
+        for i in range(size if densities else 0):
+            densities[i] = top[i] + log(total[i])
 
-    def apply(self, cells: cython.const[cython.double][:, ::1]):
+    def apply(self, cells: cython.const[cython.double][:, ::1], with_densities: cython.bint = True):
         """The log density and the memberships of each row."""
-        result = np.empty(cells.shape[0]), np.empty((cells.shape[0], self.count))
+        result = np.empty(cells.shape[0] if with_densities else 0), np.empty((cells.shape[0], self.count))
         densities: cython.double[::1] = result[0]
-        shares: cython.double[:, ::1] = result[1]
-        row: Size
+        memberships: cython.double[:, ::1] = result[1]
+        shares: cython.double[::1] = np.empty(64 * self.count)
+        start: Size
+        cluster: Size
+        i: Size
         with cython.nogil:
-            for row in range(cells.shape[0]):
-                densities[row] = self.share_out(cython.address(cells[row, 0]), cython.address(shares[row, 0]))
+            for start in range(0, cells.shape[0], 64):
+                size: Size = min(64, cells.shape[0] - start)
+                logs: cython.p_double = cython.address(densities[start]) if with_densities else cython.NULL
+                self.share_out(cython.address(cells[start, 0]), size, cython.address(shares[0]), logs)
+                for cluster in range(self.count):
+                    for i in range(size):
+                        memberships[start + i, cluster] = shares[64 * cluster + i]
         return result
 
     def sums(self, cells: cython.const[cython.double][:, ::1], weights: cython.const[cython.double][::1]):
         """The weighted sum of the log densities, and the sums for the next parameters."""
-        result = np.zeros((self.table.shape[0] + 1, self.count))
-        view: cython.double[:, ::1] = result
-        count: Size = self.count
-        shares: cython.p_double = cython.address(view[self.table.shape[0], 0])
+        width: Size = cells.shape[1]
+        result = np.zeros((self.table.shape[0], self.count))
+        sums: cython.double[:, ::1] = result
+        # For each cluster, the columns' means and their first and second moments lie side by side, as vectors.
+        moments: cython.double[:, :, ::1] = np.zeros((self.count, 3, width))
+        shares: cython.double[::1] = np.empty(64 * self.count)
+        densities = cython.declare(cython.double[64])
         likelihood: cython.double = 0
-        row: Size
+        start: Size
+        cluster: Size
         column: Size
         i: Size
         with cython.nogil:
-            for row in range(cells.shape[0]):
-                likelihood += weights[row] * self.share_out(cython.address(cells[row, 0]), shares)
-                sums: cython.p_double = cython.address(view[0, 0])
-                for i in range(count):
-                    shares[i] *= weights[row]
-                    sums[i] += shares[i]
-                start: Size = count
-                for column in range(cells.shape[1]):
-                    value: cython.double = cells[row, column]
-                    if self.label_counts[column]:
-                        if value == value:
-                            for i in range(count):
-                                sums[start + cython.cast(Size, value) * count + i] += shares[i]
-                        start += self.label_counts[column] * count
-                    else:
-                        means: cython.p_const_double = cython.address(self.table[0, 0]) + start
-                        for i in range(count):
-                            gap: cython.double = value - means[i]
-                            sums[start + i] += shares[i] * gap
-                            sums[start + count + i] += shares[i] * gap * gap
-                        start += 2 * count
-        return likelihood, result[: self.table.shape[0]]
+            for cluster in range(self.count):
+                for column in range(width):
+                    moments[cluster, 0, column] = self.table[self.lines[column], cluster]
+            for start in range(0, cells.shape[0], 64):
+                size: Size = min(64, cells.shape[0] - start)
+                self.share_out(cython.address(cells[start, 0]), size, cython.address(shares[0]), densities)
+                for i in range(size):
+                    likelihood += weights[start + i] * densities[i]
+                for cluster in range(self.count):
+                    own: cython.p_double = cython.address(shares[64 * cluster])
+                    for i in range(size):
+                        own[i] *= weights[start + i]
+                        sums[0, cluster] += own[i]
+                    means: cython.p_double = cython.address(moments[cluster, 0, 0])
+                    for i in range(size if self.has_numbers else 0):
+                        share: cython.double = own[i]
+                        row: cython.p_const_double = cython.address(cells[start + i, 0])
+                        for column in range(width):
+                            gap: cython.double = row[column] - means[column]
+                            means[width + column] += share * gap
+                            means[2 * width + column] += share * gap * gap
+                    for column in range(width):
+                        for i in range(size if self.label_counts[column] else 0):
+                            value: cython.double = cells[start + i, column]
+                            if value == value:
+                                sums[self.lines[column] + cython.cast(Size, value), cluster] += own[i]
+            for cluster in range(self.count):
+                for column in range(width):
+                    for i in range(0 if self.label_counts[column] else 2):
+                        sums[self.lines[column] + i, cluster] = moments[cluster, 1 + i, column]
+        return likelihood, result
 
     def updated(self, sums: np.ndarray, least: cython.double, overall: cython.const[cython.double][::1]):
         """The next table, and where in it a deviation of at most `least` gave way to the column's `overall` one."""

@@ -35,7 +35,7 @@ class MapTrainer:
         self._distance, self._rows, self._weights = distance, rows, weights / weights.mean()
         self._shape, self._mean = (height, width), self._weights @ rows / len(rows)
         self._screen = Screen(distance, self._mean) if Screen.suits(distance, len(rows), height * width) else None
-        self._packed = self._screen.pack(rows) if self._screen else None
+        self._packed = self._screen.pack(rows, is_placed=True) if self._screen else None
         self._blur = 1e-5 * float(rows[:_SAMPLE_ROWS].var(axis=0).sum()) + 1e-100  # for a cell that lies on a row
         self._random = random
         self._tallier = Tallier(distance.label_counts)
@@ -91,8 +91,7 @@ class MapTrainer:
         return self._mean + grid.reshape(-1, sample.shape[1])
 
     def _winners(self, centres: Centres, block: slice) -> Ints:
-        packed = None if self._packed is None else self._packed[block]
-        return centres.search_packed(packed, self._rows[block].__getitem__)[0]
+        return centres.search_packed(self._packed, self._rows.__getitem__, np.arange(block.start, block.stop))[0]
 
     def _tally(self, cells: Floats, part: slice, *, settling: bool) -> Floats:
         """For each cell, the weight of the rows that it wins and then their weighted sums.

@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# avx2: add
 """Running sums over the rows of each cluster, and the centres that follow from them."""
 
 import cython

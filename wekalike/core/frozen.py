@@ -1,8 +1,11 @@
 """Frozen dataclasses that share their methods. Generating them anew for each class would slow every start."""
 
 import inspect
+from collections.abc import Callable, Hashable
 from dataclasses import MISSING, FrozenInstanceError, dataclass, fields
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
+
+Derived = TypeVar("Derived")
 
 
 class Frozen:
@@ -37,3 +40,15 @@ class Frozen:
 
     def __setattr__(self, name: str, value: object) -> None:
         raise FrozenInstanceError(f"cannot assign to field {name!r}")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Only the fields are pickled or copied, and nothing that was worked out from them."""
+        return {name: vars(self)[name] for name in self._fields}
+
+
+def kept_with(owner: Frozen, name: str, make: Callable[[], Derived], key: Hashable = None) -> Derived:
+    """What `make` works out from an immutable model. It is made again only when `key` differs from the last time."""
+    kept = vars(owner).get(f"_{name}")
+    if kept is None or kept[0] != key:
+        kept = vars(owner)[f"_{name}"] = key, make()
+    return kept[1]

@@ -10,7 +10,7 @@ from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
 from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.distances.functions import Distance
-from wekalike.distances.screen_loops import gather_tiles, pack, pick_nearest
+from wekalike.distances.screen_loops import gather_tiles, pack_tiles, pick_nearest
 from wekalike.distances.sparse_loops import SparseSearch
 
 Packed: TypeAlias = np.ndarray[Any, np.dtype[np.float32]]
@@ -24,7 +24,7 @@ class Screen:
 
     def __init__(self, distance: Distance, origin: Floats) -> None:
         """`origin` is a placed point amid the rows. Rounding errors grow with the distance from it."""
-        self._label_counts, self._origin = distance.label_counts, np.nan_to_num(origin)
+        self._pairwise, self._origin = distance.pairwise, np.nan_to_num(origin)
         self.unit = 1.0 if distance.scaled else float((distance.high - distance.low).max()) or 1.0
         self.width = int(np.maximum(distance.label_counts, 1).sum()) + 2
 
@@ -34,10 +34,12 @@ class Screen:
         few_labels = distance.label_counts.sum() <= 8 * width
         return bool(few_labels and not distance.manhattan and row_count * centre_count * width > _WORTH_SCREENING)
 
-    def pack(self, placed: Floats, out: Packed | None = None) -> Packed:
-        packed = np.empty((len(placed), self.width), np.float32) if out is None else out
-        pack(placed, self._label_counts, self._origin, 1 / self.unit, packed)
-        return packed
+    def tiles(self, cells: Floats, *, is_placed: bool = False) -> Packed:
+        return pack_tiles(cells, self._pairwise, is_placed, self._origin, 1 / self.unit, self.width)
+
+    def pack(self, cells: Floats, *, is_placed: bool = False) -> Packed:
+        """A row for each row, which suits picking some of them."""
+        return self.tiles(cells, is_placed=is_placed).transpose(0, 2, 1).reshape(-1, self.width)[: len(cells)]
 
 
 class Centres:
@@ -47,37 +49,39 @@ class Centres:
         self._pairwise, self.placed, self._divisor = distance.pairwise, placed, divisor
         self._screen = None
         self._sparse: Any = None
-        if screen and np.isfinite(packed := screen.pack(placed)).all():
+        if screen and np.isfinite(packed := screen.pack(placed, is_placed=True)).all():
             self._screen = screen
             self._factors = np.column_stack([-2 * packed[:, :-2], packed[:, -1], packed[:, -2]])
             self._largest = float(packed[:, -1].max())
         self.block_rows = max(192, _CACHED_VALUES // (len(placed) + (screen.width if screen else placed.shape[1])))
 
-    def search(self, rows: Floats) -> Ints:
-        """The nearest centre of each of a block of placed rows."""
-        return self.search_packed(None, rows.__getitem__)[0]
+    def search(self, cells: Floats) -> Ints:
+        """The nearest centre of each of some full rows."""
+        place = self._pairwise.place
+        if self._screen is None or cells.size * len(self.placed) <= _WORTH_SCREENING // 10:
+            return self._pairwise.nearest(place(cells), self.placed, self._divisor)[0]
+        chosen = np.empty(len(cells), np.int64)
+        for rows in blocks(len(cells), self.block_rows):
+            tiles = self._screen.tiles(block := cells[rows])
+            chosen[rows] = self._search_tiles(tiles, len(block), lambda some, block=block: place(block[some]))[0]
+        return chosen
 
-    def search_packed(
-        self, packed: Packed | None, placed: Callable[[Any], Floats], rows: Ints | None = None
-    ) -> tuple[Ints, Floats]:
-        """The nearest centres of some `rows`, or of all, and at least how much farther the next ones are.
+    def search_packed(self, packed: Packed | None, placed: Callable[[Ints], Floats], rows: Ints) -> tuple[Ints, Floats]:
+        """The nearest centres of some `rows`, and at least how much farther the next ones are.
 
-        `placed` indexes the placed rows. `packed` holds the same rows, if they were packed before.
+        `placed` picks placed rows. `packed` holds the same rows, if they were packed.
         """
         if self._screen is None or packed is None:
-            block = placed(slice(None) if rows is None else rows)
-            if self._screen is None:
-                return self._pairwise.nearest(block, self.placed, self._divisor)
-            return self.search_packed(self._screen.pack(block), block.__getitem__)
-        rows = np.arange(len(packed)) if rows is None else rows
-        tiles = gather_tiles(packed, rows)
+            return self._pairwise.nearest(placed(rows), self.placed, self._divisor)
+        return self._search_tiles(gather_tiles(packed, rows), len(rows), lambda some: placed(rows[some]))
+
+    def _search_tiles(self, tiles: Packed, count: int, placed: Callable[..., Floats]) -> tuple[Ints, Floats]:
+        assert self._screen
         with np.errstate(all="ignore"):
             squares = self._factors @ tiles
-        chosen, leads, doubtful = pick_nearest(squares, tiles, len(rows), self._largest, self._screen.unit)
+        chosen, leads, doubtful = pick_nearest(squares, tiles, count, self._largest, self._screen.unit)
         if len(doubtful):
-            chosen[doubtful], leads[doubtful] = self._pairwise.nearest(
-                placed(rows[doubtful]), self.placed, self._divisor
-            )
+            chosen[doubtful], leads[doubtful] = self._pairwise.nearest(placed(doubtful), self.placed, self._divisor)
         return chosen, leads
 
     def search_sparse(self, cells: SparseRows, rows: Ints) -> tuple[Ints, Floats]:
@@ -93,18 +97,21 @@ class Centres:
         return chosen, leads
 
 
+def screen_amid(distance: Distance, placed_centres: Floats) -> Screen:
+    return Screen(distance, placed_centres.mean(axis=0))
+
+
 def nearest_centres(distance: Distance, data: Dataset, placed_centres: Floats, divisor: float = 0) -> Ints:
     """The nearest centre of each row, the first on a tie. See `PairwiseDistance.nearest` for `divisor`."""
     suits = not data.is_sparse and Screen.suits(distance, len(data), len(placed_centres))
-    screen = Screen(distance, placed_centres.mean(axis=0)) if suits else None
-    centres = Centres(distance, placed_centres, screen, divisor)
+    centres = Centres(distance, placed_centres, screen_amid(distance, placed_centres) if suits else None, divisor)
     chosen = np.empty(len(data), np.int64)
 
     def search(rows: slice) -> None:
         if isinstance(data.cells, SparseRows):
             chosen[rows] = centres.search_sparse(data.cells, np.arange(rows.start, rows.stop))[0]
         else:
-            chosen[rows] = centres.search(distance.place(data.cells[rows]))
+            chosen[rows] = centres.search(np.ascontiguousarray(data.cells[rows]))
         step.advance(rows.stop - rows.start)
 
     with progress("Assigning rows", len(data)) as step:

@@ -28,6 +28,7 @@ class Distance(Model, tag="distance"):
     def check(self, header: Header) -> None:
         require(self.columns.ndim == 1 and len(self.columns), "the distance has no columns")
         require_indices(self.columns, len(header.attributes), "a column of the distance")
+        require((np.diff(self.columns) > 0).all(), "the distance's columns are out of order")
         require(np.array_equal(self.label_counts, label_counts(header)[self.columns]), "the distance's labels differ")
         for bounds in (self.low, self.high):
             require_shape(bounds, self.columns.shape, "the distance's ranges")

@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# avx2: scan, grid_walks
 """The nearest training rows of a block of queries. Cheap lower bounds say which are worth measuring."""
 
 from __future__ import annotations

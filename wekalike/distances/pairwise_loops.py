@@ -1,5 +1,6 @@
 # mypy: ignore-errors
 # ruff: noqa: F821
+# avx2: place, to_many, nearest
 """Exact distances. Terms are added in column order, which gives Weka's last digits.
 
 Every result is a sum of terms: the distance itself for Manhattan, and its square for Euclid.
@@ -27,7 +28,12 @@ class PairwiseDistance:
 
     def place_row(self, row, placed):
         column: Size
-        if self.scaled:
+        if self.columns[self.width - 1] == self.width - 1 and self.scaled:  # adjacent columns are read as vectors
+            origin: cython.p_const_double = cython.address(self.origin[0])
+            span: cython.p_const_double = cython.address(self.span[0])
+            for column in range(self.width):
+                placed[column] = (row[column] - origin[column]) / span[column]
+        elif self.scaled:
             for column in range(self.width):
                 placed[column] = (row[self.columns[column]] - self.origin[column]) / self.span[column]
         else:

@@ -1,42 +1,68 @@
 # mypy: ignore-errors
 # ruff: noqa: F821
+# avx2: pack_tiles, gather_tiles, pick_nearest
 """The two ends of a single-precision matrix product that gives squared distances."""
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY, sqrtf
+from cython.cimports.libc.math import INFINITY, NAN, sqrtf
+from cython.cimports.wekalike.distances.pairwise_loops import PairwiseDistance
 
 Size = cython.typedef(cython.Py_ssize_t)
 
 
-def pack(
-    placed: cython.const[cython.double][:, ::1],
-    label_counts: cython.const[cython.longlong][::1],
+def pack_tiles(
+    cells: cython.const[cython.double][:, ::1],
+    pairwise: PairwiseDistance,
+    is_placed: cython.bint,
     origin: cython.const[cython.double][::1],
     factor: cython.double,
-    packed: cython.float[:, ::1],
-) -> None:
-    """Write each row's coordinates, then 1, then their sum of squares. A label gets an axis of its own."""
-    row: Size
+    width: Size,
+) -> np.ndarray:
+    """The rows as the columns of tiles: their coordinates, then 1, then their sum of squares.
+
+    A label gets an axis of its own. The last row pads the last tile.
+    """
+    result = np.empty(((cells.shape[0] + TILE - 1) // TILE, width, TILE), np.float32)
+    tiles: cython.float[:, :, ::1] = result
+    sources = cython.declare(cython.p_const_double[RUN])
+    values = cython.declare(cython.double[RUN])
+    squares = cython.declare(cython.double[RUN])
+    run: Size
     column: Size
     label: Size
+    i: Size
     with cython.nogil:
-        for row in range(placed.shape[0]):
-            out: cython.p_float = cython.address(packed[row, 0])
-            squares: cython.double = 0
-            for column in range(placed.shape[1]):
-                value: cython.double = placed[row, column]
-                if label_counts[column]:
-                    for label in range(label_counts[column]):
-                        out[label] = factor * 0.7071067811865476 if value == label else 0.0
-                    out += label_counts[column]
-                    squares += factor * factor / 2 if value == value else value
+        for run in range(tiles.shape[0] * (TILE // RUN)):
+            out: cython.p_float = cython.address(tiles[run * RUN // TILE, 0, run * RUN % TILE])
+            for i in range(RUN):
+                sources[i], squares[i] = cython.address(cells[min(run * RUN + i, cells.shape[0] - 1), 0]), 0
+            for column in range(pairwise.width):
+                source: Size = column if is_placed else pairwise.columns[column]
+                centre: cython.double = origin[column]
+                if pairwise.label_counts[column]:
+                    for label in range(pairwise.label_counts[column]):
+                        for i in range(RUN):
+                            out[i] = factor * 0.7071067811865476 if sources[i][source] == label else 0.0
+                        out += TILE
+                    for i in range(RUN):
+                        squares[i] += factor * factor / 2 if sources[i][source] == sources[i][source] else NAN
+                    continue
+                if pairwise.scaled and not is_placed:
+                    low: cython.double = pairwise.origin[column]
+                    span: cython.double = pairwise.span[column]
+                    for i in range(RUN):
+                        values[i] = ((sources[i][source] - low) / span - centre) * factor
                 else:
-                    value = (value - origin[column]) * factor
-                    out[0] = value
-                    out += 1
-                    squares += value * value
-            out[0], out[1] = 1, squares
+                    for i in range(RUN):
+                        values[i] = (sources[i][source] - centre) * factor
+                for i in range(RUN):
+                    out[i] = values[i]
+                    squares[i] += values[i] * values[i]
+                out += TILE
+            for i in range(RUN):
+                out[i], out[TILE + i] = 1, squares[i]
+    return result
 
 
 def gather_tiles(packed: cython.const[cython.float][:, ::1], rows: cython.const[cython.longlong][::1]) -> np.ndarray:

@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# avx2: nearest
 """The nearest centre of sparse rows: the sum from a row of zeros, corrected for each stored cell."""
 
 import cython

@@ -17,6 +17,7 @@ from wekalike.distances.functions import Distance
 
 _SMALL_CELLS = 500_000
 _FEW_TERMS = 200_000
+_HUGE = 1e4  # times the usual gap between two rows
 
 
 class Solution(NamedTuple):
@@ -50,7 +51,7 @@ class Lloyd:
         # Adding and taking away only the rows that moved is quick, but rounds differently from Weka's fresh sums.
         # That could break a tie between few rows or between weights, or be swamped by a huge unscaled value.
         is_large = table.row_count * table.tallier.width > _SMALL_CELLS
-        self._keeps_tally = is_large and distance.scaled and not table.is_weighted
+        self._keeps_tally = is_large and not table.is_weighted and (distance.scaled or not _has_huge_value(table))
         self._few_rows = None
         if isinstance(table.rows.parts, LocalParts) and len(table.rows.sizes) == 1:
             is_few = table.row_count * table.tallier.width * most_clusters <= _FEW_TERMS
@@ -121,3 +122,9 @@ class Lloyd:
             return centres
         [medians] = self._shards.map(Shard.medians, assigned_by)
         return np.where(self.table.tallier.label_counts > 0, centres, medians)
+
+
+def _has_huge_value(table: ClusterData) -> bool:
+    sample = table.fetch(np.linspace(0, table.row_count - 1, 32).astype(np.int64)).matrix()
+    gaps = np.sort(np.nan_to_num(np.abs(np.diff(sample, axis=0))).max(axis=1))
+    return bool(np.fmax.reduce(np.abs([*table.low, *table.high])) > _HUGE * gaps[len(gaps) // 2])

@@ -8,10 +8,12 @@ import numpy as np
 from wekalike.clusterers.centred import SpacedModel, check_rows, named_values
 from wekalike.clusterers.kmeans.text import centroid_table
 from wekalike.core.data import Dataset, Header
+from wekalike.core.frozen import kept_with
 from wekalike.core.numbers import field, full
 from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
+from wekalike.core.schemes.blockwise import Blockwise
 from wekalike.core.schemes.model import Record, require, require_shape
-from wekalike.distances.centres import nearest_centres
+from wekalike.distances.centres import Centres, nearest_centres, screen_amid
 from wekalike.distances.functions import Distance, label_counts
 from wekalike.filters.columns.replace_missing import Replacements
 from wekalike.formats.arff.writer import row_text
@@ -52,7 +54,7 @@ class Comparison(Record, tag="comparison"):
             yield f"{count:5} {field(error, 16, 4)} {field(score, 11, 4)}{chosen}".rstrip()
 
 
-class Centroids(SpacedModel, tag="centroids"):
+class Centroids(SpacedModel, Blockwise, tag="centroids"):
     blank_lines_after = 2
 
     replacements: Replacements | None
@@ -97,6 +99,13 @@ class Centroids(SpacedModel, tag="centroids"):
     def assign(self, data: Dataset) -> Ints:
         filled = self.replacements.apply(data) if self.replacements else data
         return nearest_centres(self.distance, filled, self.distance.place(self.centres))
+
+    def predict_block(self, inputs: Floats, header: Header) -> Floats:
+        return kept_with(self, "search", self._search_for_numbers).search(inputs)[:, None].astype(np.float64)
+
+    def _search_for_numbers(self) -> Centres:
+        placed = self.distance.place(self.centres)
+        return Centres(self.distance, placed, None if self.distance.manhattan else screen_amid(self.distance, placed))
 
     def describe(self, header: Header) -> str:
         lines = ["kMeans", "======", *(self.comparison.lines() if self.comparison else []), ""]

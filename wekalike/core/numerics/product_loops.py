@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# avx2: sparse_times, squared_distances
 """Products and distances that BLAS cannot give: those of sparse rows, and those from differences."""
 
 import cython

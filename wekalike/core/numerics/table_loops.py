@@ -1,0 +1,59 @@
+# mypy: ignore-errors
+# avx2: largest_size, is_complete
+"""Single passes over a matrix, where numpy would make several, or a copy."""
+
+import cython
+from cython.cimports.libc.math import NAN, fabs
+
+Size = cython.typedef(cython.Py_ssize_t)
+
+
+def largest_size(values: cython.const[cython.double][::1]) -> float:
+    """The greatest absolute value that is not missing, or 0."""
+    lanes = cython.declare(cython.double[32])
+    start: Size
+    i: Size
+    with cython.nogil:
+        for i in range(32):
+            lanes[i] = 0
+        for start in range(0, values.shape[0], 32):
+            for i in range(min(32, values.shape[0] - start)):
+                size: cython.double = fabs(values[start + i])
+                lanes[i] = size if size > lanes[i] else lanes[i]
+        for i in range(32):
+            lanes[0] = max(lanes[0], lanes[i])
+    return lanes[0]
+
+
+def is_complete(values: cython.const[cython.double][::1], limit: cython.double) -> bool:
+    """Whether no value is missing, and none is greater in size than `limit`."""
+    strays: cython.longlong = 0
+    i: Size
+    with cython.nogil:
+        for i in range(values.shape[0]):
+            strays |= 0 if fabs(values[i]) <= limit else -1
+    return not strays
+
+
+def write_predictions(
+    table: cython.double[:, ::1], rows_before: Size, predicted: cython.const[cython.double][:, ::1]
+) -> None:
+    """Each row's number, and then its prediction, or the first greatest of its probabilities and all of them."""
+    count: Size = predicted.shape[1]
+    has_shares: cython.bint = table.shape[1] > 2
+    row: Size
+    i: Size
+    with cython.nogil:
+        for row in range(predicted.shape[0]):
+            out: cython.p_double = cython.address(table[row, 0])
+            shares: cython.p_const_double = cython.address(predicted[row, 0])
+            out[0], out[1] = rows_before + row + 1, shares[0]
+            if has_shares:
+                best: Size = 0
+                top: cython.double = 0
+                for i in range(count):
+                    share: cython.double = shares[i]
+                    best += (i - best) * (share > top)
+                    top = share if share > top else top
+                    out[2 + i] = share
+                out[1] = best if top > 0 else NAN

@@ -1,0 +1,76 @@
+"""A model applied to a numpy array of numbers, which needs no reading and no matching of columns."""
+
+from typing import Any
+
+import numpy as np
+
+from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.frozen import kept_with
+from wekalike.core.limits import LARGEST_NUMBER
+from wekalike.core.numerics.arrays import Floats
+from wekalike.core.numerics.table_loops import is_complete, write_predictions
+from wekalike.core.parallel.threads import blocks, parallel_map, thread_count
+from wekalike.core.schemes.blockwise import Blockwise
+from wekalike.core.schemes.model import ClassifierModel, ClusterModel
+from wekalike.core.schemes.trained import Trained
+from wekalike.core.schemes.roles import require_finite
+from wekalike.evaluation.scoring import decider
+from wekalike.formats.typed.python_tables import beside
+from wekalike.runs.prediction_table import class_columns, cluster_columns, table_of
+
+_BLOCK_CELLS = 2**18  # a block stays in the processor's cache from its check to its prediction
+
+
+def predict_array(trained: Trained, array: Any) -> Dataset | None:
+    """The table that `Prediction` gives with no options, or None when the array or the model needs more of its work."""
+    if type(array) is not np.ndarray or array.ndim != 2 or array.dtype.kind not in "biuf" or not array.size:
+        return None
+    header, model = trained.header, trained.model
+    shown = kept_with(trained, "array_table", lambda: _table_header(trained))
+    if shown is None or array.shape[1] != len(header.attributes) - (header.class_index is not None):
+        return None
+    table = np.empty((len(array), len(shown.attributes)))
+
+    def fill(rows: slice) -> None:
+        inputs = np.ascontiguousarray(array[rows], np.float64)
+        if isinstance(model, Blockwise) and is_complete(inputs.reshape(-1), LARGEST_NUMBER):
+            predicted = model.predict_block(inputs, header)
+        else:
+            predicted = _predicted(trained, inputs, rows.start)
+        write_predictions(table[rows], rows.start, np.ascontiguousarray(predicted, np.float64))
+
+    if isinstance(model, Blockwise) and array.size > _BLOCK_CELLS // 2:
+        count = thread_count() * -(-array.size // (thread_count() * _BLOCK_CELLS))
+        parallel_map(fill, blocks(len(array), -(-len(array) // count)))
+    else:
+        fill(slice(0, len(array)))
+    return Dataset(shown, table, np.ones(len(array)))
+
+
+def _table_header(trained: Trained) -> Header | None:
+    """None unless the model was trained on plain numbers, with any class after them."""
+    header, model = trained.header, trained.model
+    inputs = [header.attributes[index] for index in header.inputs]
+    if header.read_with or header.class_index not in (None, len(inputs)):
+        return None
+    if any(each.kind != "numeric" or each.unit or each.carried for each in inputs):
+        return None
+    if isinstance(model, ClassifierModel) and not decider(model) and header.output_count:
+        columns = class_columns(header.target, np.zeros((0, header.output_count)), np.zeros(0))
+    elif isinstance(model, ClusterModel) and isinstance(model, Blockwise):
+        shares = model.memberships(Dataset(header, np.zeros((0, len(inputs))), np.zeros(0)))
+        columns = cluster_columns(np.zeros(0, np.int64), shares)
+    else:
+        return None
+    return table_of([(Attribute("row"), np.zeros(0)), *columns]).header
+
+
+def _predicted(trained: Trained, inputs: Floats, rows_before: int) -> Floats:
+    header = trained.header
+    cells = inputs if header.class_index is None else beside(inputs, np.full(len(inputs), np.nan))
+    data = Dataset(header, cells, np.ones(len(inputs)))
+    require_finite(data, rows_before)
+    if header.class_index is not None:
+        return trained.classifier.predict(data)
+    shares = trained.clusterer.memberships(data)
+    return trained.clusterer.assign(data)[:, None].astype(np.float64) if shares is None else shares
