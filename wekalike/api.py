@@ -27,6 +27,7 @@ from wekalike.reports.association import AssociationReport
 from wekalike.reports.classification import ClassifierReport
 from wekalike.reports.clustering import ClustererReport
 from wekalike.reports.json_text import json_text
+from wekalike.runs.array_prediction import predict_array
 from wekalike.runs.association import AssociationRun, Mining
 from wekalike.runs.baskets import BasketOptions
 from wekalike.runs.classification import Classification
@@ -153,9 +154,12 @@ def evaluate(
 
 def predict(model: Trained | Path, data: Table, *, ids: Columns = None, keep: bool = False, **options: Any) -> Dataset:
     """The table that `wekalike predict` writes."""
-    job = _job(Prediction, {"id": _range(ids), "keep": keep, **options})
+    trained = model if isinstance(model, Trained) else load(model)
     with one_blas_thread():
-        (table,) = job.tables(model if isinstance(model, Trained) else load(model), _source(data), block_bytes=-1)
+        if not (ids or keep or options) and (table := predict_array(trained, data)) is not None:
+            return table
+        job = _job(Prediction, {"id": _range(ids), "keep": keep, **options})
+        (table,) = job.tables(trained, _source(data), block_bytes=-1)
         return table
 
 

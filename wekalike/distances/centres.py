@@ -10,7 +10,7 @@ from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
 from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.distances.functions import Distance
-from wekalike.distances.screen_loops import gather_tiles, pack_tiles, pick_nearest
+from wekalike.distances.screen_loops import pack, pick_nearest
 from wekalike.distances.sparse_loops import SparseSearch
 
 Packed: TypeAlias = np.ndarray[Any, np.dtype[np.float32]]
@@ -34,12 +34,10 @@ class Screen:
         few_labels = distance.label_counts.sum() <= 8 * width
         return bool(few_labels and not distance.manhattan and row_count * centre_count * width > _WORTH_SCREENING)
 
-    def tiles(self, cells: Floats, *, is_placed: bool = False) -> Packed:
-        return pack_tiles(cells, self._pairwise, is_placed, self._origin, 1 / self.unit, self.width)
-
-    def pack(self, cells: Floats, *, is_placed: bool = False) -> Packed:
-        """A row for each row, which suits picking some of them."""
-        return self.tiles(cells, is_placed=is_placed).transpose(0, 2, 1).reshape(-1, self.width)[: len(cells)]
+    def pack(self, cells: Floats, out: Packed | None = None, *, is_placed: bool = False) -> Packed:
+        packed = np.empty((len(cells), self.width), np.float32) if out is None else out
+        pack(cells, self._pairwise, is_placed, self._origin, 1 / self.unit, packed)
+        return packed
 
 
 class Centres:
@@ -60,11 +58,12 @@ class Centres:
         place = self._pairwise.place
         if self._screen is None or cells.size * len(self.placed) <= _WORTH_SCREENING // 10:
             return self._pairwise.nearest(place(cells), self.placed, self._divisor)[0]
-        chosen = np.empty(len(cells), np.int64)
-        for rows in blocks(len(cells), self.block_rows):
-            tiles = self._screen.tiles(block := cells[rows])
-            chosen[rows] = self._search_tiles(tiles, len(block), lambda some, block=block: place(block[some]))[0]
-        return chosen
+        screen, pieces = self._screen, (cells[rows] for rows in blocks(len(cells), self.block_rows))
+
+        def search(piece: Floats) -> Ints:
+            return self._screened(screen.pack(piece), lambda some: place(piece[some]))[0]
+
+        return np.concatenate(list(map(search, pieces)))
 
     def search_packed(self, packed: Packed | None, placed: Callable[[Ints], Floats], rows: Ints) -> tuple[Ints, Floats]:
         """The nearest centres of some `rows`, and at least how much farther the next ones are.
@@ -73,13 +72,13 @@ class Centres:
         """
         if self._screen is None or packed is None:
             return self._pairwise.nearest(placed(rows), self.placed, self._divisor)
-        return self._search_tiles(gather_tiles(packed, rows), len(rows), lambda some: placed(rows[some]))
+        return self._screened(packed.take(rows, axis=0), lambda some: placed(rows[some]))
 
-    def _search_tiles(self, tiles: Packed, count: int, placed: Callable[..., Floats]) -> tuple[Ints, Floats]:
+    def _screened(self, packed: Packed, placed: Callable[[Ints], Floats]) -> tuple[Ints, Floats]:
         assert self._screen
         with np.errstate(all="ignore"):
-            squares = self._factors @ tiles
-        chosen, leads, doubtful = pick_nearest(squares, tiles, count, self._largest, self._screen.unit)
+            squares = self._factors @ packed.T
+        chosen, leads, doubtful = pick_nearest(squares, packed, self._largest, self._screen.unit)
         if len(doubtful):
             chosen[doubtful], leads[doubtful] = self._pairwise.nearest(placed(doubtful), self.placed, self._divisor)
         return chosen, leads

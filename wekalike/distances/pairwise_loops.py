@@ -1,6 +1,6 @@
 # mypy: ignore-errors
 # ruff: noqa: F821
-# avx2: place, to_many, nearest
+# avx2: place_row, to_many, nearest
 """Exact distances. Terms are added in column order, which gives Weka's last digits.
 
 Every result is a sum of terms: the distance itself for Manhattan, and its square for Euclid.

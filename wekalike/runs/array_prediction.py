@@ -1,5 +1,6 @@
 """A model applied to a numpy array of numbers, which needs no reading and no matching of columns."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,14 @@ from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.frozen import kept_with
 from wekalike.core.limits import LARGEST_NUMBER
 from wekalike.core.numerics.arrays import Floats
+from wekalike.core.numerics.cell_maps import with_more_columns
 from wekalike.core.numerics.table_loops import is_complete, write_predictions
-from wekalike.core.parallel.threads import blocks, parallel_map, thread_count
+from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.core.schemes.blockwise import Blockwise
 from wekalike.core.schemes.model import ClassifierModel, ClusterModel
-from wekalike.core.schemes.trained import Trained
 from wekalike.core.schemes.roles import require_finite
+from wekalike.core.schemes.trained import Trained
 from wekalike.evaluation.scoring import decider
-from wekalike.formats.typed.python_tables import beside
 from wekalike.runs.prediction_table import class_columns, cluster_columns, table_of
 
 _BLOCK_CELLS = 2**18  # a block stays in the processor's cache from its check to its prediction
@@ -26,6 +27,7 @@ def predict_array(trained: Trained, array: Any) -> Dataset | None:
     if type(array) is not np.ndarray or array.ndim != 2 or array.dtype.kind not in "biuf" or not array.size:
         return None
     header, model = trained.header, trained.model
+    quick = model if isinstance(model, Blockwise) and model.takes_blocks() else None
     shown = kept_with(trained, "array_table", lambda: _table_header(trained))
     if shown is None or array.shape[1] != len(header.attributes) - (header.class_index is not None):
         return None
@@ -33,15 +35,15 @@ def predict_array(trained: Trained, array: Any) -> Dataset | None:
 
     def fill(rows: slice) -> None:
         inputs = np.ascontiguousarray(array[rows], np.float64)
-        if isinstance(model, Blockwise) and is_complete(inputs.reshape(-1), LARGEST_NUMBER):
-            predicted = model.predict_block(inputs, header)
+        if quick and is_complete(inputs.reshape(-1), LARGEST_NUMBER):
+            predicted = quick.predict_block(inputs, header)
         else:
             predicted = _predicted(trained, inputs, rows.start)
         write_predictions(table[rows], rows.start, np.ascontiguousarray(predicted, np.float64))
 
-    if isinstance(model, Blockwise) and array.size > _BLOCK_CELLS // 2:
-        count = thread_count() * -(-array.size // (thread_count() * _BLOCK_CELLS))
-        parallel_map(fill, blocks(len(array), -(-len(array) // count)))
+    if quick and array.size > _BLOCK_CELLS // 2:
+        count = 2 * math.ceil(array.size / (2 * _BLOCK_CELLS))  # even, so that two cores end together
+        parallel_map(fill, blocks(len(array), 8 * math.ceil(len(array) / (8 * count))))
     else:
         fill(slice(0, len(array)))
     return Dataset(shown, table, np.ones(len(array)))
@@ -67,7 +69,7 @@ def _table_header(trained: Trained) -> Header | None:
 
 def _predicted(trained: Trained, inputs: Floats, rows_before: int) -> Floats:
     header = trained.header
-    cells = inputs if header.class_index is None else beside(inputs, np.full(len(inputs), np.nan))
+    cells = inputs if header.class_index is None else with_more_columns(inputs, np.full((len(inputs), 1), np.nan))
     data = Dataset(header, cells, np.ones(len(inputs)))
     require_finite(data, rows_before)
     if header.class_index is not None:

@@ -11,6 +11,7 @@ from wekalike.core.monitor import Step, notice, progress
 from wekalike.core.numbers import field, short
 from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.core.options.declarations import choice, flag, real
+from wekalike.core.schemes.blockwise import Blockwise
 from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.model import require
 from wekalike.core.schemes.scheme import HOUSEKEEPING
@@ -90,7 +91,7 @@ def _drop_weak(fit: LeastSquares, greedy: bool, step: Step) -> None:
         step.advance()
 
 
-class RegressionModel(LinearModel, tag="regression-model"):
+class RegressionModel(LinearModel, Blockwise, tag="regression-model"):
     standard_errors: Floats  # of the coefficients and then the intercept, or empty when not asked for
     r_squared: float
     degrees_of_freedom: int
@@ -102,6 +103,9 @@ class RegressionModel(LinearModel, tag="regression-model"):
 
     def predict(self, data: Dataset) -> Floats:
         return self.sums(data)
+
+    def predict_block(self, inputs: Floats, header: Header) -> Floats:
+        return self.sums_of(inputs)
 
     def describe(self, header: Header) -> str:
         facts, decimals = self.facts(header), decimals_for(header, self.decimals)

@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from wekalike.classifiers.linear.logistic_loops import two_class_table
 from wekalike.classifiers.linear.logistic_solver import Likelihood, maximise, softmax
 from wekalike.classifiers.linear.model import LinearModel, decimals_for, decimals_option, sparse_if_many_labels, spreads
 from wekalike.core.data import Dataset, Header
-from wekalike.core.data.statistics import column_sums
 from wekalike.core.errors import listing
 from wekalike.core.monitor import notice
 from wekalike.core.numbers import full, short
 from wekalike.core.numerics.arrays import Bools, Floats
 from wekalike.core.options.declarations import flag, integer, real
+from wekalike.core.schemes.blockwise import Blockwise
 from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.model import require
 from wekalike.core.schemes.scheme import HOUSEKEEPING
@@ -43,12 +44,13 @@ class Logistic(Classifier):
         return Accepts(numeric_class=False)
 
     def train(self, data: Dataset) -> "LogisticModel":
-        filling, data = fit_chain([ReplaceMissingValues()], data)
-        useful = _useful_columns(data)
-        indicators = NominalToBinary().indicators(data.header, np.flatnonzero(useful).tolist())
-        data = indicators.apply(sparse_if_many_labels(data))
+        filling, filled = fit_chain([ReplaceMissingValues()], data)
+        sums, deviations = spreads(filled)
+        useful = _useful_columns(filled, sums.low < sums.high)
+        indicators = NominalToBinary().indicators(filled.header, np.flatnonzero(useful).tolist())
+        if (data := indicators.apply(sparse_if_many_labels(filled))) is not filled:
+            sums, deviations = spreads(data)
         columns = np.flatnonzero(useful[indicators.sources])
-        sums, deviations = spreads(data)
         means, deviations = sums.mean[columns], np.where(deviations > 0, deviations, 1)[columns]
         ridges = self.ridge / deviations.clip(1e-100) ** 2 if self.raw_scale else np.full(len(columns), self.ridge)
         likelihood = Likelihood(data, columns, means, deviations, ridges)
@@ -62,10 +64,9 @@ class Logistic(Classifier):
         return "With many columns for the rows, raise the ridge: -R 1."
 
 
-def _useful_columns(data: Dataset) -> Bools:
+def _useful_columns(data: Dataset, varies: Bools) -> Bools:
     """The inputs that vary, less those whose labels tell the rows apart and so say nothing about new ones."""
-    sums = column_sums(data)
-    useful = sums.low < sums.high
+    useful = varies.copy()
     useful[data.header.target_index] = False
     most = _MOST_DISTINCT_SHARE * len(data)
     ids = [
@@ -80,7 +81,11 @@ def _useful_columns(data: Dataset) -> Bools:
     return useful
 
 
-class LogisticModel(LinearModel, tag="logistic-model"):
+def _shares(margins: Floats) -> Floats:
+    return two_class_table(margins[:, 0]) if margins.shape[1] == 1 else np.ascontiguousarray(softmax(margins.T).T)
+
+
+class LogisticModel(LinearModel, Blockwise, tag="logistic-model"):
     ridge: float
 
     def check(self, header: Header) -> None:
@@ -88,7 +93,10 @@ class LogisticModel(LinearModel, tag="logistic-model"):
         self.check_sums(header, header.output_count - 1)
 
     def predict(self, data: Dataset) -> Floats:
-        return np.ascontiguousarray(softmax(self.sums(data).T).T)
+        return _shares(self.sums(data))
+
+    def predict_block(self, inputs: Floats, header: Header) -> Floats:
+        return _shares(self.sums_of(inputs))
 
     def odds_ratios(self) -> Floats:
         with np.errstate(over="ignore"):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wekalike.classifiers.linear.logistic_loops import standardised, two_class_errors
 from wekalike.core.data import Dataset
 from wekalike.core.limits import require_memory
 from wekalike.core.monitor import Step, notice, progress
@@ -48,7 +49,19 @@ def _share_out(table: Floats) -> Floats:
 class _Block(NamedTuple):
     cells: Any  # sparse rows, or dense ones that are standardised and transposed, and end in a row of ones
     weights: Floats
-    own_class: Ints  # each row's place in a flat table of classes by rows
+    classes: Ints
+
+    def errors(self, margins: Floats) -> tuple[Floats, float]:
+        """The weighted probabilities less the indicators, for each class but the last, and the weighted loss."""
+        if len(margins) == 1:
+            return margins, two_class_errors(margins[0], self.classes, self.weights)
+        errors, own_class = _lowered(margins), self.classes * len(self.classes) + np.arange(len(self.classes))
+        own_margins = errors.take(own_class)
+        losses = np.log(_share_out(errors)) - own_margins
+        errors.reshape(-1)[own_class] -= 1
+        errors = errors[:-1]
+        errors *= self.weights
+        return errors, losses @ self.weights
 
 
 class Likelihood:
@@ -67,16 +80,16 @@ class Likelihood:
             8 * (2 * cells + (2 * REMEMBERED_STEPS + 10) * self.size), f"Logistic with {self.size} coefficients"
         )
         classes = data.targets().astype(np.int64)
+        room = np.empty((0 if self.is_sparse else len(data), self.shape[1]))  # one large array gets large pages
 
         def block(rows: slice) -> _Block:
             part = data.take(rows)
-            own_class = classes[rows] * len(part) + np.arange(len(part))
+            weights = np.ascontiguousarray(part.weights)
             if self.is_sparse:
-                return _Block(part.select(columns.tolist()).cells, part.weights, own_class)
-            table = np.ones((self.shape[1], len(part)))
-            np.subtract(part.matrix().T[columns], means[:, None], out=table[:-1])
-            table[:-1] /= deviations[:, None]
-            return _Block(table, part.weights, own_class)
+                return _Block(part.cells.take(columns, axis=1), weights, classes[rows])
+            table = room[rows].reshape(self.shape[1], len(part))
+            standardised(part.matrix(), columns, means, deviations, table)
+            return _Block(table, weights, classes[rows])
 
         height = 16_384 if self.is_sparse else max(256, _BLOCK_CELLS // max(self.shape))
         self._blocks = parallel_map(block, blocks(len(data), height))
@@ -95,18 +108,13 @@ class Likelihood:
         def term(block: _Block) -> Floats:
             cells = block.cells
             margins = (cells @ factors + offsets).T if self.is_sparse else point @ cells
-            errors = _lowered(margins)
-            own_margins = errors.take(block.own_class)
-            losses = np.log(_share_out(errors)) - own_margins
-            errors.reshape(-1)[block.own_class] -= 1
-            errors = errors[:-1]
-            errors *= block.weights
+            errors, loss = block.errors(margins)
             if self.is_sparse:
                 totals = errors.sum(axis=1, keepdims=True)
                 gradient = np.hstack([(errors @ cells - totals * self._means) / self._deviations, totals])
             else:
                 gradient = errors @ cells.T
-            return np.concatenate((gradient.ravel(), [losses @ block.weights]))
+            return np.concatenate((gradient.ravel(), [loss]))
 
         total, pull = self._total(term), self._ridges * point
         return Point(point, float(total[-1] + np.vdot(pull, point)), total[:-1].reshape(self.shape) + 2 * pull)
@@ -140,7 +148,7 @@ class Likelihood:
         if not self.is_sparse and width <= min(_MOST_WHITENED, self.row_count / 10):
 
             def moments(block: _Block) -> Floats:
-                rooted = block.cells * np.sqrt(block.weights)
+                rooted = block.cells * np.sqrt(block.weights) if (block.weights != 1).any() else block.cells
                 return rooted @ rooted.T
 
             inverse = np.linalg.inv(self._total(moments) + np.diag(floor))

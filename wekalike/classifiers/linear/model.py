@@ -9,10 +9,13 @@ import numpy as np
 
 from wekalike.core.data import Dataset, Header
 from wekalike.core.data.statistics import ColumnSums, column_deviations, column_sums
-from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
+from wekalike.core.frozen import kept_with
+from wekalike.core.numerics.arrays import Floats, Ints, Rows, SparseRows
 from wekalike.core.options.declarations import integer
-from wekalike.core.schemes.model import ClassifierModel, require, require_indices, require_shape
+from wekalike.core.schemes.model import ClassifierModel, FittedFilter, require, require_indices, require_shape
 from wekalike.filters.chain import Chain
+from wekalike.filters.columns.nominal_to_binary import Indicators
+from wekalike.filters.columns.replace_missing import Replacements
 
 MOST_DECIMALS = 20
 
@@ -83,13 +86,34 @@ class LinearModel(ClassifierModel):
         names = self.preparation.output(header).names
         return [names[column] for column in self.columns.tolist()]
 
+    def takes_blocks(self) -> bool:
+        """Whether the preparation leaves rows of known numbers as they are."""
+        return kept_with(self, "is_plain", lambda: all(map(_spares_numbers, self.preparation.steps)))
+
     def sums(self, data: Dataset) -> Floats:
+        cells = data.cells
+        if not isinstance(cells, SparseRows) and data.header.class_index == cells.shape[1] - 1 and self.takes_blocks():
+            sums = self.sums_of(cells[:, :-1])
+            if not np.isnan(sums).any():
+                return sums
         cells = self.preparation.apply(sparse_if_many_labels(data)).cells
-        factors = np.zeros((cells.shape[1], len(self.intercepts)))
-        factors[self.columns] = self.coefficients
         # Only the class and the other columns without a coefficient can still hold missing values.
         if isinstance(cells, SparseRows):
-            cells = replace(cells, values=np.nan_to_num(cells.values))
+            cells = replace(cells, values=np.where(np.isnan(cells.values), 0, cells.values))
         elif (missing := np.isnan(cells)).any():
             cells = np.where(missing, 0, cells)
-        return cells @ factors + self.intercepts
+        return self.sums_of(cells)
+
+    def sums_of(self, prepared: Rows) -> Floats:
+        def spread_out() -> Floats:
+            factors = np.zeros((prepared.shape[1] + 1, len(self.intercepts)))  # the class may have been left off
+            factors[self.columns] = self.coefficients
+            return factors[:-1]
+
+        sums = prepared @ kept_with(self, "factors", spread_out, prepared.shape[1])
+        sums += self.intercepts
+        return sums
+
+
+def _spares_numbers(step: FittedFilter) -> bool:
+    return isinstance(step, Replacements) or (isinstance(step, Indicators) and not step.converted.any())

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from wekalike.classifiers.meta.members import Pack, average_votes
-from wekalike.classifiers.trees.predicting_loops import Predictor
+from wekalike.classifiers.trees.predicting_loops import Predictor, shortcuts
 from wekalike.classifiers.trees.structure import TreeNodes
 from wekalike.core.data import Dataset, Header
+from wekalike.core.frozen import kept_with
 from wekalike.core.monitor import progress
-from wekalike.core.numerics.arrays import Floats, SmallInts, as_dense
+from wekalike.core.numerics.arrays import Floats, Ints, Rows, SmallInts, SparseRows, as_dense
 from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.core.schemes.blockwise import Blockwise
 from wekalike.core.schemes.model import require
 
 MOST_DECIMALS = 30
@@ -22,7 +24,7 @@ _BLOCK_ROWS = 2048
 _BLOCK_CELLS = 1_000_000
 
 
-class TreeModel(Pack):
+class TreeModel(Pack, Blockwise):
     """One tree, or all the trees of an ensemble, which predict their average. Each scheme has a subclass."""
 
     is_strict: ClassVar[bool] = False  # a value equal to a threshold goes right
@@ -53,45 +55,57 @@ class TreeModel(Pack):
         require(0 <= (self.decimals or 0) <= MOST_DECIMALS, "a tree has too many decimals")
 
     def predict(self, data: Dataset) -> Floats:
-        sums = self.add_up(data)
-        if data.header.target.is_nominal and self.count == 1:
-            return sums
-        return average_votes(sums, data.header)
+        return self._averaged(self.add_up(data), data.header)
+
+    def predict_block(self, inputs: Floats, header: Header) -> Floats:
+        return self._averaged(self.add_up_cells(inputs, header), header)
+
+    def _averaged(self, sums: Floats, header: Header) -> Floats:
+        return sums if header.target.is_nominal and self.count == 1 else average_votes(sums, header)
 
     def add_up(self, data: Dataset) -> Floats:
         """The sum of the trees' class probabilities, or the sum and the count of their numbers."""
-        sums = np.zeros((len(data), 2 if data.header.target.is_numeric else data.header.output_count))
+        return self.add_up_cells(data.cells, data.header)
+
+    def add_up_cells(self, cells: Rows, header: Header) -> Floats:
+        """No tree tests the class, so a last column that holds it may be left off."""
+        sums = np.zeros((len(cells), 2 if header.target.is_numeric else header.output_count))
 
         def add(predictor: Predictor, block: Floats, rows: slice) -> None:
             for trees in blocks(self.count, 100):
                 predictor.add_up(self.nodes.roots[trees], block, sums[rows])
                 step.advance(len(block) * (trees.stop - trees.start))
 
-        with progress("Predicting", len(data) * self.count) as step:
-            self._for_each_block(data, add)
+        with progress("Predicting", len(cells) * self.count) as step:
+            self._for_each_block(cells, header, add)
         return sums
 
     def leaves(self, data: Dataset) -> SmallInts:
         """The leaf of the first tree for each row, or the node at which a missing value or a new label stops it."""
         ends = np.empty(len(data), np.int32)
-        self._for_each_block(data, lambda predictor, block, rows: predictor.find_leaves(block, ends[rows]))
+        self._for_each_block(data.cells, data.header, lambda walker, block, rows: walker.find_leaves(block, ends[rows]))
         return ends
 
-    def _for_each_block(self, data: Dataset, work: Callable[[Predictor, Floats, slice], None]) -> None:
-        nodes, is_numeric = self.nodes, np.array([attribute.is_numeric for attribute in data.attributes])
-        is_cut = is_numeric[nodes.attributes] & (nodes.attributes >= 0)
-        thresholds, columns, cells = nodes.thresholds, nodes.attributes, data.cells
-        if self.is_strict:
-            thresholds = np.nextafter(thresholds, -np.inf, out=thresholds.copy(), where=is_cut)
-        if data.is_sparse:  # only the columns that are tested get filled in
-            used = np.flatnonzero(np.bincount(np.maximum(columns, 0)))
-            cells, is_numeric = cells.take(used, axis=1), is_numeric[used]
-            columns = np.where(columns < 0, -1, np.searchsorted(used, columns)).astype(np.int32)
-        is_cut &= nodes.child_counts == 2
-        is_cut[is_cut] = nodes.branches[nodes.first_children[is_cut] + 1] == 1
-        tests = columns, np.where(is_cut, columns, -1), thresholds, is_numeric.view(np.uint8)
-        size = min(_BLOCK_ROWS * max(1, 8 // self.count), max(16, _BLOCK_CELLS // len(is_numeric)))
+    def _for_each_block(self, cells: Rows, header: Header, work: Callable[[Predictor, Floats, slice], None]) -> None:
+        is_picked = isinstance(cells, SparseRows)  # only the columns that are tested get filled in
+        used, tests = kept_with(self, "tests", lambda: self._tests(header, is_picked), is_picked)
+        cells = cells if used is None else cells.take(used, axis=1)
+        size = min(_BLOCK_ROWS * max(1, 8 // self.count), max(16, _BLOCK_CELLS // cells.shape[1]))
         parallel_map(
-            lambda rows: work(Predictor(self, *tests, data.header.target.is_numeric), as_dense(cells[rows]), rows),
-            blocks(len(data), size),
+            lambda rows: work(Predictor(self, tests, header.target.is_numeric), as_dense(cells[rows]), rows),
+            blocks(len(cells), size),
         )
+
+    def _tests(self, header: Header, is_picked: bool) -> tuple[Ints | None, tuple[Any, ...]]:
+        """The columns to pick, and the arrays by which a Predictor goes through the nodes."""
+        is_numeric = np.array([attribute.is_numeric for attribute in header.attributes])
+        thresholds, columns, used = self.nodes.thresholds, self.nodes.attributes, None
+        if self.is_strict:
+            is_cut = is_numeric[columns] & (columns >= 0)
+            thresholds = np.nextafter(thresholds, -np.inf, out=thresholds.copy(), where=is_cut)
+        if is_picked:
+            used = np.flatnonzero(np.bincount(np.maximum(columns, 0)))
+            is_numeric = is_numeric[used]
+            columns = np.where(columns < 0, -1, np.searchsorted(used, columns)).astype(np.int32)
+        tests = columns, is_numeric.view(np.uint8), thresholds
+        return used, (*tests, *shortcuts(self, *tests))

@@ -56,6 +56,9 @@ class ModelTree(PrintedTree):
         super().check(header)
         require(self.count == 1, "a model tree has several roots")
 
+    def takes_blocks(self) -> bool:
+        return False
+
     def sums(self, data: Dataset, inputs: Dataset) -> Floats:
         """`inputs` are the same rows, in the columns of the linear models."""
         return self.pieces.sums(inputs, self.leaves(data).astype(np.int64))

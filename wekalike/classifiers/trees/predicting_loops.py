@@ -3,9 +3,51 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import NAN, isnan
+from cython.cimports.libc.math import INFINITY, NAN, isnan
 
 BATCH = cython.declare(cython.int, 256)
+Cut = cython.struct(threshold=cython.double, column=cython.int, left_child=cython.int)
+
+
+def shortcuts(model, columns: cython.const[cython.int][::1], is_numeric: cython.uchar[::1], thresholds) -> tuple:
+    """For each node, its Cut, and the class of a leaf that has only one, or else -1.
+
+    A node that lacks a numeric test or one of its children has a Cut that leads back to it.
+    """
+    nodes = model.nodes
+    result = np.empty((len(nodes), 2)), np.full(len(nodes), -1, np.int32)
+    room: cython.double[:, ::1] = result[0]
+    lone_classes: cython.int[::1] = result[1]
+    limits: cython.const[cython.double][::1] = thresholds
+    first_children: cython.const[cython.int][::1] = nodes.first_children
+    child_counts: cython.const[cython.int][::1] = nodes.child_counts
+    branches: cython.const[cython.int][::1] = nodes.branches
+    starts: cython.const[cython.longlong][::1] = nodes.tallies.starts
+    classes: cython.const[cython.int][::1] = nodes.tallies.columns
+    weights: cython.const[cython.double][::1] = nodes.tallies.values
+    is_smoothed: cython.bint = model.smoothing != 0
+    cuts: cython.pointer[Cut] = cython.cast(cython.pointer[Cut], cython.address(room[0, 0]))
+    node: cython.int
+    with cython.nogil:
+        for node in range(columns.shape[0]):
+            column: cython.int = columns[node]
+            child: cython.int = first_children[node]
+            if column >= 0 and is_numeric[column] and child_counts[node] == 2 and branches[child + 1] == 1:
+                cuts[node].threshold, cuts[node].column, cuts[node].left_child = limits[node], column, child
+                continue
+            cuts[node].threshold, cuts[node].column, cuts[node].left_child = INFINITY, 0, node
+            if column < 0 and not is_smoothed and starts[node + 1] == starts[node] + 1 and weights[starts[node]] > 0:
+                lone_classes[node] = classes[starts[node]]
+    return result
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def step_down(cuts: cython.pointer[Cut], node: cython.int, row: cython.p_const_double) -> cython.int:
+    value: cython.double = row[cuts[node].column]
+    return cuts[node].left_child + (value > cuts[node].threshold) if value == value else node
 
 
 @cython.final
@@ -13,12 +55,12 @@ BATCH = cython.declare(cython.int, 256)
 class Predictor:
     """One thread's way through the trees of a TreeModel.
 
-    `columns` says where each node's attribute is among the cells, and `cut_columns` does so only for nodes
-    with a numeric test and both of its children. The others hold -1.
+    `columns` says where each node's attribute is among the cells. `cuts` and `lone_classes` are from `shortcuts`.
     """
 
     columns: cython.int[::1]
-    cut_columns: cython.int[::1]
+    cuts: cython.double[:, ::1]
+    lone_classes: cython.int[::1]
     is_numeric: cython.uchar[::1]
     thresholds: cython.double[::1]
     branches: cython.int[::1]
@@ -41,9 +83,9 @@ class Predictor:
     reaches: cython.double[::1]
     mixtures: cython.double[:, ::1]
 
-    def __init__(self, model, columns, cut_columns, thresholds, is_numeric, is_regression: cython.bint) -> None:
+    def __init__(self, model, tests, is_regression: cython.bint) -> None:
         nodes, tallies = model.nodes, model.nodes.tallies
-        self.columns, self.cut_columns, self.thresholds, self.is_numeric = columns, cut_columns, thresholds, is_numeric
+        self.columns, self.is_numeric, self.thresholds, self.cuts, self.lone_classes = tests
         self.branches, self.shares = nodes.branches, nodes.shares
         self.first_children, self.child_counts = nodes.first_children, nodes.child_counts
         self.tally_starts, self.tally_columns, self.tally_values = tallies.starts, tallies.columns, tallies.values
@@ -52,7 +94,7 @@ class Predictor:
         self.declines, self.smoothing, self.offset = model.declines, model.smoothing, model.offset
         self.forks, self.reaches, self.mixtures = np.empty((8, 2), np.int32), np.ones(9), np.empty((9, self.width))
 
-    def add_up(self, roots: cython.int[::1], cells: cython.double[:, ::1], sums: cython.double[:, ::1]):
+    def add_up(self, roots: cython.int[::1], cells: cython.const[cython.double][:, ::1], sums: cython.double[:, ::1]):
         """Add each tree's class probabilities to `sums`, or its number and a count of 1 if it gives one."""
         ends = cython.declare(cython.int[256])
         tree: cython.Py_ssize_t
@@ -62,13 +104,16 @@ class Predictor:
                 start: cython.Py_ssize_t = 0
                 while start < cells.shape[0]:
                     count: cython.int = min(BATCH, cells.shape[0] - start)
-                    batch: cython.p_double = cython.address(cells[start, 0])
+                    batch: cython.p_const_double = cython.address(cells[start, 0])
                     self.follow_cuts(roots[tree], batch, cells.shape[1], count, ends)
                     for i in range(count):
-                        self.add_row(ends[i], batch + i * cells.shape[1], cython.address(sums[start + i, 0]))
+                        if self.lone_classes[ends[i]] >= 0:
+                            sums[start + i, self.lone_classes[ends[i]]] += 1
+                        else:
+                            self.add_row(ends[i], batch + i * cells.shape[1], cython.address(sums[start + i, 0]))
                     start += count
 
-    def find_leaves(self, cells: cython.double[:, ::1], ends: cython.int[::1]):
+    def find_leaves(self, cells: cython.const[cython.double][:, ::1], ends: cython.int[::1]):
         row: cython.Py_ssize_t
         with cython.nogil:
             for row in range(cells.shape[0]):
@@ -84,32 +129,39 @@ class Predictor:
     @cython.nogil
     @cython.exceptval(check=False)
     def follow_cuts(
-        self, root: cython.int, cells: cython.p_double, stride: cython.Py_ssize_t, count: cython.int, ends: cython.p_int
+        self,
+        root: cython.int,
+        cells: cython.p_const_double,
+        stride: cython.Py_ssize_t,
+        count: cython.int,
+        ends: cython.p_int,
     ) -> cython.void:
         """Take all rows a level at a time, so that none waits for memory or a mispredicted branch."""
-        columns: cython.p_int = cython.address(self.cut_columns[0])
-        thresholds: cython.p_double = cython.address(self.thresholds[0])
-        first_children: cython.p_int = cython.address(self.first_children[0])
+        cuts: cython.pointer[Cut] = cython.cast(cython.pointer[Cut], cython.address(self.cuts[0, 0]))
+        nodes = cython.declare(cython.int[256])
         moving = cython.declare(cython.int[256])
         i: cython.int
+        _: cython.int
         for i in range(count):
-            ends[i], moving[i] = root, i
-        while count and columns[root] >= 0:
+            nodes[i], moving[i] = root, i
+        while count:
+            for _ in range(2):  # rows that have arrived are weeded out only at every third level
+                for i in range(count):
+                    nodes[i] = step_down(cuts, nodes[i], cells + moving[i] * stride)
             kept: cython.int = 0
             for i in range(count):
+                ends[moving[i]] = step_down(cuts, nodes[i], cells + moving[i] * stride)
+            for i in range(count):
                 row: cython.int = moving[i]
-                node: cython.int = ends[row]
-                value: cython.double = cells[row * stride + columns[node]]
-                if not isnan(value):
-                    node = first_children[node] + (value > thresholds[node])
-                    ends[row], moving[kept] = node, row
-                    kept += columns[node] >= 0
+                has_moved: cython.bint = ends[row] != nodes[i]
+                nodes[kept], moving[kept] = ends[row], row
+                kept += has_moved
             count = kept
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def add_row(self, node: cython.int, row: cython.p_double, sums: cython.p_double) -> cython.int:
+    def add_row(self, node: cython.int, row: cython.p_const_double, sums: cython.p_double) -> cython.int:
         c: cython.int
         if self.columns[node] < 0 and not self.is_regression:
             self.add_estimate(node, 1, sums)
@@ -126,7 +178,7 @@ class Predictor:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def mix(self, node: cython.int, row: cython.p_double) -> cython.int:
+    def mix(self, node: cython.int, row: cython.p_const_double) -> cython.int:
         """Leave the subtree's answer in the first of `mixtures`. Sums nest as Weka's do, which settles ties."""
         depth: cython.int = 0
         c: cython.int

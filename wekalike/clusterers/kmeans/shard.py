@@ -34,7 +34,7 @@ class Shard:
         self._packed = None
         if screen:
             self._packed = packed = np.empty((len(data), screen.width), np.float32)
-            parallel_map(lambda rows: np.copyto(packed[rows], screen.pack(self._cells(rows))), row_blocks(data))
+            parallel_map(lambda rows: screen.pack(self._cells(rows), packed[rows]), row_blocks(data))
 
     def follow(self, centres: Floats) -> None:
         if centres.tobytes() != self._centres.tobytes():

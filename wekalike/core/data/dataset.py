@@ -10,6 +10,7 @@ import numpy as np
 
 from wekalike.core.data.header import Attribute, Header
 from wekalike.core.numerics.arrays import Bools, Floats, Ints, Rows, SparseRows, as_dense
+from wekalike.core.numerics.cell_maps import side_by_side, with_more_columns
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -114,14 +115,19 @@ class Dataset:
         entries = np.concatenate(rows), np.concatenate(columns), np.concatenate(cells)
         return replace(self, header=header, cells=SparseRows.from_entries(*entries, (len(self), old.width)))
 
+    def appended(self, columns: Sequence[tuple[Attribute, Floats]]) -> Dataset:
+        """With more columns at the end."""
+        if not columns:
+            return self
+        header = replace(self.header, attributes=(*self.attributes, *(attribute for attribute, _ in columns)))
+        extra = np.stack([values for _, values in columns], axis=1, dtype=np.float64)
+        if isinstance(self.cells, SparseRows):
+            return replace(self, header=header, cells=side_by_side(self.cells, SparseRows.of(extra)))
+        return replace(self, header=header, cells=with_more_columns(self.cells, extra))
+
     def widened(self, extra: int) -> Dataset:
         """With more columns at the end, nameless and zero, for `with_columns` to fill."""
-        if not extra:
-            return self
-        header = replace(self.header, attributes=(*self.attributes, *[Attribute("")] * extra))
-        if isinstance(self.cells, SparseRows):
-            return replace(self, header=header, cells=replace(self.cells, width=self.cells.width + extra))
-        return replace(self, header=header, cells=np.pad(self.cells, ((0, 0), (0, extra))))
+        return self.appended([(Attribute(""), np.zeros(len(self)))] * extra)
 
     def labelled(self) -> Dataset:
         """The rows whose class is known."""
@@ -145,9 +151,8 @@ class Dataset:
 
     def class_weights(self) -> Floats:
         """The weight of each class label. Rows without a class count for none."""
-        classes = self.targets()
-        known = ~np.isnan(classes)
-        counts = np.bincount(classes[known].astype(np.int64), self.weights[known], self.header.output_count)
+        slots = np.fmin(self.targets(), count := self.header.output_count).astype(np.int64)  # NaN becomes `count`
+        counts = np.bincount(slots, self.weights, count + 1)[:count]
         return counts.astype(np.float64)
 
     def class_prior(self) -> Floats:

@@ -53,15 +53,16 @@ class Matcher:
         sources = self._find_sources(data.header)
         absent = [i for i, source in enumerate(sources) if source is None]
         spare = iter(range(len(data.attributes), len(data.attributes) + len(absent)))
-        arranged = data.widened(len(absent)).select(next(spare) if s is None else s for s in sources)
+        blanks = [(self._header.attributes[index], np.full(len(data), np.nan)) for index in absent]
+        arranged = data.appended(blanks).select([next(spare) if s is None else s for s in sources])
         changes = {}
         for index, (wanted, found) in enumerate(zip(self._header.attributes, arranged.attributes, strict=True)):
             if sources[index] is None:
-                changes[index] = wanted, np.full(len(data), np.nan)
-            elif wanted.is_string:
+                continue
+            if wanted.kind == "string":
                 text, codes = as_labels(found, arranged.column(index), "string")
                 changes[index] = replace(wanted, labels=text.labels), codes
-            elif (wanted.kind, wanted.labels) != (found.kind, found.labels):
+            elif wanted.kind != found.kind or wanted.labels != found.labels:
                 changes[index] = wanted, self._convert(found, arranged.column(index), wanted)
         attributes = tuple(changes[i][0] if i in changes else a for i, a in enumerate(self._header.attributes))
         header = replace(self._header, relation=data.header.relation, attributes=attributes)
@@ -126,12 +127,16 @@ def id_columns_in(found: Header, training: Header) -> list[int]:
 def positions_by_name(wanted: Sequence[str], known: Sequence[str]) -> list[int | None]:
     """Where each wanted name is in `known`: exactly, or else as the only one alike (`Yes` and `yes`, 1 and 1.0)."""
     exact = {name: position for position, name in enumerate(known)}
-    if all(name in exact for name in wanted):
-        return [exact[name] for name in wanted]
+    positions = list(map(exact.get, wanted))
+    if None not in positions:
+        return positions
+    likenesses = {name: _likeness(name) for name in wanted if name not in exact}
+    has_numbers = any(isinstance(likeness, float) for likeness in likenesses.values())
     alike: dict[str | float, int | None] = {}
     for position, name in enumerate(known):
-        alike[_likeness(name)] = None if _likeness(name) in alike else position
-    return [exact[name] if name in exact else alike.get(_likeness(name)) for name in wanted]
+        likeness = _likeness(name) if has_numbers else name.strip().casefold()
+        alike[likeness] = None if likeness in alike else position
+    return [alike.get(likenesses[name]) if at is None else at for name, at in zip(wanted, positions, strict=True)]
 
 
 def label_positions(labels: Sequence[str], known: Sequence[str]) -> list[int | None]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from wekalike.core.data.dataset import Dataset
 from wekalike.core.data.header import Header
-from wekalike.core.data.statistics_loops import add_columns
+from wekalike.core.data.statistics_loops import add_columns, add_squares
 from wekalike.core.numerics.arrays import Bools, Floats, SparseRows
 
 
@@ -51,8 +51,7 @@ def column_deviations(data: Dataset, sums: ColumnSums) -> Floats:
         squares: Any = np.bincount(cells.columns, weights * gaps * gaps, cells.width)
         squares = squares + (sums.weight - np.bincount(cells.columns, weights, cells.width)).clip(0) * mean**2
     else:
-        gaps = cells - mean
-        squares = column_sums(Dataset(data.header, np.square(gaps, out=gaps), data.weights)).total
+        add_squares(cells, data.weights, mean, squares := np.zeros(len(mean)))
     defined = (sums.weight > 1) & (sums.low < sums.high)
     return np.sqrt(np.divide(squares, sums.weight - 1, out=np.zeros(len(mean)), where=defined))
 
@@ -76,7 +75,7 @@ def means_and_modes(data: Dataset) -> Floats:
         return typical
     for index, attribute in enumerate(data.attributes):
         if attribute.is_nominal:
-            slots = (np.nan_to_num(cells[:, index], nan=-1) + 1).astype(np.int64)
+            slots = np.fmax(cells[:, index], -1).astype(np.int64) + 1
             typical[index] = np.bincount(slots, data.weights, 2)[1:].argmax()
     return typical
 

@@ -111,6 +111,10 @@ class SparseRows:
         position = np.full(self.width, -1)
         position[columns] = np.arange(len(columns))
         moved = position[self.columns]
+        if (columns[1:] > columns[:-1]).all():  # the cells keep their order
+            kept = np.flatnonzero((moved >= 0) & (self.values != 0))
+            starts = np.searchsorted(kept, self.starts)
+            return SparseRows(starts, moved[kept].astype(np.int32), self.values[kept], len(columns))
         values = np.where(moved < 0, 0, self.values)
         return SparseRows.from_entries(self.entry_rows(), moved, values, (len(self), len(columns)))
 

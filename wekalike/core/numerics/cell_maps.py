@@ -6,7 +6,9 @@ import numpy as np
 
 from wekalike.core.limits import require_memory
 from wekalike.core.numerics.arrays import Floats, Ints, Rows, SmallInts, SparseRows, starts_of
+from wekalike.core.parallel.threads import blocks, parallel_map
 
+_COPIED_CELLS = 2**19  # by one thread at a time
 # Takes a matrix and the table column that each of its columns stands for. Returns a new matrix.
 CellMap = Callable[[Floats, SmallInts], Floats]
 
@@ -58,3 +60,15 @@ def side_by_side(left: SparseRows, right: SparseRows) -> SparseRows:
     columns[is_left], columns[~is_left] = left.columns, right.columns + left.width
     values[is_left], values[~is_left] = left.values, right.values
     return SparseRows(left.starts + right.starts, columns, values, left.width + right.width)
+
+
+def with_more_columns(cells: Floats, extra: Floats) -> Floats:
+    """A copy of a matrix with the columns of another after its own."""
+    width = cells.shape[1]
+    wider = np.empty((len(cells), width + extra.shape[1]))
+
+    def copy(rows: slice) -> None:
+        wider[rows, :width], wider[rows, width:] = cells[rows], extra[rows]
+
+    parallel_map(copy, blocks(len(cells), _COPIED_CELLS // (width + 1) + 1))
+    return wider

@@ -14,10 +14,13 @@ from wekalike.core.limits import LARGEST_NUMBER
 from wekalike.core.monitor import notice
 from wekalike.core.numbers import full
 from wekalike.core.numerics.arrays import Floats
+from wekalike.core.numerics.table_loops import largest_size
+from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.core.schemes.contract import Classifier, Filter, Learner
 from wekalike.core.schemes.derived_roles import refuse_derived_class
 
 MOST_WHOLE_CLASS_VALUES = 20
+_CHECKED_CELLS = 2**20  # by one thread at a time
 # The mean number of words from which text that seldom repeats is prose, and no id. A filter was asked for by name.
 _WORDS_FOR_A_FILTER = 1.5
 _WORDS_FOR_A_LEARNER = 2.5
@@ -190,19 +193,21 @@ def _mention_zero_one_class(data: Dataset, schemes: Sequence[Learner]) -> None:
             notice(f"'{target.name}' is predicted as a number. For the labels 0 and 1, add --nominal {target.name}.")
 
 
-def require_finite(data: Dataset) -> None:
+def require_finite(data: Dataset, rows_before: int = 0) -> None:
     values = data.stored_values()
-    if np.fmax.reduce(values, initial=0) <= LARGEST_NUMBER >= -np.fmin.reduce(values, initial=0):
+    sizes = parallel_map(lambda part: largest_size(values[part]), blocks(len(values), _CHECKED_CELLS))
+    if max(sizes, default=0) <= LARGEST_NUMBER:
         return
     for index, attribute in enumerate(data.attributes):
         column = data.column(index)
         for row in np.flatnonzero(np.abs(column) > LARGEST_NUMBER)[:1]:
+            number = rows_before + row + 1
             if np.isinf(column[row]):
                 raise DataError(
-                    f"Row {row + 1} has an infinite value in column '{attribute.name}', which no scheme can use. "
+                    f"Row {number} has an infinite value in column '{attribute.name}', which no scheme can use. "
                     f"To read it as missing, add --missing with its spelling, such as --missing {full(column[row])}."
                 )
             raise DataError(
-                f"Row {row + 1} has {column[row]:g} in column '{attribute.name}', and schemes take numbers up to "
+                f"Row {number} has {column[row]:g} in column '{attribute.name}', and schemes take numbers up to "
                 f"{LARGEST_NUMBER:g} in size. Rescale the column, or write ? for a missing value."
             )

@@ -1,6 +1,7 @@
 """Tables that Python code already holds: frames, numpy and scipy arrays, liac-arff dictionaries."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,13 @@ import numpy as np
 from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.data.labels import as_labels, text_column
 from wekalike.core.errors import DataError
-from wekalike.core.numerics.arrays import Floats, SparseRows
+from wekalike.core.numerics.arrays import Bools, Floats, SparseRows
+from wekalike.core.numerics.cell_maps import with_values
 from wekalike.formats.read_options import ReadOptions
 from wekalike.formats.typed.retyping import retyped
 
 _NAME = "table"
+_FIRST_FLAGS = 1000
 
 
 def from_python(table: Any, options: ReadOptions, like: Header | None) -> Dataset:
@@ -25,6 +28,8 @@ def from_python(table: Any, options: ReadOptions, like: Header | None) -> Datase
         data = _from_liac(table)
     elif hasattr(table, "tocoo") or (isinstance(table, np.ndarray) and table.dtype.kind in "biuf"):
         data = _from_numbers(table, like)
+    elif options == ReadOptions() and like is None and (flags := _lone_flags(table)):
+        return _from_flags(*flags)
     else:
         return _from_arrow(table, options, like)
     return data if options == ReadOptions() else retyped(data, _NAME, options, like)
@@ -33,7 +38,7 @@ def from_python(table: Any, options: ReadOptions, like: Header | None) -> Datase
 def with_column(data: Dataset, column: Dataset) -> Dataset:
     if len(column) != len(data):
         raise DataError(f"There are {len(data)} rows and {len(column)} classes. Give one class for each row.")
-    return data.widened(1).with_columns({len(data.attributes): (column.attributes[0], column.column(0))})
+    return data.appended([(column.attributes[0], column.column(0))])
 
 
 def _array_names(shape: Sequence[int], like: Header | None) -> list[str]:
@@ -47,15 +52,40 @@ def _array_names(shape: Sequence[int], like: Header | None) -> list[str]:
     return inputs if shape[1] == len(inputs) else like.names
 
 
+@lru_cache(4)
+def _numeric_header(names: tuple[str, ...]) -> Header:
+    return Header(_NAME, tuple(Attribute(name, inferred=True, unit="") for name in names))
+
+
 def _from_numbers(array: Any, like: Header | None) -> Dataset:
-    header = Header(_NAME, tuple(Attribute(name, inferred=True, unit="") for name in _array_names(array.shape, like)))
+    header = _numeric_header(tuple(_array_names(array.shape, like)))
     if isinstance(array, np.ndarray):
         return Dataset(header, np.ascontiguousarray(array, np.float64), np.ones(len(array)))
-    entries = array.tocsr().tocoo()  # this adds up repeated cells
-    cells = SparseRows.from_entries(
-        entries.row.astype(np.int64), entries.col, entries.data.astype(np.float64), array.shape
-    )
+    rows = array.tocsr()
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()  # this also sorts each row's cells
+    cells = SparseRows(rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data, array.shape[1])
+    cells = with_values(cells, rows.data.astype(np.float64))
     return Dataset(header, cells, np.ones(len(cells)))
+
+
+def _lone_flags(table: Any) -> tuple[str, Bools] | None:
+    """The name and the values of a table that is only one long array of True and False, as many classes are."""
+    if isinstance(table, dict) and len(table) == 1:
+        [(name, values)] = table.items()
+        if type(values) is np.ndarray and values.dtype == bool and values.ndim == 1 and len(values) > _FIRST_FLAGS:
+            return name, values
+    return None
+
+
+def _from_flags(name: str, flags: Bools) -> Dataset:
+    """The first rows, and one of each value, are read in full. They give the labels of the rest."""
+    sample = np.append(flags[:_FIRST_FLAGS], [flags.min(), flags.max()])
+    known = _from_arrow({name: sample}, ReadOptions(), None)
+    return Dataset(
+        known.header, known.column(0)[-2:].take(flags.view(np.uint8), mode="clip")[:, None], np.ones(len(flags))
+    )
 
 
 def _from_arrow(table: Any, options: ReadOptions, like: Header | None) -> Dataset:
