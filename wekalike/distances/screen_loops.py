@@ -20,43 +20,44 @@ def pack(
 ) -> None:
     """Write each row's coordinates, then 1, then their sum of squares. A label gets an axis of its own."""
     width: Size = pairwise.width
-    quarter: Size = (width + 3) // 4
-    room: cython.double[:, ::1] = np.zeros((2, 4 * quarter))
-    squares: cython.p_double = cython.address(room[1, 0])
-    has_labels: cython.bint = np.any(pairwise.label_counts)
+    axes: Size = packed.shape[1] - 2
+    quarter: Size = axes // 4
+    room: cython.double[::1] = np.empty(width)
+    has_labels: cython.bint = False
     is_placed = is_placed or (not pairwise.scaled and width == cells.shape[1])
     row: Size
     column: Size
     label: Size
     with cython.nogil:
+        for column in range(width):
+            has_labels |= pairwise.label_counts[column] > 0
         for row in range(cells.shape[0]):
             out: cython.p_float = cython.address(packed[row, 0])
             placed: cython.p_const_double = cython.address(cells[row, 0])
             if not is_placed:
-                pairwise.place_row(placed, cython.address(room[0, 0]))
-                placed = cython.address(room[0, 0])
-            if not has_labels:
-                for column in range(width):
-                    value: cython.double = (placed[column] - origin[column]) * factor
-                    out[column], squares[column] = value, value * value
-                out += width
+                pairwise.place_row(placed, cython.address(room[0]))
+                placed = cython.address(room[0])
+            for column in range(0 if has_labels else width):
+                out[column] = (placed[column] - origin[column]) * factor
             for column in range(width if has_labels else 0):
-                if pairwise.label_counts[column]:
-                    value = placed[column]
-                    for label in range(pairwise.label_counts[column]):
-                        out[label] = factor * 0.7071067811865476 if value == label else 0.0
-                    out += pairwise.label_counts[column]
-                    squares[column] = factor * factor / 2 if value == value else value
-                else:
-                    value = (placed[column] - origin[column]) * factor
-                    out[0], squares[column] = value, value * value
-                    out += 1
+                value: cython.double = placed[column]
+                out[0] = (value - origin[column]) * factor
+                for label in range(pairwise.label_counts[column] if value == value else 0):
+                    out[label] = factor * 0.7071067811865476 if value == label else 0.0
+                for label in range(0 if value == value else pairwise.label_counts[column]):
+                    out[label] = value
+                out += pairwise.label_counts[column] or 1
+        for row in range(cells.shape[0]):  # in the pass above, these reads would wait for its writes
+            out = cython.address(packed[row, 0])
             total: cython.double = 0
-            for column in range(quarter):  # four at a time, so that few additions wait for each other
-                total += (squares[column] + squares[quarter + column]) + (
-                    squares[2 * quarter + column] + squares[3 * quarter + column]
-                )
-            out[0], out[1] = 1, total
+            for column in range(quarter):
+                first: cython.float = out[column] * out[column] + out[quarter + column] * out[quarter + column]
+                third: cython.float = out[2 * quarter + column]
+                fourth: cython.float = out[3 * quarter + column]
+                total += first + (third * third + fourth * fourth)
+            for column in range(4 * quarter, axes):
+                total += out[column] * out[column]
+            out[axes], out[axes + 1] = 1, total
 
 
 def pick_nearest(

@@ -7,10 +7,9 @@ import numpy as np
 
 from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.frozen import kept_with
-from wekalike.core.limits import LARGEST_NUMBER
 from wekalike.core.numerics.arrays import Floats
 from wekalike.core.numerics.cell_maps import with_more_columns
-from wekalike.core.numerics.table_loops import is_complete, write_predictions
+from wekalike.core.numerics.table_loops import write_predictions
 from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.core.schemes.blockwise import Blockwise
 from wekalike.core.schemes.model import ClassifierModel, ClusterModel
@@ -35,9 +34,7 @@ def predict_array(trained: Trained, array: Any) -> Dataset | None:
 
     def fill(rows: slice) -> None:
         inputs = np.ascontiguousarray(array[rows], np.float64)
-        if quick and is_complete(inputs.reshape(-1), LARGEST_NUMBER):
-            predicted = quick.predict_block(inputs, header)
-        else:
+        if quick is None or (predicted := quick.predict_if_complete(inputs, header)) is None:
             predicted = _predicted(trained, inputs, rows.start)
         write_predictions(table[rows], rows.start, np.ascontiguousarray(predicted, np.float64))
 

@@ -5,16 +5,28 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.classifiers.bayes.naive_bayes_loops import Entries, Scorer, add_gaps, multiply, tally
+from wekalike.classifiers.bayes.naive_bayes_loops import (
+    Entries,
+    Scorer,
+    add_gaps,
+    multiply,
+    possible_repeats,
+    sum_gaps,
+    tally,
+    tally_numbers,
+)
 from wekalike.classifiers.bayes.naive_bayes_printing import by_class, side_by_side
 from wekalike.classifiers.bayes.posterior import check_class_weights, posterior
 from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import UsageError
+from wekalike.core.frozen import kept_with
 from wekalike.core.limits import require_memory
 from wekalike.core.monitor import progress
-from wekalike.core.numerics.arrays import Floats, Ints, SmallInts, SparseRows, starts_of
+from wekalike.core.numerics.arrays import Floats, Ints, Rows, SmallInts, SparseRows, starts_of
+from wekalike.core.numerics.table_loops import columns_as_rows
 from wekalike.core.options.declarations import flag
 from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.core.schemes.blockwise import Blockwise
 from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.model import ClassifierModel, require, require_shape
 from wekalike.filters.chain import Chain, fit_chain
@@ -23,6 +35,7 @@ _LONE_VALUE_PRECISION = 0.01
 _FINEST_KERNEL_PRECISION = 1e-6
 _NARROWEST = 1 / 6  # the least deviation, in steps of the precision
 _BLOCK_CELLS = 250_000
+_FEWEST_ROWS_UNSORTED = 100_000
 
 
 class NaiveBayes(Classifier):
@@ -60,7 +73,8 @@ class NaiveBayes(Classifier):
         kernels = np.zeros(0, np.int64), np.zeros(0), np.zeros(0)
         if self.kernel_density:
             kernels = _place_kernels(data, classes, precisions, table)
-        return NaiveBayesModel(preparation, data.class_weights(), precisions, table, *kernels, self.old_layout)
+        class_weights = np.bincount(classes, data.weights, data.header.output_count).astype(np.float64)
+        return NaiveBayesModel(preparation, class_weights, precisions, table, *kernels, self.old_layout)
 
 
 class NaiveBayesUpdateable(NaiveBayes):
@@ -97,15 +111,36 @@ def _precisions(data: Dataset, numeric: Ints) -> tuple[Floats, Floats]:
 
         def measure(part: slice) -> None:
             chosen = numeric[part]
-            ordered = cells.T[chosen]
-            ordered.sort(axis=1)
-            anchors[chosen] = np.nan_to_num(ordered[:, 0])
-            gaps = np.fmax(np.diff(ordered, axis=1, prepend=ordered[:, :1]), 0)
-            total[chosen], count[chosen] = np.cumsum(gaps, axis=1)[:, -1], np.count_nonzero(gaps, axis=1)
+            by_column = columns_as_rows(cells, chosen)
+            if len(data) < _FEWEST_ROWS_UNSORTED:
+                total[chosen], count[chosen], anchors[chosen] = _sorted_gaps(by_column)
+                return
+            for column, values in zip(chosen, by_column, strict=True):
+                found = _unsorted_gaps(values) or [each[0] for each in _sorted_gaps(values[None])]
+                total[column], count[column], anchors[column] = found
 
-        parallel_map(measure, blocks(len(numeric), _BLOCK_CELLS // len(data) + 1))
+        parallel_map(measure, blocks(len(numeric), max(_BLOCK_CELLS // len(data) + 1, min(8, (len(numeric) + 3) // 4))))
     precisions[numeric] = np.where(count > 0, total / count.clip(1), _LONE_VALUE_PRECISION)[numeric]
     return precisions, anchors
+
+
+def _sorted_gaps(by_column: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each row, which it sorts: the sum and the number of the gaps between its values, and the least value."""
+    by_column.sort(axis=1)
+    return (*sum_gaps(by_column), np.nan_to_num(by_column[:, 0]))
+
+
+def _unsorted_gaps(values: Floats) -> tuple[float, int, float] | None:
+    """The same without a sort, if the values are known and seldom repeat. The gaps add up to the range.
+
+    The last digits differ from those of Weka's sum, which matters only for values on a coarse grid.
+    """
+    if len(possible_repeats(values[:2000])) > 500 or np.isnan(low := values.min()):
+        return None
+    if len(suspects := possible_repeats(values)) > len(values) // 4:
+        return None
+    suspects.sort()
+    return values.max() - low, len(values) - 1 - int(np.count_nonzero(suspects[1:] == suspects[:-1])), low
 
 
 def _estimates(data: Dataset, classes: SmallInts, precisions: Floats, anchors: Floats) -> Floats:
@@ -113,7 +148,20 @@ def _estimates(data: Dataset, classes: SmallInts, precisions: Floats, anchors: F
     origins = np.zeros(len(precisions))  # moments about a nearby value lose no digits on large numbers
     origins[numeric] = np.rint(anchors[numeric] / precisions[numeric])
     sums, stored = (np.zeros((data.header.output_count, size)) for size in (firsts[-1], len(precisions)))
-    tally(Entries(data.cells), classes, np.ascontiguousarray(data.weights), firsts, precisions, origins, sums, stored)
+    weights = np.ascontiguousarray(data.weights)
+    if data.is_sparse or len(numeric) < len(data.header.inputs):
+        tally(Entries(data.cells), classes, weights, firsts, precisions, origins, sums, stored)
+    else:
+        divisors = np.where(precisions, precisions, 1)
+
+        def moments_of(part: slice) -> Floats:
+            moments = np.zeros((len(stored), 3, part.stop - part.start))
+            tally_numbers(data.cells, part.start, classes, weights, divisors[part], origins[part], moments)
+            return moments
+
+        parts = blocks(len(precisions), max(16, len(precisions) // 4, _BLOCK_CELLS // len(data)))
+        moments = np.concatenate(parallel_map(moments_of, parts), axis=2)
+        sums = moments[:, :, numeric].transpose(0, 2, 1).reshape(len(sums), -1)
     if isinstance(data.cells, SparseRows):
         used = np.diff(firsts) > 0
         sums[:, firsts[:-1][used]] += (data.class_weights()[:, None] - stored[:, used]).clip(0)
@@ -154,7 +202,7 @@ def _place_kernels(data: Dataset, classes: SmallInts, precisions: Floats, table:
     return starts_of(counts.ravel()), np.concatenate(centres), np.concatenate(weights)
 
 
-class NaiveBayesModel(ClassifierModel, tag="naive-bayes-model"):
+class NaiveBayesModel(ClassifierModel, Blockwise, tag="naive-bayes-model"):
     """Means, deviations and kernel centres are in steps of their column's precision."""
 
     preparation: Chain
@@ -187,11 +235,11 @@ class NaiveBayesModel(ClassifierModel, tag="naive-bayes-model"):
 
     def predict(self, data: Dataset) -> Floats:
         data = self.preparation.apply(data)
-        weigh, count = self._weigher(data), len(self.class_weights)
+        weigh, count = self._weigher(data.header, data.is_sparse), len(self.class_weights)
         result = np.empty((len(data), count))
 
         def score(part: slice) -> None:
-            result[part] = posterior(weigh(part), self.class_weights)
+            result[part] = posterior(weigh(data.cells[part]), self.class_weights)
             step.advance(part.stop - part.start)
 
         row_cost = count * (data.stored_values().size // max(len(data), 1) + 1)
@@ -200,32 +248,43 @@ class NaiveBayesModel(ClassifierModel, tag="naive-bayes-model"):
             parallel_map(score, blocks(len(data), 2 * _BLOCK_CELLS // row_cost + 1))
         return result
 
-    def _weigher(self, data: Dataset) -> Callable[[slice], Floats]:
+    def takes_blocks(self) -> bool:
+        return not self.preparation.steps and not len(self.kernel_starts)
+
+    def predict_block(self, inputs: Floats, header: Header) -> Floats:
+        return posterior(self._weigher(header, False)(inputs), self.class_weights)
+
+    def _weigher(self, header: Header, is_sparse: bool) -> Callable[[Any], Floats]:
         """A function that gives some rows' class probabilities, up to a factor."""
-        (firsts, numeric), cells = _layout(data.header), data.cells
+        return kept_with(self, "weigh", lambda: self._new_weigher(header, is_sparse), is_sparse)
+
+    def _new_weigher(self, header: Header, is_sparse: bool) -> Callable[[Any], Floats]:
+        (firsts, numeric), priors = _layout(header), self.priors
         table, sizes = self.table.copy(), np.diff(firsts)
         if (labels := np.repeat(self.precisions == 0, sizes)).any():
             sizes = sizes[(self.precisions == 0) & (sizes > 0)]
             table[labels] /= np.repeat(np.add.reduceat(table[labels], starts_of(sizes)[:-1]), sizes, axis=0)
-        if not len(numeric) and not isinstance(cells, SparseRows):
+        if not len(numeric) and not is_sparse:
 
-            def by_products(part: slice) -> Floats:
-                odds = np.tile(self.priors, (part.stop - part.start, 1))
-                multiply(cells[part], firsts, table, odds)
+            def by_products(cells: Floats) -> Floats:
+                multiply(cells, firsts, table, odds := np.tile(priors, (len(cells), 1)))
                 return odds
 
             return by_products
         table[labels] = np.log(table[labels])
         table[firsts[numeric] + 2] **= -1
         scorer = Scorer(firsts, self.precisions, table, self.kernel_starts, self.kernel_centres, self.kernel_weights)
-        rows, zeros, ones = Entries(cells), scorer.each_column(0), scorer.each_column(1)
-        start = np.log(self.priors) + (zeros.sum(axis=0) if data.is_sparse else 0)
+        zeros, ones = scorer.each_column(0), scorer.each_column(1)
+        start = np.log(priors) + (zeros.sum(axis=0) if is_sparse else 0)
 
-        def by_logarithms(part: slice) -> Floats:
-            logs = np.tile(start, (part.stop - part.start, 1))
-            scorer.add(rows, part.start, zeros, ones, logs)
+        def by_logarithms(cells: Rows) -> Floats:
+            if is_sparse:
+                scorer.add(Entries(cells), zeros, ones, logs := np.tile(start, (len(cells), 1)))
+            else:
+                scorer.add_dense(cells, zeros, ones, table_of_logs := start[:, None].repeat(len(cells), axis=1))
+                logs = table_of_logs.T
             logs -= logs.max(axis=1, keepdims=True)
-            logs[logs > -1e-13] = 0  # a true tie goes to the first class, whatever the rounding
+            logs *= logs <= -1e-13  # a true tie goes to the first class, whatever the rounding
             return np.exp(logs)
 
         return by_logarithms

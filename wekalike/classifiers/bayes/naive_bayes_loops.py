@@ -1,14 +1,17 @@
 # mypy: ignore-errors
+# avx2: tally_numbers, add_dense
 """Counting and scoring for NaiveBayes, over dense or sparse rows."""
 
 import cython
 import numpy as np
 from cython.cimports.libc.math import erfc, exp, fabs, log, rint
+from cython.cimports.libc.string import memcpy
 
 Size = cython.typedef(cython.Py_ssize_t)
 
 LOG_FLOOR = cython.declare(cython.double, log(1e-75))
 LOG_ROOT_TWO_PI = cython.declare(cython.double, 0.9189385332046727)
+GOLDEN = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)  # 2⁶⁴ / φ, which scatters keys evenly
 ROOT_HALF = cython.declare(cython.double, 0.7071067811865476)
 
 
@@ -54,6 +57,92 @@ def add_gaps(columns: cython.const[cython.int][::1], values: cython.const[cython
     return result
 
 
+def sum_gaps(ordered: cython.const[cython.double][:, ::1]) -> tuple:
+    """As `add_gaps`, for a row of each column's values."""
+    result = np.zeros(ordered.shape[0]), np.zeros(ordered.shape[0])
+    totals: cython.double[::1] = result[0]
+    counts: cython.double[::1] = result[1]
+    column: Size
+    i: Size
+    with cython.nogil:
+        for column in range(ordered.shape[0]):
+            total: cython.double = 0
+            count: Size = 0
+            for i in range(1, ordered.shape[1]):
+                gap: cython.double = ordered[column, i] - ordered[column, i - 1]
+                total += gap if gap == gap else 0.0
+                count += gap > 0
+            totals[column], counts[column] = total, count
+    return result
+
+
+def possible_repeats(values: cython.const[cython.double][::1]) -> np.ndarray:
+    """Every value that comes more than once, as often as it comes, and about one in ten of the others.
+
+    A value that falls in a taken slot may be a repeat. A second, smaller set of slots then finds all like it.
+    """
+    bits: cython.int = int(values.shape[0]).bit_length() + 3
+    taken: cython.uchar[::1] = np.zeros(1 << (bits - 3), np.uint8)
+    result = np.empty(values.shape[0] + 1)
+    found: cython.double[::1] = result
+    count: Size = 0
+    i: Size
+    with cython.nogil:
+        for i in range(values.shape[0]):
+            slot: cython.ulonglong = hash_of(values[i]) >> (64 - bits)
+            marks: cython.int = taken[slot >> 3]
+            taken[slot >> 3] = marks | (1 << (slot & 7))
+            found[count] = values[i]
+            count += (marks >> (slot & 7)) & 1
+        taken[:] = 0
+        for i in range(count):
+            slot = hash_of(found[i]) << bits >> (66 - bits)
+            taken[slot >> 3] |= 1 << (slot & 7)
+        count = 0
+        for i in range(values.shape[0]):
+            slot = hash_of(values[i]) << bits >> (66 - bits)
+            found[count] = values[i]
+            count += (taken[slot >> 3] >> (slot & 7)) & 1
+    return result[:count]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def hash_of(value: cython.double) -> cython.ulonglong:
+    key: cython.ulonglong = 0
+    value += 0.0  # turns -0 into 0
+    memcpy(cython.address(key), cython.address(value), 8)
+    return (key ^ (key >> 32)) * GOLDEN
+
+
+def tally_numbers(
+    cells: cython.const[cython.double][:, ::1],
+    first: Size,
+    classes: cython.const[cython.int][::1],
+    weights: cython.const[cython.double][::1],
+    precisions: cython.const[cython.double][::1],
+    origins: cython.const[cython.double][::1],
+    moments: cython.double[:, :, ::1],
+) -> None:
+    """Add to each class's moments 0 to 2 of the steps from the origin, for some columns from the `first`."""
+    width: Size = moments.shape[2]
+    row: Size
+    column: Size
+    with cython.nogil:
+        for row in range(cells.shape[0]):
+            sums: cython.p_double = cython.address(moments[classes[row], 0, 0])
+            weight: cython.double = weights[row]
+            for column in range(width):
+                steps: cython.double = rint(cells[row, first + column] / precisions[column]) - origins[column]
+                known: cython.double = weight if steps == steps else 0.0
+                steps = steps if steps == steps else 0.0
+                sums[column] += known
+                sums[width + column] += known * steps
+                sums[2 * width + column] += known * steps * steps
+
+
 def tally(
     rows: Entries,
     classes: cython.const[cython.int][::1],
@@ -94,13 +183,30 @@ def tally(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def log_mass(z: cython.double, half: cython.double, log_width: cython.double) -> cython.double:
-    """The log of the standard normal probability between z - half and z + half. `log_width` is log(2 half)."""
+def is_narrow(z: cython.double, half: cython.double) -> cython.bint:
+    return half * half * (z * z + 1) < 4e-4
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def narrow_log_mass(z: cython.double, half: cython.double, log_width: cython.double) -> cython.double:
+    """A series in the width, whose next term is below 1e-13."""
     square: cython.double = z * z
     narrow: cython.double = half * half
-    if narrow * (square + 1) < 4e-4:  # a series in the width, whose next term is below 1e-13
-        bend: cython.double = (square - 1) * (1 / 6.0) - narrow * (square * (square + 4) - 2) * (1 / 180.0)
-        return log_width - LOG_ROOT_TWO_PI - square / 2 + narrow * bend
+    bend: cython.double = (square - 1) * (1 / 6.0) - narrow * (square * (square + 4) - 2) * (1 / 180.0)
+    return log_width - LOG_ROOT_TWO_PI - square / 2 + narrow * bend
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def log_mass(z: cython.double, half: cython.double, log_width: cython.double) -> cython.double:
+    """The log of the standard normal probability between z - half and z + half. `log_width` is log(2 half)."""
+    if is_narrow(z, half):
+        return narrow_log_mass(z, half, log_width)
     z = fabs(z)  # erfc keeps its digits in the upper tail only
     return log(0.5 * (erfc((z - half) * ROOT_HALF) - erfc((z + half) * ROOT_HALF)))
 
@@ -198,22 +304,91 @@ class Scorer:
                 self.score(column, value, cython.address(logs[column, 0]))
         return result
 
-    def add(
+    def add_dense(
         self,
-        rows: Entries,
-        start: Size,
+        cells: cython.const[cython.double][:, ::1],
         zeros: cython.const[cython.double][:, ::1],
         ones: cython.const[cython.double][:, ::1],
         out: cython.double[:, ::1],
     ) -> None:
-        """Add the rows from `start`. A sparse row adds only what its cells change from a row of zeros."""
+        """Add to a row of `out` for each class. A last column that holds the class may be left off."""
+        scratch: cython.double[::1] = np.empty(out.shape[0])
+        values = cython.declare(cython.double[64])
+        start: Size
+        column: Size
+        own: Size
+        i: Size
+        with cython.nogil:
+            for start in range(0, cells.shape[0], 64):
+                size: Size = min(64, cells.shape[0] - start)
+                for column in range(cells.shape[1]):
+                    if self.firsts[column] == self.firsts[column + 1]:
+                        continue
+                    for i in range(size):
+                        values[i] = cells[start + i, column]
+                    if self.add_narrow(column, values, size, cython.address(out[0, start]), out.shape[1]):
+                        continue
+                    for i in range(size):
+                        logs: cython.p_const_double = cython.address(scratch[0])
+                        if values[i] == 0:
+                            logs = cython.address(zeros[column, 0])
+                        elif values[i] == 1:
+                            logs = cython.address(ones[column, 0])
+                        else:
+                            self.score(column, values[i], cython.address(scratch[0]))
+                        for own in range(out.shape[0]):
+                            out[own, start + i] += logs[own]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def add_narrow(
+        self, column: Size, values: cython.p_double, size: Size, sums: cython.p_double, stride: Size
+    ) -> cython.bint:
+        """Add up to 64 numbers as vectors, if `score` would find them all by the series."""
+        if self.precisions[column] == 0 or self.kernel_starts.shape[0]:
+            return False
+        steps = cython.declare(cython.double[64])
+        first: Size = self.firsts[column]
+        precision: cython.double = self.precisions[column]
+        log_precision: cython.double = self.log_precisions[column]
+        floor: cython.double = LOG_FLOOR
+        strays: cython.longlong = 0
+        own: Size
+        i: Size
+        for i in range(size):
+            steps[i] = rint(values[i] / precision)
+        for own in range(self.table.shape[1]):
+            mean: cython.double = self.table[first + 1, own]
+            width: cython.double = self.table[first + 2, own]
+            for i in range(size):
+                strays |= 0 if is_narrow((steps[i] - mean) * width, width / 2) or steps[i] != steps[i] else -1
+            if strays:
+                return False
+        for own in range(self.table.shape[1]):
+            mean, width = self.table[first + 1, own], self.table[first + 2, own]
+            log_width: cython.double = self.log_widths[first + 2, own]
+            for i in range(size):
+                found: cython.double = narrow_log_mass((steps[i] - mean) * width, width / 2, log_width) - log_precision
+                found = found if found > floor else floor
+                sums[own * stride + i] += found if steps[i] == steps[i] else 0.0
+        return True
+
+    def add(
+        self,
+        rows: Entries,
+        zeros: cython.const[cython.double][:, ::1],
+        ones: cython.const[cython.double][:, ::1],
+        out: cython.double[:, ::1],
+    ) -> None:
+        """Add sparse rows. Each adds only what its cells change from a row of zeros."""
         scratch: cython.double[::1] = np.empty(out.shape[1])
         row: Size
         entry: Size
         own: Size
         with cython.nogil:
-            for row in range(start, start + out.shape[0]):
-                sums: cython.p_double = cython.address(out[row - start, 0])
+            for row in range(out.shape[0]):
+                sums: cython.p_double = cython.address(out[row, 0])
                 for entry in range(rows.starts[row], rows.starts[row + 1]):
                     column: Size = rows.column(row, entry)
                     value: cython.double = rows.values[entry]
@@ -225,7 +400,7 @@ class Scorer:
                     else:
                         self.score(column, value, cython.address(scratch[0]))
                     for own in range(out.shape[1]):
-                        sums[own] += logs[own] if rows.dense else logs[own] - zeros[column, own]
+                        sums[own] += logs[own] - zeros[column, own]
 
 
 def multiply(

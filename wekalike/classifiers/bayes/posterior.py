@@ -3,7 +3,7 @@
 import numpy as np
 
 from wekalike.core.data import Header
-from wekalike.core.numerics.arrays import Floats
+from wekalike.core.numerics.arrays import Floats, row_sums
 from wekalike.core.schemes.model import require, require_shape
 
 
@@ -19,7 +19,7 @@ def posterior(odds: Floats, class_weights: Floats) -> Floats:
         usurped = (best_unseen > 0) & (best_unseen >= odds[:, ~unseen].max(axis=1))
         odds[usurped] *= ~unseen
         odds[usurped & ~odds.any(axis=1)] = class_weights
-    totals = np.cumsum(odds, axis=1)[:, -1:]
+    totals = row_sums(odds)
     return odds / np.where(totals > 0, totals, 1)
 
 

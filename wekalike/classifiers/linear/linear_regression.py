@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 
 from wekalike.classifiers.linear.least_squares import LeastSquares
-from wekalike.classifiers.linear.model import LinearModel, analysis_facts, decimals_for, decimals_option
+from wekalike.classifiers.linear.model import BlockwiseLinear, analysis_facts, decimals_for, decimals_option
 from wekalike.core.data import Dataset, Header
 from wekalike.core.monitor import Step, notice, progress
 from wekalike.core.numbers import field, short
 from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.core.options.declarations import choice, flag, real
-from wekalike.core.schemes.blockwise import Blockwise
 from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.model import require
 from wekalike.core.schemes.scheme import HOUSEKEEPING
@@ -91,7 +90,7 @@ def _drop_weak(fit: LeastSquares, greedy: bool, step: Step) -> None:
         step.advance()
 
 
-class RegressionModel(LinearModel, Blockwise, tag="regression-model"):
+class RegressionModel(BlockwiseLinear, tag="regression-model"):
     standard_errors: Floats  # of the coefficients and then the intercept, or empty when not asked for
     r_squared: float
     degrees_of_freedom: int
@@ -101,11 +100,8 @@ class RegressionModel(LinearModel, Blockwise, tag="regression-model"):
         self.check_sums(header, 1)
         require(self.standard_errors.shape in ((0,), (len(self.columns) + 1,)), "the standard errors do not fit")
 
-    def predict(self, data: Dataset) -> Floats:
-        return self.sums(data)
-
-    def predict_block(self, inputs: Floats, header: Header) -> Floats:
-        return self.sums_of(inputs)
+    def outputs(self, sums: Floats) -> Floats:
+        return sums
 
     def describe(self, header: Header) -> str:
         facts, decimals = self.facts(header), decimals_for(header, self.decimals)

@@ -7,14 +7,19 @@ import numpy as np
 
 from wekalike.classifiers.linear.logistic_loops import two_class_table
 from wekalike.classifiers.linear.logistic_solver import Likelihood, maximise, softmax
-from wekalike.classifiers.linear.model import LinearModel, decimals_for, decimals_option, sparse_if_many_labels, spreads
+from wekalike.classifiers.linear.model import (
+    BlockwiseLinear,
+    decimals_for,
+    decimals_option,
+    sparse_if_many_labels,
+    spreads,
+)
 from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import listing
 from wekalike.core.monitor import notice
 from wekalike.core.numbers import full, short
 from wekalike.core.numerics.arrays import Bools, Floats
 from wekalike.core.options.declarations import flag, integer, real
-from wekalike.core.schemes.blockwise import Blockwise
 from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.model import require
 from wekalike.core.schemes.scheme import HOUSEKEEPING
@@ -81,22 +86,15 @@ def _useful_columns(data: Dataset, varies: Bools) -> Bools:
     return useful
 
 
-def _shares(margins: Floats) -> Floats:
-    return two_class_table(margins[:, 0]) if margins.shape[1] == 1 else np.ascontiguousarray(softmax(margins.T).T)
-
-
-class LogisticModel(LinearModel, Blockwise, tag="logistic-model"):
+class LogisticModel(BlockwiseLinear, tag="logistic-model"):
     ridge: float
 
     def check(self, header: Header) -> None:
         require(header.target.labels, "the class has no labels")
         self.check_sums(header, header.output_count - 1)
 
-    def predict(self, data: Dataset) -> Floats:
-        return _shares(self.sums(data))
-
-    def predict_block(self, inputs: Floats, header: Header) -> Floats:
-        return _shares(self.sums_of(inputs))
+    def outputs(self, sums: Floats) -> Floats:
+        return two_class_table(sums[:, 0]) if sums.shape[1] == 1 else np.ascontiguousarray(softmax(sums.T).T)
 
     def odds_ratios(self) -> Floats:
         with np.errstate(over="ignore"):

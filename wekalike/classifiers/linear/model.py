@@ -1,6 +1,7 @@
 """What the linear schemes share: a model that is a weighted sum of prepared columns."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -11,13 +12,16 @@ from wekalike.core.data import Dataset, Header
 from wekalike.core.data.statistics import ColumnSums, column_deviations, column_sums
 from wekalike.core.frozen import kept_with
 from wekalike.core.numerics.arrays import Floats, Ints, Rows, SparseRows
+from wekalike.core.numerics.table_loops import is_complete
 from wekalike.core.options.declarations import integer
+from wekalike.core.schemes.blockwise import Blockwise
 from wekalike.core.schemes.model import ClassifierModel, FittedFilter, require, require_indices, require_shape
 from wekalike.filters.chain import Chain
 from wekalike.filters.columns.nominal_to_binary import Indicators
 from wekalike.filters.columns.replace_missing import Replacements
 
 MOST_DECIMALS = 20
+_LARGEST_PLAIN_SUM = 1e30
 
 
 def decimals_option(default: int = 4) -> int:
@@ -113,6 +117,24 @@ class LinearModel(ClassifierModel):
         sums = prepared @ kept_with(self, "factors", spread_out, prepared.shape[1])
         sums += self.intercepts
         return sums
+
+
+class BlockwiseLinear(LinearModel, Blockwise):
+    @abstractmethod
+    def outputs(self, sums: Floats) -> Floats:
+        """The predictions that follow from the sums."""
+
+    def predict(self, data: Dataset) -> Floats:
+        return self.outputs(self.sums(data))
+
+    def predict_block(self, inputs: Floats, header: Header) -> Floats:
+        return self.outputs(self.sums_of(inputs))
+
+    def predict_if_complete(self, inputs: Floats, header: Header) -> Floats | None:
+        """A missing or huge value shows in the sums, so the rows need be read only once."""
+        with np.errstate(all="ignore"):
+            sums = self.sums_of(inputs)
+        return self.outputs(sums) if sums.size and is_complete(sums.reshape(-1), _LARGEST_PLAIN_SUM) else None
 
 
 def _spares_numbers(step: FittedFilter) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from wekalike.core.data import Dataset, Header, running_sum
 from wekalike.core.monitor import progress
-from wekalike.core.numerics.arrays import Bools, Floats, Ints
+from wekalike.core.numerics.arrays import Bools, Floats, Ints, row_sums
 from wekalike.core.numerics.sorting_loops import weka_order
 from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.core.schemes.contract import Classifier
@@ -155,7 +155,7 @@ def average_votes(sums: Floats, header: Header) -> Floats:
     if header.target.is_numeric:
         return np.divide(sums[:, :1], sums[:, 1:], out=np.full((len(sums), 1), np.nan), where=sums[:, 1:] > 0)
     # In order for Weka's last digits, but that is slow for many classes.
-    totals = np.cumsum(sums, axis=1)[:, -1:] if sums.shape[1] < 32 else sums.sum(axis=1, keepdims=True)
+    totals = row_sums(sums) if sums.shape[1] < 32 else sums.sum(axis=1, keepdims=True)
     return sums / np.where(totals > 0, totals, 1)
 
 

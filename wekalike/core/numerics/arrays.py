@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -136,6 +137,13 @@ Rows: TypeAlias = Floats | SparseRows
 
 def as_dense(rows: Rows) -> Floats:
     return rows.dense() if isinstance(rows, SparseRows) else rows
+
+
+def row_sums(table: Floats) -> Floats:
+    """A column of each row's sum, taken in order, which gives Weka's last digits."""
+    if not 0 < table.shape[1] <= 8:
+        return np.cumsum(table, axis=1)[:, -1:]
+    return reduce(np.add, table.T)[:, None]  # numpy is slow along short rows
 
 
 def squared_norms(rows: Rows) -> Floats:

@@ -3,6 +3,7 @@
 """Single passes over a matrix, where numpy would make several, or a copy."""
 
 import cython
+import numpy as np
 from cython.cimports.libc.math import NAN, fabs
 
 Size = cython.typedef(cython.Py_ssize_t)
@@ -33,6 +34,22 @@ def is_complete(values: cython.const[cython.double][::1], limit: cython.double) 
         for i in range(values.shape[0]):
             strays |= 0 if fabs(values[i]) <= limit else -1
     return not strays
+
+
+def columns_as_rows(cells: cython.const[cython.double][:, ::1], columns: cython.const[cython.longlong][::1]):
+    """`cells.T[columns]`, in one pass over the rows."""
+    result = np.empty((columns.shape[0], cells.shape[0]))
+    out: cython.double[:, ::1] = result
+    start: Size
+    column: Size
+    row: Size
+    with cython.nogil:
+        for start in range(0, cells.shape[0], 64):
+            for column in range(columns.shape[0]):
+                source: Size = columns[column]
+                for row in range(start, min(start + 64, cells.shape[0])):
+                    out[column, row] = cells[row, source]
+    return result
 
 
 def write_predictions(

@@ -3,7 +3,9 @@
 from abc import ABC, abstractmethod
 
 from wekalike.core.data import Header
+from wekalike.core.limits import LARGEST_NUMBER
 from wekalike.core.numerics.arrays import Floats
+from wekalike.core.numerics.table_loops import is_complete
 
 
 class Blockwise(ABC):
@@ -20,3 +22,7 @@ class Blockwise(ABC):
         `inputs` has all of `header`'s columns but the class, which is the last. They are numeric, and no value is
         missing. Several threads may call this at once.
         """
+
+    def predict_if_complete(self, inputs: Floats, header: Header) -> Floats | None:
+        """None when a value is missing, or too large for schemes."""
+        return self.predict_block(inputs, header) if is_complete(inputs.reshape(-1), LARGEST_NUMBER) else None
