@@ -16,7 +16,7 @@ from wekalike.distances.functions import Distance
 from wekalike.distances.neighbour_loops import PlacedRows, grid_walks, place_entries, placed_ranges
 
 _QUERY_ROWS = 256
-_TILE_ROWS = 512  # a tile's products stay in the processor's cache
+TILE_ROWS = 512  # a tile's products stay in the processor's cache
 _MOST_LABEL_AXES = 24  # further labels share axes, which only loosens the bound
 _LARGEST_SQUARE = 1e30
 _LEAST_GRID_STEPS = 10  # from the middle to a typical value; on a coarser grid the bounds are too loose
@@ -45,7 +45,7 @@ class DenseIndex:
     The axes are: each number; each label; each number's own gaps and its terms against a gap; 1; the own terms.
     """
 
-    def __init__(self, distance: Distance, rows: Dataset, queries: Dataset, tile_rows: int = _TILE_ROWS) -> None:
+    def __init__(self, distance: Distance, rows: Dataset, queries: Dataset, tile_rows: int = TILE_ROWS) -> None:
         require_memory(24 * len(rows) * len(distance.columns), f"A search for neighbours among {len(rows)} rows")
         self._distance, self._placed = distance, distance.place(rows.matrix())
         self.stored, self.block_rows = PlacedRows(self._placed), _QUERY_ROWS

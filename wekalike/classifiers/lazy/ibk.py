@@ -9,6 +9,7 @@ import numpy as np
 from wekalike.classifiers.rules.zero_r import ZeroR
 from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import UsageError
+from wekalike.core.frozen import kept_with
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats, Ints, Rows, SparseRows
 from wekalike.core.options.declarations import flag, integer
@@ -17,12 +18,13 @@ from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.model import ClassifierModel, require, require_indices, require_shape
 from wekalike.core.schemes.scheme import Scheme, nested
 from wekalike.distances.functions import Distance, DistanceFunction
-from wekalike.distances.neighbour_index import DenseIndex, SparseIndex
+from wekalike.distances.neighbour_index import TILE_ROWS, DenseIndex, SparseIndex
 from wekalike.distances.neighbour_loops import Nearest
 
 _WEIGHTINGS = {"equal": "", "inverse": "inverse-distance-weighted ", "similarity": "similarity-weighted "}
 _DENSE_SHARE = 0.1  # of the cells: fuller rows are quicker to search as a matrix
 _BLOCK_CELLS = 2**20
+_FEW_QUERIES = 32
 
 
 class LinearNNSearch(Scheme):
@@ -129,14 +131,25 @@ class NeighbourModel(ClassifierModel, tag="neighbour-model"):
 
         return np.sum(self._search(rows, errors, True), axis=0)
 
+    def _index_for(self, queries: Dataset) -> tuple[DenseIndex | SparseIndex, _Ballots]:
+        rows = Dataset(queries.header, self.cells, self.weights)
+
+        def build(tile_rows: int) -> tuple[DenseIndex | SparseIndex, _Ballots]:
+            distance, targets = self.distance, rows.targets()
+            index = SparseIndex(distance, rows) if rows.is_sparse else DenseIndex(distance, rows, queries, tile_rows)
+            if rows.header.target.is_nominal:
+                return index, _Ballots(targets.astype(np.int64), self.weights, self.weights)
+            return index, _Ballots(np.zeros(len(rows), np.int64), self.weights * targets, self.weights)
+
+        if len(queries) > _FEW_QUERIES:
+            return build(TILE_ROWS)
+        # The index costs far more than a few searches. Its layout depends on the columns in which queries have gaps.
+        gaps = None if rows.is_sparse else np.isnan(queries.matrix()).any(axis=0).tobytes()
+        return kept_with(self, "index", lambda: build(16 * TILE_ROWS), gaps)
+
     def _search(self, data: Dataset, use: Callable[[_Found, _Ballots, slice], Floats], is_own: bool) -> list[Floats]:
-        header, rows = data.header, Dataset(data.header, self.cells, self.weights)
-        targets = rows.targets()
-        index = SparseIndex(self.distance, rows) if rows.is_sparse else DenseIndex(self.distance, rows, data)
-        ballots = _Ballots(np.zeros(len(rows), np.int64), self.weights * targets, self.weights)
-        if header.target.is_nominal:
-            ballots = _Ballots(targets.astype(np.int64), self.weights, self.weights)
-        count = min(self.neighbours, len(rows) - is_own)
+        header, (index, ballots) = data.header, self._index_for(data)
+        count = min(self.neighbours, len(self.weights) - is_own)
 
         def search(part: slice) -> Floats:
             size = part.stop - part.start
@@ -149,7 +162,7 @@ class NeighbourModel(ClassifierModel, tag="neighbour-model"):
             )
             for first, bounds in tiles:
                 heaps.scan(bounds.view(np.int32), first, index.factor)
-                step.advance(bounds.size / len(rows))
+                step.advance(bounds.size / len(self.weights))
             order = np.argsort(sums, axis=1)
             ordered = _Found(np.take_along_axis(sums, order, 1), np.take_along_axis(nearest, order, 1), found.ties)
             return use(ordered, ballots, part)

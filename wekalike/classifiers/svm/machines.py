@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -13,6 +13,7 @@ import numpy as np
 from wekalike.classifiers.svm.dual import Dual
 from wekalike.classifiers.svm.kernel_space import KernelFunction, KernelSpace, Points
 from wekalike.classifiers.svm.solver import Solution, Solver
+from wekalike.core.frozen import kept_with
 from wekalike.core.limits import require_memory
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats, Ints, Rows, SparseRows, as_dense, starts_of
@@ -21,6 +22,7 @@ from wekalike.core.schemes.model import ClassifierModel, Record, require, requir
 from wekalike.filters.chain import Chain
 
 _BLOCK_ROWS = 2048
+_FEW_ROWS = 16
 _BLOCK_OUTPUTS = 2**20
 _LEAST_VALUES_FOR_SINGLE = 2**22
 _MOST_MACHINES_FOR_SINGLE = 100  # with more, nearly every row has some output in doubt
@@ -135,7 +137,7 @@ class Machines(Record, tag="machines"):
 
     def apply(self, rows: Rows, finish: Callable[[Floats], Floats], *, signs_only: bool = False) -> Floats:
         """`finish` applied to every machine's output, for a block of rows at a time."""
-        outputs_for = self._linear_outputs() if self.kernel.is_linear else _Expansion(self, len(rows), signs_only)
+        outputs_for = self._outputs_for(len(rows), signs_only)
         size = _BLOCK_ROWS * (16 if self.kernel.is_linear else 1)
         parts = blocks(len(rows), max(1, min(size, _BLOCK_OUTPUTS // max(1, len(self))))) or [slice(0, 0)]
         with progress("Predicting", len(parts)) as step:
@@ -147,16 +149,24 @@ class Machines(Record, tag="machines"):
 
             return np.concatenate(parallel_map(apply_to, parts))
 
+    def _outputs_for(self, row_count: int, signs_only: bool) -> Callable[[Rows], Floats]:
+        def prepare() -> Callable[[Rows], Floats]:
+            return self._linear_outputs() if self.kernel.is_linear else _Expansion(self, row_count, signs_only)
+
+        # For a few rows the preparation costs more than the work, and more such calls are likely to follow.
+        return kept_with(self, "for_few_rows", prepare, signs_only) if row_count <= _FEW_ROWS else prepare()
+
     def _linear_outputs(self) -> Callable[[Rows], Floats]:
-        weights = np.ascontiguousarray(as_dense(self.vectors).T)
-        return lambda rows: (rows @ weights) - self.rho
+        weights, rho = np.ascontiguousarray(as_dense(self.vectors).T), self.rho
+        return lambda rows: (rows @ weights) - rho
 
 
 class _Expansion:
     """Σ coefficient * K(support vector, row) - rho for every machine."""
 
     def __init__(self, machines: Machines, row_count: int, signs_only: bool) -> None:
-        self._machines = machines
+        self._machines = replace(machines)  # a copy, since the machines may keep this, and a cycle is freed late
+        self._is_for_few = row_count <= _FEW_ROWS and not isinstance(machines.vectors, SparseRows)
         self._space = space = KernelSpace(machines.kernel, machines.vectors)
         self._vectors = space.place(machines.vectors)
         self._rough_vectors = None
@@ -192,7 +202,11 @@ class _Expansion:
     def _outputs(self, points: Points, vectors: Points) -> Floats:
         outputs = np.zeros((len(self._machines), len(points.norms)))
         for span, served in self._groups:
-            outputs[served] += self._space.sums(points, vectors.take(span), self._machines.coefficients[span]).T
+            own, factors = vectors.take(span), self._machines.coefficients[span]
+            if self._is_for_few and len(points.norms):
+                outputs[served] += factors.T @ self._space.matrix(own, points)  # this way round prepares only the rows
+            else:
+                outputs[served] += self._space.sums(points, own, factors).T
         return outputs.T - self._machines.rho
 
 

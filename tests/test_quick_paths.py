@@ -1,0 +1,118 @@
+"""The short cuts for arrays, for single rows and for wide vectors must give what the plain way gives."""
+
+import os
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+import wekalike
+from wekalike.classifiers.bayes import naive_bayes
+from wekalike.clusterers.kmeans import lloyd
+from wekalike.runs import array_prediction
+
+RANDOM = np.random.default_rng(5)
+ROWS = RANDOM.normal(size=(900, 7)) + RANDOM.normal(size=(3, 7))[RANDOM.integers(3, size=900)]
+TARGETS = {
+    "two": ROWS[:600, 0] + ROWS[:600, 1] ** 2 > 1.5,
+    "three": np.array(["a", "b", "c"])[np.digitize(ROWS[:600, 2], np.quantile(ROWS[:, 2], [0.3, 0.7]))],
+    "number": ROWS[:600, 0] * ROWS[:600, 3],
+    "none": None,
+}
+MODELS = [
+    ("Logistic", "two"),
+    ("Logistic", "three"),
+    ("LinearRegression", "number"),
+    ("NaiveBayes", "three"),
+    ("NaiveBayes -D", "two"),
+    ("J48", "three"),
+    ("DecisionStump", "two"),
+    ("REPTree", "number"),
+    ("M5P", "number"),
+    ("RandomForest -I 5", "two"),
+    ("RandomForest -I 5", "number"),
+    ("IBk -K 3", "three"),
+    ("LibSVM -S 3", "number"),
+    ("SimpleKMeans -N 12", "none"),
+    ("EM -N 3 -K 1", "none"),
+]
+
+
+@pytest.mark.parametrize(("scheme", "target"), MODELS)
+def test_an_array_and_its_single_rows_are_predicted_as_a_table_is(scheme, target, monkeypatch):
+    monkeypatch.setattr(array_prediction, "_BLOCK_CELLS", 700)
+    model, rows = wekalike.fit(scheme, ROWS[:600], TARGETS[target]), ROWS[600:].copy()
+    rows[[3, 250], [0, 2]] = np.nan
+    expected, found = wekalike.predict(model, wekalike.read(rows)), array_prediction.predict_array(model, rows)
+    assert found.header == expected.header
+    np.testing.assert_allclose(found.matrix(), expected.matrix(), rtol=1e-11, atol=1e-13)
+    for row in (0, 3, 4):
+        single = wekalike.predict(model, rows[row : row + 1]).matrix()
+        np.testing.assert_allclose(single[0, 1:], expected.matrix()[row, 1:], rtol=1e-11, atol=1e-13)
+    copied = pickle.loads(pickle.dumps(model))  # it now keeps compiled objects, which must be left out
+    np.testing.assert_array_equal(wekalike.predict(copied, rows).matrix(), found.matrix())
+    rows[280, 1] = np.inf
+    with pytest.raises(wekalike.DataError, match="Row 281 has an infinite value in column 'x2'"):
+        wekalike.predict(model, rows)
+
+
+@pytest.mark.parametrize("first", [False, True])
+def test_a_long_array_of_flags_is_read_as_a_list_of_them_is(first):
+    for flags in (np.arange(1500) >= 1200, np.zeros(1500, bool), np.arange(1500) % 2 == 1):
+        found, expected = wekalike.read({"c": flags ^ first}), wekalike.read({"c": (flags ^ first).tolist()})
+        assert found.header == expected.header
+        np.testing.assert_array_equal(found.matrix(), expected.matrix())
+
+
+def test_sparse_rows_with_repeated_unordered_and_zero_cells_are_tidied():
+    given = sparse.csr_array(([1.0, 2.0, 3.0, 0.0], [2, 0, 2, 1], [0, 3, 4]), shape=(2, 3))
+    cells = wekalike.read(given).cells
+    assert (cells.starts.tolist(), cells.columns.tolist(), cells.values.tolist()) == ([0, 2, 2], [0, 2], [2, 4])
+    assert given.indices.tolist() == [2, 0, 2, 1]
+
+
+def test_naive_bayes_counts_distinct_values_without_sorting(monkeypatch):
+    monkeypatch.setattr(naive_bayes, "_FEWEST_ROWS_UNSORTED", 10)
+    rows = RANDOM.normal(size=(5000, 3))
+    rows[:200, 0], rows[200:202, 0], rows[:, 1], rows[7, 2] = rows[300:500, 0], (0.0, -0.0), rows[:, 1].round(1), np.nan
+    assert [naive_bayes._unsorted_gaps(column.copy()) is None for column in rows.T] == [False, True, True]
+    distinct = [np.unique(column[column == column]) for column in rows.T]
+    found = wekalike.fit("NaiveBayes", rows, rows[:, 0] > 0).model.precisions[:3]
+    np.testing.assert_allclose(found, [np.diff(values).mean() for values in distinct], rtol=1e-12)
+
+
+@pytest.mark.parametrize("outlier", [1, 1e18])
+def test_running_sums_of_unscaled_k_means_give_the_centres_of_fresh_ones(outlier, monkeypatch):
+    rows = np.vstack([ROWS * scale for scale in (1, 1.1, 1.2, 1.3, 1.4, 1.5)])
+    rows[17, 0] = outlier
+    fresh = wekalike.fit('SimpleKMeans -N 8 -A "EuclideanDistance -D"', rows).model
+    monkeypatch.setattr(lloyd, "_SMALL_CELLS", 0)
+    running = wekalike.fit('SimpleKMeans -N 8 -A "EuclideanDistance -D"', rows).model
+    assert running.iterations == fresh.iterations
+    np.testing.assert_array_equal(running.centres, fresh.centres)
+
+
+DIGESTS = """
+import hashlib, numpy as np, wekalike
+rows = np.random.default_rng(1).normal(size=(1501, 13))
+gapped = np.where(rows > 2.8, np.nan, rows)
+labels = rows[:, 0] + rows[:, 1] > 0
+for scheme in "Logistic", "NaiveBayes", "IBk -K 3", "SimpleKMeans -N 15 -M", "EM -N 5 -K 2 -I 5":
+    for table in rows, gapped:
+        model = wekalike.fit(scheme, table, None if " -N " in scheme else labels)
+        found = wekalike.predict(model, table).matrix().tobytes() + repr(model.facts()).encode()
+        print(hashlib.sha256(found).hexdigest())
+"""
+
+
+def test_the_loops_give_the_same_bits_with_and_without_avx2():
+    settings = {name: value for name, value in os.environ.items() if name != "WEKALIKE_NO_AVX2"}
+    wide, plain = (
+        subprocess.check_output([sys.executable, "-W", "ignore", "-c", DIGESTS], env=settings | switch).split()
+        for switch in ({}, {"WEKALIKE_NO_AVX2": "1"})
+    )
+    assert len(set(wide)) == 10
+    assert wide == plain
