@@ -77,7 +77,12 @@ def test_sparse_rows_with_repeated_unordered_and_zero_cells_are_tidied():
 def test_naive_bayes_counts_distinct_values_without_sorting(monkeypatch):
     monkeypatch.setattr(naive_bayes, "_FEWEST_ROWS_UNSORTED", 10)
     rows = RANDOM.normal(size=(5000, 3))
-    rows[:200, 0], rows[200:202, 0], rows[:, 1], rows[7, 2] = rows[300:500, 0], (0.0, -0.0), rows[:, 1].round(1), np.nan
+    rows[-200:, 0], rows[200:202, 0], rows[:, 1], rows[7, 2] = (
+        rows[300:500, 0],
+        (0.0, -0.0),
+        rows[:, 1].round(1),
+        np.nan,
+    )
     assert [naive_bayes._unsorted_gaps(column.copy()) is None for column in rows.T] == [False, True, True]
     distinct = [np.unique(column[column == column]) for column in rows.T]
     found = wekalike.fit("NaiveBayes", rows, rows[:, 0] > 0).model.precisions[:3]

@@ -127,7 +127,8 @@ def _precisions(data: Dataset, numeric: Ints) -> tuple[Floats, Floats]:
 def _sorted_gaps(by_column: Floats) -> tuple[Floats, Floats, Floats]:
     """For each row, which it sorts: the sum and the number of the gaps between its values, and the least value."""
     by_column.sort(axis=1)
-    return (*sum_gaps(by_column), np.nan_to_num(by_column[:, 0]))
+    totals, counts = sum_gaps(by_column)
+    return (totals, counts, np.nan_to_num(by_column[:, 0]))
 
 
 def _unsorted_gaps(values: Floats) -> tuple[float, int, float] | None:

@@ -61,7 +61,7 @@ class _Block(NamedTuple):
         errors.reshape(-1)[own_class] -= 1
         errors = errors[:-1]
         errors *= self.weights
-        return errors, losses @ self.weights
+        return errors, float(losses @ self.weights)
 
 
 class Likelihood:
