@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from wekalike.clusterers.centred import as_weka_prints
-from wekalike.clusterers.incremental import as_member
 from wekalike.clusterers.mixture import Mixture
 from wekalike.core.data import Dataset, Header
 from wekalike.core.data.statistics import column_deviations, column_sums, means_and_modes
@@ -37,7 +36,7 @@ class MakeDensityBasedClusterer(Clusterer):
 
     def train(self, data: Dataset) -> DensityClusters:
         filled = ReplaceMissingValues().fit(data).apply(data)
-        inner = as_member(self.clusterer).fit(filled)
+        inner = self.clusterer.as_member().fit(filled)
         rows = filled.without_text()
         table = self._parameters(rows, inner.assign(filled), inner.cluster_count)
         replacements = Replacements(np.nan_to_num(means_and_modes(data.without_text())))

@@ -1,6 +1,5 @@
 """A clusterer behind a filter."""
 
-from wekalike.clusterers.incremental import as_member
 from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import UsageError
 from wekalike.core.schemes.contract import Clusterer, Filter
@@ -27,7 +26,7 @@ class FilteredClusterer(Clusterer):
 
     def train(self, data: Dataset) -> "FilteredClusters":
         fitted, filtered = fit_filter(self.filter, self.clusterer, data)
-        return FilteredClusters(as_member(self.clusterer).fit(filtered), self.filter, self.clusterer, fitted)
+        return FilteredClusters(self.clusterer.as_member().fit(filtered), self.filter, self.clusterer, fitted)
 
 
 class FilteredClusters(BehindFilter, ClustererWrapper, tag="filtered-clusters"):

@@ -1,7 +1,7 @@
 """Clusterers that take the rows one at a time, so that their order matters."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Self
 
 from wekalike.core.options.declarations import declared, flag
 from wekalike.core.schemes.contract import Clusterer
@@ -20,7 +20,5 @@ class Incremental(Clusterer):
             each.name == "seed" and each.default != self.own_seed for each in declared(type(self))
         )
 
-
-def as_member(scheme: Clusterer) -> Clusterer:
-    change: dict[str, Any] = {"force_batch": True}
-    return replace(scheme, **change) if isinstance(scheme, Incremental) else scheme
+    def as_member(self) -> Self:
+        return replace(self, force_batch=True)

@@ -7,9 +7,7 @@ from wekalike.core.options.declarations import integer
 from wekalike.core.schemes.contract import Filter
 from wekalike.core.schemes.model import FittedFilter
 from wekalike.core.schemes.scheme import repeated
-from wekalike.filters.traits import BatchFilter, Densifying, filter_batch
-
-_MAKING_SPARSE = ("StringToWordVector", "NonSparseToSparse")
+from wekalike.filters.traits import BatchFilter, Densifying, Sparsifying, filter_batch
 
 
 class MultiFilter(Filter):
@@ -86,5 +84,5 @@ def leaves_sparse(scheme: Filter, data: Dataset) -> bool:
     """Whether Weka's rows are sparse after the filter. They stay so even when it fills them in."""
     is_sparse = data.is_sparse
     for step in scheme.steps():
-        is_sparse = step.name in _MAKING_SPARSE or (is_sparse and not isinstance(step, Densifying))
+        is_sparse = isinstance(step, Sparsifying) or (is_sparse and not isinstance(step, Densifying))
     return is_sparse

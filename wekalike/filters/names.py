@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import reduce
 
 from wekalike.core.data import Attribute, Header
-from wekalike.core.schemes.scheme import Scheme
+from wekalike.core.schemes.contract import Filter
 from wekalike.core.schemes.weka_specs import wants_wekas_specs
 from wekalike.filters.chain import MultiFilter
 
@@ -34,10 +34,9 @@ def renamed(header: Header, changes: dict[int, Attribute]) -> Header:
     return replace(header, attributes=distinct_names(attributes, set(range(len(attributes))).difference(changes)))
 
 
-def filtered_relation(relation: str, applied: Scheme) -> str:
+def filtered_relation(relation: str, applied: Filter) -> str:
     """The relation's name records the filter and its options."""
     if isinstance(applied, MultiFilter) and wants_wekas_specs():
         steps = applied.seeded_filters()
         relation, applied = reduce(filtered_relation, steps, relation), replace(applied, filters=steps)
-    relation += "_principal components" * (applied.name == "PrincipalComponents")
-    return f"{relation}-{''.join(word.removesuffix(' ') for word in applied.spec_words())}"
+    return f"{relation}{applied.relation_ending}-{''.join(word.removesuffix(' ') for word in applied.spec_words())}"

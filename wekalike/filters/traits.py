@@ -11,6 +11,10 @@ class Deriving(Filter):
     """It can compute a value from the class, or one of any size. In front of a learner, both are prevented."""
 
 
+class Sparsifying(Filter):
+    """Its rows are written as sparse rows, however they were read."""
+
+
 class Densifying(Filter):
     """Its rows are written in full, even if they were read as sparse rows."""
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from wekalike.classifiers.bayes.posterior import check_class_weights, odds_of, posterior
-from wekalike.core.data import Dataset, Header
+from wekalike.core.data import Dataset, Header, laplace_shares
 from wekalike.core.limits import require_memory
 from wekalike.core.monitor import progress
 from wekalike.core.numbers import short
@@ -126,7 +126,7 @@ class MultinomialModel(ClassifierModel, tag="multinomial"):
     def facts(self, header: Header) -> dict[str, Any]:
         return {
             "classes": header.target.labels,
-            "priors": (self.class_weights + 1) / (self.class_weights + 1).sum(),
+            "priors": laplace_shares(self.class_weights),
             "columns": [header.attributes[index].name for index in header.inputs],
             "probabilities": self._shares(),
         }

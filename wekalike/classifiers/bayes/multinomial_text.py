@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from wekalike.classifiers.bayes.multinomial import class_totals, multinomial_posterior
 from wekalike.classifiers.bayes.posterior import check_class_weights
-from wekalike.core.data import Dataset, Header
+from wekalike.core.data import Dataset, Header, laplace_shares
 from wekalike.core.errors import DataError, listing
 from wekalike.core.limits import require_memory
 from wekalike.core.monitor import notice, progress
@@ -21,7 +20,8 @@ from wekalike.core.parallel.threads import blocks
 from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.model import ClassifierModel, Record, require, require_shape
 from wekalike.evaluation.draws_loops import java_hash
-from wekalike.filters.text.word_vector import StringToWordVector, WordColumns
+from wekalike.filters.text.word_columns import WordColumns
+from wekalike.filters.text.word_vector import StringToWordVector
 
 
 def _as_in_the_filter(name: str, help: str) -> Any:
@@ -54,7 +54,7 @@ class NaiveBayesMultinomialText(Classifier):
 
     def train(self, data: Dataset) -> TextModel:
         data = replace(data, header=self._checked_text(data.header))
-        cutting: dict[str, Any] = {name: getattr(self, name) for name in ("stop_handler", "tokenizer", "stemmer")}
+        cutting: dict[str, Any] = dict(stop_handler=self.stop_handler, tokenizer=self.tokenizer, stemmer=self.stemmer)
         finder = StringToWordVector(word_count=2**53, all_classes=True, lower_case=self.lower_case, **cutting)
         columns = finder.train(data)
         amounts = Amounts(self.counts, self.length if self.normalize else 0.0, self.power)
@@ -114,9 +114,7 @@ def _occurrences(columns: WordColumns, data: Dataset) -> tuple[Ints, Ints]:
     """Where each row's words start, and the words of one row after another. A stop word is -1."""
     tokens, texts = columns.texts(data)
     lengths, numbers = tokens.of(texts.ravel())
-    places = {word: place for place, word in enumerate(columns.words)}
-    table = np.fromiter(map(places.get, tokens.words, repeat(-1)), np.int64, len(tokens.words))
-    return starts_of(lengths.reshape(texts.shape).sum(axis=1)), table[numbers]
+    return starts_of(lengths.reshape(texts.shape).sum(axis=1)), columns.places_of(tokens)[numbers]
 
 
 def _in_wekas_order(words: tuple[str, ...], counts: Floats, arrivals: Ints) -> Ints:
@@ -176,5 +174,5 @@ class TextModel(ClassifierModel, tag="multinomial-text"):
         return "\n".join(lines) + "\n"
 
     def facts(self, header: Header) -> dict[str, Any]:
-        priors = (self.class_weights + 1) / (self.class_weights + 1).sum()
+        priors = laplace_shares(self.class_weights)
         return {"classes": header.target.labels, "priors": priors, "words": self.columns.words, "counts": self.counts}

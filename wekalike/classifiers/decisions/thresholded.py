@@ -49,6 +49,10 @@ class Thresholded(Classifier):
     cut_seed: int = integer("", 1, "Seed of those folds.")
     classifier: Classifier = base_scheme("Logistic", "The classifier. Its options follow --.")
 
+    @property
+    def has_threshold(self) -> bool:
+        return True
+
     def accepts(self) -> Accepts:
         return self.classifier.accepts()._replace(numeric_class=False)
 

@@ -53,6 +53,7 @@ class LWL(Classifier):
     classifier: Classifier = base_scheme("DecisionStump", "The classifier. Its options follow --.")
 
     def check(self) -> None:
+        self.refuse_inner_threshold()
         if not self.classifier.accepts().weights:
             raise UsageError(f"LWL weights the rows, and {self.classifier.name} cannot use weights. Change -W.")
 

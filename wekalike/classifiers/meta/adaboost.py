@@ -27,6 +27,7 @@ from wekalike.core.schemes.model import ClassifierModel, require, require_shape
 from wekalike.core.schemes.scheme import HOUSEKEEPING, base_scheme
 from wekalike.core.schemes.wrappers import Committee
 from wekalike.evaluation.draws import RowDrawer
+from wekalike.evaluation.scoring import winners
 
 _EPSILON = 1e-6
 _MOST_SAMPLES = 10
@@ -46,6 +47,9 @@ class AdaBoostM1(Classifier):
     seed: int = integer("-S", 1, "The seed of the draws and of the members.")
     rounds: int = integer("-I", 10, "The most members.", low=1, high=MOST_MEMBERS)
     classifier: Classifier = base_scheme("DecisionStump", "The scheme of the members. Its options follow --.")
+
+    def check(self) -> None:
+        self.refuse_inner_threshold()
 
     def accepts(self) -> Accepts:
         return self.classifier.accepts()._replace(numeric_class=False, weights=True)
@@ -101,9 +105,7 @@ class AdaBoostM1(Classifier):
 
 def _chosen_classes(member: ClassifierModel, data: Dataset) -> Ints:
     """-1 for an unclassified row."""
-    predicted = member.predict(data)
-    chosen = predicted.argmax(axis=1)
-    return np.where(predicted[np.arange(len(chosen)), chosen] > 0, chosen, -1)
+    return np.nan_to_num(winners(member.predict(data), nominal=True), nan=-1).astype(np.int64)
 
 
 class BoostedModel(Committee, tag="boosted-model"):

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from wekalike.classifiers.meta.members import MOST_MEMBERS, Sample
-from wekalike.classifiers.meta.other_class import Regressions, header_with_class
+from wekalike.classifiers.meta.other_class import Regressions, header_with_class, require_regression
 from wekalike.core.data import Attribute, Dataset, Header, running_sum
-from wekalike.core.errors import UsageError
 from wekalike.core.monitor import progress
 from wekalike.core.numbers import full
 from wekalike.core.numerics.arrays import Floats
@@ -38,8 +37,7 @@ class AdditiveRegression(Classifier):
     classifier: Classifier = base_scheme("DecisionStump", "The regression scheme. Its options follow --.")
 
     def check(self) -> None:
-        if not self.classifier.accepts().numeric_class:
-            raise UsageError(f"The members must predict numbers, and {self.classifier.name} cannot. Try -W REPTree.")
+        require_regression(self, self.classifier)
 
     def accepts(self) -> Accepts:
         return self.classifier.accepts()._replace(nominal_class=False)

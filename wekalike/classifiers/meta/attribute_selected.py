@@ -12,6 +12,7 @@ from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.model import FittedFilter, require
 from wekalike.core.schemes.scheme import base_scheme, nested
 from wekalike.core.schemes.wrappers import ClassifierWrapper
+from wekalike.filters.columns.components import PrincipalComponents
 from wekalike.formats.arff.writer import header_text
 from wekalike.selection.contract import Evaluator, Search, search_for, select
 from wekalike.selection.text import selection_text
@@ -52,7 +53,7 @@ class AttributeSelectedClassifier(Classifier):
         reduction = selection.reduction(header, keeps_text=self.classifier.sees_text)
         model = self.classifier.fit(usable_by(self.classifier, reduction.apply(data), 1))
         kept = _range_text([*selection.columns.tolist(), selection.chosen_from(header).target_index])
-        ending = "_principal components" * bool(selection.transform) + _REMOVE + kept
+        ending = PrincipalComponents.relation_ending * bool(selection.transform) + _REMOVE + kept
         return SelectedModel(model, reduction, "".join(selection_text(self.evaluator, selection, header)), ending)
 
 

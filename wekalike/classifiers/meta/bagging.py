@@ -61,6 +61,7 @@ class Bagging(BagOptions, Classifier):
     classifier: Classifier = base_scheme("REPTree", "The scheme of the members. Its options follow --.")
 
     def check(self) -> None:
+        self.refuse_inner_threshold()
         if self.copies_as_weights and not self.classifier.accepts().weights:
             raise UsageError(f"{self.classifier.name} cannot use weights. Remove -represent-copies-using-weights.")
 

@@ -35,6 +35,7 @@ class RegressionByDiscretization(Classifier):
     classifier: Classifier = base_scheme("J48", "The scheme for labels. Its options follow --.")
 
     def check(self) -> None:
+        self.refuse_inner_threshold()
         if not self.classifier.accepts().nominal_class:
             raise UsageError(f"The bins are labels, which {self.classifier.name} cannot predict. Try -W J48.")
 
@@ -42,8 +43,7 @@ class RegressionByDiscretization(Classifier):
         return self.classifier.accepts()._replace(nominal_class=False, numeric_class=True)
 
     def train(self, data: Dataset) -> BinnedModel:
-        alone = data.select([data.header.target_index]).with_class(None)
-        binned = Discretize(bins=self.bins, equal_frequency=self.equal_frequency).fit(alone).apply(alone)
+        binned = Discretize(bins=self.bins, equal_frequency=self.equal_frequency).binned_class(data)
         labels, codes = binned.attributes[0].labels, binned.column(0).astype(np.int64)
         if self.drop_empty:
             used, codes = np.unique(codes, return_inverse=True)

@@ -60,6 +60,10 @@ class CostSensitiveClassifier(Classifier):
     seed: int = integer("-S", 1, "Seed for drawing rows by weight, for a classifier that cannot use weights.")
     classifier: Classifier = base_scheme("ZeroR", "The classifier. Its options follow --.")
 
+    def check(self) -> None:
+        if self.minimize and self.has_threshold:
+            raise UsageError("-M and a threshold are two ways to pick the class from its probabilities. Keep one.")
+
     def accepts(self) -> Accepts:
         return self.classifier.accepts()._replace(numeric_class=False, weights=True)
 

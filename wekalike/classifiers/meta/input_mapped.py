@@ -16,7 +16,7 @@ class InputMappedClassifier(Classifier):
     """
 
     example = "wekalike classify InputMappedClassifier datasets/iris.arff -W J48"
-    keeps_unlabelled = yields_options = True
+    keeps_unlabelled = yields_options = allows_absent = True
     refused = {"-L": "Load a model that wekalike saved with -l."}
 
     ignore_case: bool = flag("-I", "Changes nothing: names that differ only in letter case always match.")

@@ -9,7 +9,13 @@ from typing import Any
 import numpy as np
 
 from wekalike.classifiers.meta.members import MOST_MEMBERS, Sample, heaviest_rows
-from wekalike.classifiers.meta.other_class import Regressions, header_with_class, predict_as, without_class_values
+from wekalike.classifiers.meta.other_class import (
+    Regressions,
+    header_with_class,
+    predict_as,
+    require_regression,
+    without_class_values,
+)
 from wekalike.core.data import Attribute, Dataset, Header, running_sum
 from wekalike.core.errors import UsageError
 from wekalike.core.monitor import progress
@@ -50,10 +56,7 @@ class LogitBoost(Classifier):
     classifier: Classifier = base_scheme("DecisionStump", "The regression scheme. Its options follow --.")
 
     def check(self) -> None:
-        if not self.classifier.accepts().numeric_class:
-            raise UsageError(
-                f"LogitBoost's members predict numbers, and {self.classifier.name} cannot. Try -W REPTree."
-            )
+        require_regression(self, self.classifier)
         if self.resample and self.weight_percent != 100:
             raise UsageError("-Q draws rows and -P picks the heaviest. Keep one.")
 

@@ -11,7 +11,7 @@ import numpy as np
 from wekalike.classifiers.meta.members import MOST_MEMBERS, fit_each, usable_by
 from wekalike.classifiers.meta.other_class import header_with_class, predict_as, with_class_values, without_class_values
 from wekalike.classifiers.svm.coupling_loops import couple_by_likelihood
-from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data import Attribute, Dataset, Header, laplace_shares
 from wekalike.core.errors import DataError
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Bools, Floats
@@ -40,6 +40,9 @@ class MultiClassClassifier(Classifier):
     width: float = real("-R", 2.0, "With random codes, the number of members for each class.", above=0)
     seed: int = integer("-S", 1, "Seed of the random codes.")
     classifier: Classifier = base_scheme("Logistic", "The scheme of the members. Its options follow --.")
+
+    def check(self) -> None:
+        self.refuse_inner_threshold()
 
     def accepts(self) -> Accepts:
         return self.classifier.accepts()._replace(numeric_class=False, many_classes=True, weights=True)
@@ -189,7 +192,7 @@ class PairedModel(Committee, tag="multi-class-pairs"):
 
     def predict(self, data: Dataset) -> Floats:
         blanked, count, members = without_class_values(data), len(self.class_weights), self._by_pair()
-        pairs, prior = list(combinations(range(count), 2)), (self.class_weights + 1) / (self.class_weights + 1).sum()
+        pairs, prior = list(combinations(range(count), 2)), laplace_shares(self.class_weights)
 
         def decide(part: slice) -> Floats:
             rows = blanked.take(part)

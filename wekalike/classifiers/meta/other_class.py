@@ -10,10 +10,16 @@ from wekalike.classifiers.trees.columns_loops import RankedColumns
 from wekalike.classifiers.trees.growing import TreeLearner
 from wekalike.classifiers.trees.ranking import RankedTable
 from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.errors import UsageError
 from wekalike.core.monitor import stop_if_abandoned
 from wekalike.core.numerics.arrays import Floats
 from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.model import ClassifierModel
+
+
+def require_regression(outer: Classifier, member: Classifier) -> None:
+    if not member.accepts().numeric_class:
+        raise UsageError(f"The members of {outer.name} must predict numbers, and {member.name} cannot. Try -W REPTree.")
 
 
 def header_with_class(header: Header, target: Attribute) -> Header:

@@ -39,6 +39,7 @@ class RandomCommittee(Classifier):
     classifier: Classifier = base_scheme("RandomTree", "The scheme of the members. Its options follow --.")
 
     def check(self) -> None:
+        self.refuse_inner_threshold()
         if self.classifier.own_seed is None:
             raise UsageError(
                 f"{self.classifier.name} takes no seed, so every member would be the same. "
@@ -67,6 +68,9 @@ class RandomSubSpace(Classifier):
     seed: int = integer("-S", 1, "The seed of the draws and of the members.")
     members: int = integer("-I", 10, "The number of members.", low=1, high=MOST_MEMBERS)
     classifier: Classifier = base_scheme("REPTree", "The scheme of the members. Its options follow --.")
+
+    def check(self) -> None:
+        self.refuse_inner_threshold()
 
     def accepts(self) -> Accepts:
         return self.classifier.accepts()._replace(weights=True)

@@ -34,6 +34,9 @@ class Stacking(Classifier):
     seed: int = integer("-S", 1, "Seed of the inner folds.")
     members: tuple[Classifier, ...] = repeated("-B", ("ZeroR",), "A member. Repeat for more.", long="--member")
 
+    def check(self) -> None:
+        self.refuse_inner_threshold()
+
     def accepts(self) -> Accepts:
         return accepted_by_all(self.members) & self.meta.accepts().of_class()
 

@@ -7,9 +7,14 @@ from typing import Any
 import numpy as np
 
 from wekalike.classifiers.meta.members import average_votes, fit_each
-from wekalike.classifiers.meta.other_class import header_with_class, predict_as, with_class_values, without_class_values
+from wekalike.classifiers.meta.other_class import (
+    header_with_class,
+    predict_as,
+    require_regression,
+    with_class_values,
+    without_class_values,
+)
 from wekalike.core.data import Attribute, Dataset, Header
-from wekalike.core.errors import UsageError
 from wekalike.core.numerics.arrays import Floats
 from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.model import ClassifierModel, require
@@ -25,8 +30,7 @@ class ClassificationViaRegression(Classifier):
     classifier: Classifier = base_scheme("M5P", "The regression scheme. Its options follow --.")
 
     def check(self) -> None:
-        if not self.classifier.accepts().numeric_class:
-            raise UsageError(f"The members must predict numbers, and {self.classifier.name} cannot. Try -W M5P.")
+        require_regression(self, self.classifier)
 
     def accepts(self) -> Accepts:
         return self.classifier.accepts()._replace(nominal_class=True, numeric_class=False, many_classes=True)

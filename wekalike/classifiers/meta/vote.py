@@ -33,6 +33,9 @@ class Vote(Classifier):
     rule: Rule = choice("-R", "average", "How the predictions are combined.", _RULES)
     hide_members: bool = flag("-do-not-print", "Do not print the members' models.")
 
+    def check(self) -> None:
+        self.refuse_inner_threshold()
+
     def accepts(self) -> Accepts:
         by_rule = Accepts(nominal_class=self.rule != "median", numeric_class=self.rule not in ("product", "majority"))
         return (accepted_by_all(self.members) & by_rule)._replace(weights=True)

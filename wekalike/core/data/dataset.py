@@ -158,12 +158,16 @@ class Dataset:
     def class_prior(self) -> Floats:
         """The guess that ignores the inputs: class shares with one row added to each, or the mean."""
         if self.header.target.is_nominal:
-            counts = self.class_weights() + 1
-            return counts / counts.sum()
+            return laplace_shares(self.class_weights())
         values = self.targets()
         known = ~np.isnan(values)
         total = running_sum(self.weights[known])
         return np.array([running_sum(values[known] * self.weights[known]) / total if total else 0.0])
+
+
+def laplace_shares(counts: Floats) -> Floats:
+    """The shares after one is added to each count."""
+    return (counts + 1) / (counts + 1).sum()
 
 
 def running_sum(values: Floats) -> float:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import reduce
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 from wekalike.core.data import Dataset
-from wekalike.core.errors import DataError, listing
+from wekalike.core.errors import DataError, UsageError, listing
 from wekalike.core.limits import MOST_CLASSES
 from wekalike.core.parallel.parts import PartedRows
 from wekalike.core.schemes.model import ClassifierModel, ClusterModel, FittedFilter, LearnedModel
@@ -113,6 +113,20 @@ class Classifier(Learner):
     keeps_unlabelled: ClassVar[bool] = False  # `train` also gets the rows that lack a class
     is_baseline: ClassVar[bool] = False  # it ignores the inputs
     prefers_labels: ClassVar[bool] = False  # it predicts numbers too, but takes a class of 0 and 1 as labels
+    allows_absent: ClassVar[bool] = False  # new rows may lack some of its columns
+
+    @property
+    def has_threshold(self) -> bool:
+        """Whether it, or a classifier inside it, picks the class by a threshold."""
+        return any(isinstance(each, Classifier) and each.has_threshold for each in self._nested())
+
+    def refuse_inner_threshold(self) -> None:
+        """For a scheme that reads only its members' probabilities, which a threshold does not change."""
+        if self.has_threshold:
+            raise UsageError(
+                f"A threshold inside {self.name} would have no effect, because {self.name} uses only the "
+                "probabilities of its members. Remove Thresholded, and give --threshold for the whole model."
+            )
 
     def fit(self, data: Dataset) -> ClassifierModel:
         """The model takes rows with the columns of `data`. Text and ids are hidden here, whoever the caller is."""
@@ -137,6 +151,10 @@ class Classifier(Learner):
 
 
 class Clusterer(Learner):
+    def as_member(self) -> Self:
+        """The scheme as a filter or another clusterer trains it."""
+        return self
+
     def fit(self, data: Dataset) -> ClusterModel:
         if (seen := self.visible(data)) is not data:
             return ClustererWithoutText(self.fit(seen))
@@ -172,6 +190,7 @@ class Filter(Learner):
     computes: ClassVar[bool] = True  # False when values are only moved, and so may be of any size
     spares_class: ClassVar[bool] = False  # it changes the values of every column but the class
     is_supervised: ClassVar[bool] = False  # it needs a class
+    relation_ending: ClassVar[str] = ""  # what Weka adds to the relation's name, before the filter's options
 
     def steps(self) -> list[Filter]:
         """This filter and every filter inside it."""

@@ -58,7 +58,7 @@ def assign_roles(
     if class_index is not None and (labelled := _class_as_labels(data, class_index, schemes)):
         changes[class_index] = labelled
     prepared = data.with_columns(changes).with_class(class_index)
-    if any(part.name == "InputMappedClassifier" for each in schemes for part in each.parts()):
+    if any(isinstance(part, Classifier) and part.allows_absent for each in schemes for part in each.parts()):
         prepared = prepared.with_header(allows_absent=True)
     if class_index is not None:
         refuse_derived_class(prepared.header)

@@ -26,6 +26,7 @@ class PrincipalComponents(Densifying):
     """
 
     spares_class = True
+    relation_ending = "_principal components"
     ignores_weights = True  # so that FilteredClassifier first draws rows by their weights, as Weka's does
     example = "wekalike filter PrincipalComponents datasets/iris.arff -c last -M 2"
 

@@ -50,6 +50,11 @@ class Discretize(Binner, _BinSizes):
             cuts = [_equal_width(sums.low[i], sums.high[i], self.bins) for i in chosen]
         return self.bins_from(data.header, chosen, cuts)
 
+    def binned_class(self, data: Dataset) -> Dataset:
+        """A table of one column: the bin of each row's numeric class."""
+        alone = data.select([data.header.target_index]).with_class(None)
+        return self.fit(alone).apply(alone)
+
     def _equal_weight(self, values: Floats, weights: Floats) -> Floats:
         total = running_sum(weights)
         target, most = total / self.bins, self.bins - 1

@@ -10,17 +10,17 @@ from wekalike.core.errors import UsageError
 from wekalike.core.monitor import notice
 from wekalike.core.numerics.arrays import Floats
 from wekalike.core.options.declarations import columns, flag, path
-from wekalike.core.schemes.contract import Accepts, Classifier, Clusterer, Filter
+from wekalike.core.schemes.contract import Accepts, Classifier, Clusterer
 from wekalike.core.schemes.model import ClassifierModel, ClusterModel, FittedFilter, require
 from wekalike.core.schemes.scheme import nested
 from wekalike.core.schemes.trained import Trained, train
-from wekalike.evaluation.scoring import predict, winners
+from wekalike.evaluation.scoring import choices, predict
 from wekalike.filters.chain import Chain
 from wekalike.filters.columns.appending import AddedColumns
 from wekalike.filters.columns.remove import ChosenClass, KeptColumns
 from wekalike.filters.traits import Deriving
 
-_SAVED = "Use this saved model, and train none."
+_SAVED = "Use this saved model instead of training one. For a fair test, it must not have seen the test rows."
 
 
 def _load(file: str) -> Trained:
@@ -29,7 +29,7 @@ def _load(file: str) -> Trained:
     return load_model(file)
 
 
-class AddCluster(Filter):
+class AddCluster(Deriving):
     """Add a nominal column with the cluster of each row.
 
     The clusterer does not see the class. The clusters are numbered from 1.
@@ -47,7 +47,7 @@ class AddCluster(Filter):
                 raise UsageError(f"{self.saved_model} holds no clusterer. For a classifier, use AddClassification.")
             return ClusterColumn(trained)
         seen = [i for i in data.header.find_columns(self.unseen or "", invert=True) if i != data.header.class_index]
-        return ClusterColumn(train(self.clusterer, data.select(seen)))
+        return ClusterColumn(train(self.clusterer.as_member(), data.select(seen)))
 
 
 class ClusterColumn(AddedColumns, tag="cluster-column"):
@@ -132,7 +132,7 @@ class PredictionColumns(AddedColumns, tag="prediction-columns"):
     def values(self, data: Dataset) -> Floats:
         rows, is_nominal = conform(data, self.trained.header), self.trained.header.target.is_nominal
         predicted = predict(self.trained, rows)
-        best = winners(predicted, is_nominal)[:, None]
+        best = choices(self.trained.classifier, predicted, is_nominal)[:, None]
         error = best - rows.targets()[:, None]
         if is_nominal:  # a class that the model does not know is predicted wrongly
             error = np.where(np.isnan(best + data.targets()[:, None]), np.nan, error != 0)

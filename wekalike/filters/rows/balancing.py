@@ -57,10 +57,10 @@ class ClassBalancer(RowFilter):
     intervals: int = integer("-num-intervals", 10, "Bins of equal width for a numeric class.", low=1, high=10**6)
 
     def resampled(self, data: Dataset) -> Dataset:
-        target = data.select([data.header.target_index]).with_class(None)
+        classes = data.targets()
         if data.header.target.is_numeric:
-            target = Discretize(bins=self.intervals).fit(target).apply(target)
-        groups = [group for group in rows_by_class(target.column(0))[0] if data.weights[group].any()]
+            classes = Discretize(bins=self.intervals).binned_class(data).column(0)
+        groups = [group for group in rows_by_class(classes)[0] if data.weights[group].any()]
         totals, weights = [data.weights[group].sum() for group in groups], data.weights.copy()
         share = sum(totals) / max(len(totals), 1)
         for group, total in zip(groups, totals, strict=True):

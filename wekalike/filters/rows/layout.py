@@ -6,14 +6,13 @@ import numpy as np
 
 from wekalike.core.data import Dataset, Header
 from wekalike.core.options.declarations import flag
-from wekalike.core.schemes.contract import Filter
 from wekalike.core.schemes.model import FittedFilter
 from wekalike.filters.chain import Chain
 from wekalike.filters.columns.replace_missing import Replacements
-from wekalike.filters.traits import Densifying
+from wekalike.filters.traits import Densifying, Sparsifying
 
 
-class NonSparseToSparse(Filter):
+class NonSparseToSparse(Sparsifying):
     """Write the rows as sparse ARFF, which leaves out zeros and first labels."""
 
     computes = False

@@ -70,11 +70,15 @@ class WordColumns(FittedFilter, tag="word-columns"):
         codes = data.select(self.columns.tolist()).matrix() + firsts[:-1]
         return tokenize(labels, cutting), np.nan_to_num(codes, nan=firsts[-1]).astype(np.int64)
 
+    def places_of(self, tokens: Tokens) -> Ints:
+        """Where each of their words stands in the dictionary, or -1."""
+        places = {word: place for place, word in enumerate(self.words)}
+        return np.fromiter(map(places.get, tokens.words, repeat(-1)), np.int64, len(tokens.words))
+
     def bags(self, data: Dataset) -> SparseRows:
         """How often each row has each word."""
         (tokens, texts), width = self.texts(data), len(self.words)
-        places = {word: place for place, word in enumerate(self.words)}
-        table = np.fromiter(map(places.get, tokens.words, repeat(-1)), np.int64, len(tokens.words))
+        table = self.places_of(tokens)
 
         def count(part: slice) -> SparseRows:
             lengths, numbers = tokens.of(texts[part].ravel())

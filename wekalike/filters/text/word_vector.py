@@ -8,20 +8,19 @@ from wekalike.core.data import Dataset, running_sum
 from wekalike.core.errors import UsageError
 from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.core.options.declarations import choice, columns, flag, integer, option, path, real, text
-from wekalike.core.schemes.contract import Filter
 from wekalike.filters.text import word_options as parts
 from wekalike.filters.text.stop_words import STOP_HANDLERS, StopHandler, StopList, stop_list_named
 from wekalike.filters.text.telling import can_tell, row_groups, telling_words
 from wekalike.filters.text.text_columns import find_text_columns
 from wekalike.filters.text.tokens import Tokens
-from wekalike.filters.text.word_columns import WordColumns as WordColumns
-from wekalike.filters.text.word_columns import row_blocks, row_lengths
+from wekalike.filters.text.word_columns import WordColumns, row_blocks, row_lengths
+from wekalike.filters.traits import Sparsifying
 
 _BLOCK_WORDS = 1_000_000
 _NO_DICTIONARY = "The words are the names of the new columns, and are saved with a model."
 
 
-class StringToWordVector(Filter):
+class StringToWordVector(Sparsifying):
     """Replace text by a sparse column for each word.
 
     The other columns come first, so the class is no longer last. With a class of labels, each class keeps its own
