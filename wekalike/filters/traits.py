@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 
-from wekalike.core.data import Dataset
+from wekalike.core.data import Dataset, Header
 from wekalike.core.schemes.contract import Filter
 from wekalike.core.schemes.model import FittedFilter
 
@@ -17,6 +17,16 @@ class Sparsifying(Filter):
 
 class Densifying(Filter):
     """Its rows are written in full, even if they were read as sparse rows."""
+
+
+class SameColumns(FittedFilter):
+    """It changes values or rows, and leaves the header as it is."""
+
+    def check(self, header: Header) -> None:
+        pass
+
+    def output(self, header: Header) -> Header:
+        return header
 
 
 class BatchFilter(FittedFilter):

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from wekalike.core.cost_text import costs_text
 from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError
-from wekalike.core.numbers import field, short
-from wekalike.core.numerics.arrays import Floats
+from wekalike.core.numbers import short
 from wekalike.evaluation.scoring import Scores
 from wekalike.evaluation.summary import summary_text
 from wekalike.reports.closing_summary import ClosingSummary
@@ -107,9 +107,3 @@ def _test_document(test: Test, labels: Sequence[str]) -> dict[str, Any]:
         document["weighted_average"] = statistics.weighted_average
         document["confusion_matrix"] = {"labels": labels, "counts": statistics.confusion}
     return document
-
-
-def costs_text(costs: Floats) -> str:
-    decimals = 2 if (costs % 1).any() else 0
-    width = max(len(short(cost, 0)) for cost in costs.flat) + (3 if decimals else 0)
-    return "".join("".join(f" {field(cost, width, decimals)}" for cost in row) + "\n" for row in costs)

@@ -11,13 +11,13 @@ from wekalike.classifiers.bayes import structure_search as searches
 from wekalike.classifiers.bayes.network_loops import SCORES
 from wekalike.classifiers.bayes.network_model import MOST_TABLE_CELLS, NetworkModel
 from wekalike.core.data import Dataset
-from wekalike.core.errors import DataError, UsageError, excerpt
+from wekalike.core.errors import DataError, UsageError
 from wekalike.core.limits import require_memory
 from wekalike.core.numbers import full
 from wekalike.core.numerics.arrays import starts_of
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.options.declarations import choice, declared, flag, integer, option, real
-from wekalike.core.options.parser import Collector, collect
+from wekalike.core.options.parser import collect_all
 from wekalike.core.options.value_types import Choice
 from wekalike.core.options.words import join_words, split_words
 from wekalike.core.schemes.contract import Accepts, Classifier
@@ -91,10 +91,7 @@ class BayesNet(Classifier):
 
     def _take_nested_options(self) -> None:
         vars(self)["search"], *words = split_words(self.search)
-        collector = Collector(BayesNet)
-        advice = " The command's own options go before any -- and outside any quotes."
-        if stray := collect([word for word in words if word != "--"], [collector], self.name, advice):
-            raise UsageError(f"{self.name} cannot use '{excerpt(stray[0])}'. Options start with a dash.")
+        collector = collect_all([word for word in words if word != "--"], BayesNet, self.name)
         for each in declared(BayesNet):
             if each.name in collector.values:
                 vars(self)[each.name] = each.convert(collector.values[each.name])

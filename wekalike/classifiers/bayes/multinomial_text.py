@@ -54,7 +54,11 @@ class NaiveBayesMultinomialText(Classifier):
 
     def train(self, data: Dataset) -> TextModel:
         data = replace(data, header=self._checked_text(data.header))
-        cutting: dict[str, Any] = dict(stop_handler=self.stop_handler, tokenizer=self.tokenizer, stemmer=self.stemmer)
+        cutting: dict[str, Any] = {
+            "stop_handler": self.stop_handler,
+            "tokenizer": self.tokenizer,
+            "stemmer": self.stemmer,
+        }
         finder = StringToWordVector(word_count=2**53, all_classes=True, lower_case=self.lower_case, **cutting)
         columns = finder.train(data)
         amounts = Amounts(self.counts, self.length if self.normalize else 0.0, self.power)

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import math
 import os
 from typing import Any
 
 import numpy as np
 
 from wekalike.classifiers.meta.members import usable_by
+from wekalike.core.cost_text import costs_text
 from wekalike.core.data import Dataset, Header, running_sum
 from wekalike.core.errors import DataError, UsageError, listing
-from wekalike.core.numbers import field, full
+from wekalike.core.numbers import full
 from wekalike.core.numerics.arrays import Floats
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.options.declarations import flag, integer, option, path, text
@@ -131,18 +131,8 @@ class CostModel(ClassifierWrapper, tag="cost-sensitive"):
         way = "minimized expected misclasification cost" if self.minimizes else "reweighted training instances"
         return (
             f"CostSensitiveClassifier using {way}\n\n{self.scheme.spec()}\n\n"
-            f"Classifier Model\n{super().describe(header)}\n\nCost Matrix\n{_matrix_text(self.costs)}"
+            f"Classifier Model\n{super().describe(header)}\n\nCost Matrix\n{costs_text(self.costs)}"
         )
 
     def facts(self, header: Header) -> dict[str, Any]:
         return {**super().facts(header), "costs": self.costs, "minimizes_cost": self.minimizes}
-
-
-def _matrix_text(costs: Floats) -> str:
-    """Weka's layout, with more decimals where a cost would read as 0."""
-    decimals = 2 if (np.abs(costs - np.rint(costs)) >= 0.01).any() else 0
-    if (least := np.abs(costs[costs != 0]).min()) < 0.01:
-        decimals = min(1 - math.floor(math.log10(least)), 30)
-    largest = np.where(costs < 0, -11 * costs, costs).max()
-    width = int(math.log(max(largest, 1 if decimals > 2 else 0)) / math.log(10) + (decimals + 2 if decimals else 1))
-    return "".join("".join(f" {field(cost, width, decimals)}" for cost in row) + "\n" for row in costs)

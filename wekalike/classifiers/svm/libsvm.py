@@ -27,6 +27,7 @@ from wekalike.core.options.declarations import choice, flag, integer, real, text
 from wekalike.core.schemes.contract import Accepts, Classifier, Filter
 from wekalike.core.schemes.model import ClassifierModel
 from wekalike.core.schemes.scheme import HOUSEKEEPING
+from wekalike.evaluation.groups import deal_groups, group_count
 from wekalike.filters.columns.nominal_to_binary import NominalToBinary
 from wekalike.filters.columns.replace_missing import ReplaceMissingValues
 from wekalike.filters.columns.scaling import Normalize
@@ -149,7 +150,8 @@ class LibSVM(Classifier):
             if not self.probabilities:
                 return solution, np.zeros(0)
             rows, signs = rows[shuffles[pair]], signs[shuffles[pair]]
-            outputs = self._held_out_outputs(solver, rows, signs, bounds, step)
+            folds = self._probability_folds(signs, None if data.groups is None else data.groups[rows])
+            outputs = self._held_out_outputs(solver, rows, signs, folds, bounds, step)
             return solution, fit_sigmoid(outputs, signs, data.weights[rows])
 
         results = train_pairs(pair_rows, train_pair)
@@ -178,11 +180,20 @@ class LibSVM(Classifier):
             notice("With so low a nu, two classes have no margin between them and the model may be poor. Raise -N.")
         return solution.scaled(1 / margin) if margin > 1e-12 else solution
 
-    def _held_out_outputs(self, solver: Solver, rows: Ints, signs: Floats, bounds: Floats, step: Step) -> Floats:
+    def _probability_folds(self, signs: Floats, groups: Ints | None) -> Ints:
+        """The fold of each shuffled row: libsvm's consecutive slices, unless there are groups to keep whole."""
+        if groups is not None and (count := group_count(groups)) > 1:
+            return deal_groups(groups, (signs + 1) / 2, min(count, _PROBABILITY_FOLDS), JavaRandom(self.seed))
+        edges = np.arange(_PROBABILITY_FOLDS + 1) * len(signs) // _PROBABILITY_FOLDS
+        return np.repeat(np.arange(_PROBABILITY_FOLDS), np.diff(edges))
+
+    def _held_out_outputs(
+        self, solver: Solver, rows: Ints, signs: Floats, folds: Ints, bounds: Floats, step: Step
+    ) -> Floats:
         outputs = np.zeros(len(rows))
-        for fold in range(_PROBABILITY_FOLDS):
-            held = slice(fold * len(rows) // _PROBABILITY_FOLDS, (fold + 1) * len(rows) // _PROBABILITY_FOLDS)
-            kept_rows, kept_signs = np.delete(rows, held), np.delete(signs, held)
+        for fold in np.flatnonzero(np.bincount(folds)):
+            held = folds == fold
+            kept_rows, kept_signs = rows[~held], signs[~held]
             if kept_signs.min() == kept_signs.max():
                 outputs[held] = kept_signs[0]
             else:

@@ -69,6 +69,8 @@ class SMO(KernelScheme):
             cells = np.stack([solver.outputs(solution, rows), signs > 0], axis=1)
             outputs = Dataset(calibration_header(data.header, first, second), cells, weights[rows])
             if self.calibration_folds > 0:
+                if prepared.data.groups is not None:
+                    outputs = replace(outputs, groups=prepared.data.groups[rows])
                 outputs = self._held_out_outputs(solver, rows, outputs, weights, step)
             return solution, self.calibrator.fit(outputs)
 

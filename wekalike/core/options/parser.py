@@ -45,6 +45,15 @@ def is_option(word: str) -> bool:
     return word.startswith("-") and len(word) > 1
 
 
+def collect_all(words: Sequence[str], owner: Any, subject: str) -> Collector[Any]:
+    """The options of a scheme or a part of one, whose words must all be options."""
+    collector = Collector(owner)
+    advice = " The command's own options go before any -- and outside any quotes."
+    if stray := collect(words, [collector], subject, advice):
+        raise UsageError(f"{subject} cannot use '{excerpt(stray[0])}'. Options start with a dash.")
+    return collector
+
+
 def collect(words: Sequence[str], collectors: Sequence[Collector[Any]], subject: str, advice: str = "") -> list[str]:
     """Store each option with the first collector that declares it, and return the words that are no options.
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 from wekalike.core import registry
-from wekalike.core.errors import UsageError, excerpt
+from wekalike.core.errors import UsageError
 from wekalike.core.limits import DEEPEST_NESTING
 from wekalike.core.options.declarations import Option, Options, declared, option
-from wekalike.core.options.parser import Collector, collect
+from wekalike.core.options.parser import collect_all
 from wekalike.core.options.value_types import ValueType
 from wekalike.core.options.words import join_words, split_words
 from wekalike.core.schemes.weka_specs import in_wekas_order, wants_wekas_specs
@@ -142,10 +142,7 @@ def parse_scheme(text: str, kind: str | None = None) -> Any:
     entry = registry.find(name, kind)
     if _nesting.depth >= DEEPEST_NESTING:
         raise UsageError(f"Schemes are nested more than {DEEPEST_NESTING} deep. Use fewer levels.")
-    collector = Collector(entry.load())
-    advice = " The command's own options go before any -- and outside any quotes."
-    if stray := collect(words, [collector], entry.name, advice):
-        raise UsageError(f"{entry.name} cannot use '{excerpt(stray[0])}'. Options start with a dash.")
+    collector = collect_all(words, entry.load(), entry.name)
     _nesting.depth += 1
     try:
         return collector.build()

@@ -10,8 +10,9 @@ from wekalike.core.numerics.arrays import Floats, SmallInts, SparseRows
 from wekalike.core.numerics.cell_maps import map_cells
 from wekalike.core.options.declarations import choice, columns, flag, real
 from wekalike.core.schemes.contract import Filter
-from wekalike.core.schemes.model import FittedFilter, require_shape
+from wekalike.core.schemes.model import require_shape
 from wekalike.filters.columns.sorted_columns import SortedColumns, for_sorted_columns
+from wekalike.filters.traits import SameColumns
 
 
 class Outliers(Filter):
@@ -65,7 +66,7 @@ def _quartiles(block: SortedColumns) -> list[Floats]:
     return found
 
 
-class Fences(FittedFilter, tag="fences"):
+class Fences(SameColumns, tag="fences"):
     low: Floats  # infinite for a column that is left alone
     high: Floats
     drops_rows: bool
@@ -73,9 +74,6 @@ class Fences(FittedFilter, tag="fences"):
     def check(self, header: Header) -> None:
         for fence in (self.low, self.high):
             require_shape(fence, (len(header.attributes),), "the fences")
-
-    def output(self, header: Header) -> Header:
-        return header
 
     def apply(self, data: Dataset) -> Dataset:
         if self.drops_rows:

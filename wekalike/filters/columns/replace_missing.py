@@ -10,7 +10,8 @@ from wekalike.core.numerics.arrays import Floats, SparseRows
 from wekalike.core.numerics.cell_maps import with_values
 from wekalike.core.options.declarations import flag
 from wekalike.core.schemes.contract import Filter
-from wekalike.core.schemes.model import FittedFilter, require, require_shape
+from wekalike.core.schemes.model import require, require_shape
+from wekalike.filters.traits import SameColumns
 
 
 class ReplaceMissingValues(Filter):
@@ -30,7 +31,7 @@ class ReplaceMissingValues(Filter):
         return Replacements(values)
 
 
-class Replacements(FittedFilter, tag="replacements"):
+class Replacements(SameColumns, tag="replacements"):
     values: Floats  # NaN for a column that is left alone
 
     def check(self, header: Header) -> None:
@@ -38,9 +39,6 @@ class Replacements(FittedFilter, tag="replacements"):
         for value, attribute in zip(self.values.tolist(), header.attributes, strict=True):
             is_label = attribute.is_nominal and value.is_integer() and 0 <= value < len(attribute.labels)
             require(attribute.is_numeric or value != value or is_label, "a replacement is no label")
-
-    def output(self, header: Header) -> Header:
-        return header
 
     def apply(self, data: Dataset) -> Dataset:
         cells = data.cells

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekalike.core.data import Dataset, Header
+from wekalike.core.data import Dataset
 from wekalike.core.options.declarations import flag
 from wekalike.core.schemes.model import FittedFilter
 from wekalike.filters.chain import Chain
 from wekalike.filters.columns.replace_missing import Replacements
-from wekalike.filters.traits import Densifying, Sparsifying
+from wekalike.filters.traits import Densifying, SameColumns, Sparsifying
 
 
 class NonSparseToSparse(Sparsifying):
@@ -42,14 +42,8 @@ class SparseToNonSparse(Densifying):
         return Layout(False)
 
 
-class Layout(FittedFilter, tag="layout"):
+class Layout(SameColumns, tag="layout"):
     is_sparse: bool
-
-    def check(self, header: Header) -> None:
-        pass
-
-    def output(self, header: Header) -> Header:
-        return header
 
     def apply(self, data: Dataset) -> Dataset:
         return data.as_sparse() if self.is_sparse else replace(data, cells=data.matrix())

@@ -4,11 +4,11 @@ from abc import abstractmethod
 
 import numpy as np
 
-from wekalike.core.data import Dataset, Header
+from wekalike.core.data import Dataset
 from wekalike.core.numerics.arrays import Bools, Floats, Ints
 from wekalike.core.schemes.contract import Filter
 from wekalike.core.schemes.model import FittedFilter
-from wekalike.filters.traits import BatchFilter
+from wekalike.filters.traits import BatchFilter, SameColumns
 
 
 class RowFilter(Filter):
@@ -36,16 +36,10 @@ class RowPicker(RowFilter):
     def rows(self, data: Dataset) -> Ints | Bools: ...
 
 
-class TrainingRows(BatchFilter, tag="training-rows"):
+class TrainingRows(SameColumns, BatchFilter, tag="training-rows"):
     """Keeps the rule and not the rows that it picked, which a saved model has no use for."""
 
     rule: RowFilter
-
-    def check(self, header: Header) -> None:
-        pass
-
-    def output(self, header: Header) -> Header:
-        return header
 
     def apply(self, data: Dataset) -> Dataset:
         return data

@@ -4,7 +4,7 @@ from typing import Any
 
 from wekalike.core.errors import UsageError, excerpt, suggestion
 from wekalike.core.options.declarations import Options, declared, integer, text
-from wekalike.core.options.parser import Collector, collect
+from wekalike.core.options.parser import collect_all
 from wekalike.core.options.value_types import ValueType
 from wekalike.core.options.words import join_words, split_words
 
@@ -89,10 +89,7 @@ class Part(ValueType):
             return value
         name, *words = split_words(str(value))
         owner = {each.__name__.lower(): each for each in self._classes}[name.rpartition(".")[2].lower()]
-        collector = Collector(owner)
-        if stray := collect(words, [collector], owner.__name__):
-            raise UsageError(f"{owner.__name__} cannot use '{excerpt(stray[0])}'. Options start with a dash.")
-        return collector.build()
+        return collect_all(words, owner, owner.__name__).build()
 
     def show(self, value: Options) -> str:
         words = [f"weka.core.{self._package}.{type(value).__name__}"]

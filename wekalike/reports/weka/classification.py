@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from wekalike.core.cost_text import costs_text
 from wekalike.core.numbers import short
 from wekalike.evaluation.summary import summary_text
-from wekalike.reports.classification import ClassifierReport, costs_text
+from wekalike.reports.classification import ClassifierReport
 from wekalike.reports.importance import importance_text
 from wekalike.reports.prediction_list import PlainText, list_title
 from wekalike.reports.report import section
