@@ -34,6 +34,18 @@ class Dataset:
     def __repr__(self) -> str:
         return f"<Dataset {self.header.relation!r}: {len(self)} rows, {len(self.attributes)} columns>"
 
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """Arrow's stream interface, by which Polars, DuckDB and pyarrow take a table as it is."""
+        from wekalike.core.data.arrow_tables import arrow_table
+
+        return arrow_table(self).__arrow_c_stream__(requested_schema)
+
+    def to_pandas(self) -> Any:
+        """A DataFrame. Row weights are left out."""
+        from wekalike.core.data.arrow_tables import data_frame
+
+        return data_frame(self)
+
     @property
     def attributes(self) -> tuple[Attribute, ...]:
         return self.header.attributes

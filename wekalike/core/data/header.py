@@ -32,6 +32,8 @@ class Attribute:
     # The sign that reading took off the numbers, such as %. "" when they had none, and None when that is not known.
     unit: str | None = field(default=None, compare=False)
     is_blank: bool = field(default=False, compare=False)  # it is numeric only because the file gave it no value
+    # "int", "float" or "bool" when the values came as such. Any labels made of them go back to Python in that type.
+    given_as: str = field(default="", compare=False)
 
     @property
     def is_numeric(self) -> bool:

@@ -176,7 +176,7 @@ def whole_numbers_as_labels(attribute: Attribute, values: Floats) -> tuple[Attri
     distinct = np.unique(values[~np.isnan(values)])
     if len(distinct) > MOST_WHOLE_CLASS_VALUES or (distinct != np.rint(distinct)).any():
         return None
-    return as_labels(attribute, values, "nominal")
+    return as_labels(replace(attribute, given_as=attribute.given_as or "int"), values, "nominal")
 
 
 def _mention_zero_one_class(data: Dataset, schemes: Sequence[Learner]) -> None:

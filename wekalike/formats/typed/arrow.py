@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow
 
 from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data.arrow_tables import METADATA_KEY
 from wekalike.core.errors import LocatedError, excerpt, listing
 from wekalike.core.limits import LONGEST_FIELD, MOST_COLUMNS, TOO_LONG, TOO_WIDE
 from wekalike.core.monitor import notice
@@ -23,7 +24,6 @@ from wekalike.formats.text.date_spellings import YEAR_FIRST, parse_spelled
 from wekalike.formats.text.date_survey import shortest_pattern
 from wekalike.formats.text.survey import INDEX_NAMES
 from wekalike.formats.typed.arrow_columns import (
-    METADATA_KEY,
     TICKS_PER_SECOND,
     Family,
     family_of,
@@ -42,6 +42,7 @@ class Column(NamedTuple):
     name: str
     families: frozenset[Family]  # of its arrays, which may differ from one batch to the next
     declared: Attribute | None = None
+    given_as: str = ""  # as in Attribute
 
 
 class ArrowSource(NamedTuple):

@@ -3,7 +3,6 @@
 Arrays are built from buffers and read through them, because pyarrow's own conversions would import pandas.
 """
 
-from collections.abc import Sequence
 from typing import Any, Literal
 from uuid import UUID
 
@@ -11,28 +10,16 @@ import numpy as np
 import pyarrow
 from pyarrow import types
 
-from wekalike.core.numerics.arrays import Bools, Floats, starts_of
+from wekalike.core.data.arrow_tables import fixed_array, text_array
+from wekalike.core.numerics.arrays import Bools, Floats
 from wekalike.formats.text.cell_loops import TYPED_NUMBER, VERBATIM
 from wekalike.formats.text.row_text import Field, RowFormat
 
-METADATA_KEY = b"wekalike"
 # A "mixed" array is binary. Its cells are text to be judged, and may start with VERBATIM or TYPED_NUMBER.
 Family = Literal["empty", "whole", "real", "date", "text", "mixed", "nested"]
 TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 # For each exponent of a single, the finest decimal grid that is coarser than the gap to the next single, 2^(e - 150).
 _SINGLE_SCALES = 10 ** np.clip(np.floor((150 - np.arange(256)) * np.log10(2)), 0, 22)
-
-
-def fixed_array(values: Any, known: Bools, kind: Any) -> Any:
-    buffers = [np.packbits(known, bitorder="little"), np.ascontiguousarray(values)]
-    return pyarrow.Array.from_buffers(kind, len(values), list(map(pyarrow.py_buffer, buffers)))
-
-
-def text_array(texts: Sequence[bytes], kind: Any, known: Bools | None = None) -> Any:
-    starts = starts_of(np.fromiter(map(len, texts), np.int64, len(texts))).astype(np.int32)
-    validity = None if known is None else pyarrow.py_buffer(np.packbits(known, bitorder="little"))
-    buffers = [validity, pyarrow.py_buffer(starts), pyarrow.py_buffer(b"".join(texts))]
-    return pyarrow.Array.from_buffers(kind, len(texts), buffers)
 
 
 def known_in(array: Any) -> Bools:

@@ -56,7 +56,8 @@ def _column(name: str, values: Any) -> tuple[Column, Any]:
         kind = "category"
     elif kind.startswith("Sparse"):
         values = np.asarray(values)
-    if kind == "category":  # the categories may be nothing that Arrow knows, such as the intervals of pandas.cut
+    if kind == "category" and getattr(values, "cat", values).categories.dtype.kind not in "biuf":
+        # The categories may be nothing that Arrow knows, such as the intervals of pandas.cut.
         values = getattr(values, "cat", values).rename_categories(str)
     with suppress(*_MISFITS):
         if hasattr(values, "__arrow_c_stream__") and not _is_from(values, "pandas"):
@@ -70,8 +71,15 @@ def _column(name: str, values: Any) -> tuple[Column, Any]:
     return Column(name, frozenset([family]), Attribute(name, "nominal") if kind == "category" else None), array
 
 
+def _python_type(kind: Any) -> str:
+    if pyarrow.types.is_dictionary(kind):
+        return _python_type(kind.value_type)
+    tests = {"bool": pyarrow.types.is_boolean, "int": pyarrow.types.is_integer, "float": pyarrow.types.is_floating}
+    return next((name for name, holds in tests.items() if holds(kind)), "")
+
+
 def _arrow_column(field: Any, values: Any) -> tuple[Column, Any]:
-    column = column_of(field)
+    column = column_of(field)._replace(given_as=_python_type(field.type))
     if "nested" in column.families:
         return column, values
     chunks = [simplified(chunk) for chunk in getattr(values, "chunks", [values])]

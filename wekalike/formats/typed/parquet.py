@@ -13,12 +13,12 @@ import pyarrow
 from pyarrow import parquet
 
 from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data.arrow_tables import arrow_batch, arrow_schema, text_array
 from wekalike.core.errors import LocatedError, excerpt, listing
 from wekalike.formats.read_options import ReadOptions
 from wekalike.formats.source import name_parts, natural_order
 from wekalike.formats.typed.arrow import ArrowSource, Column, column_of, read_arrow, relation_in
-from wekalike.formats.typed.arrow_columns import simplified, text_array
-from wekalike.formats.typed.arrow_writing import arrow_batch, arrow_schema
+from wekalike.formats.typed.arrow_columns import simplified
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _open = partial(parquet.ParquetFile, pre_buffer=False, buffer_size=2**16, page_checksum_verification=True)

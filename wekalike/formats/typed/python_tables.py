@@ -1,6 +1,7 @@
 """Tables that Python code already holds: frames, numpy and scipy arrays, liac-arff dictionaries."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -96,7 +97,10 @@ def _from_arrow(table: Any, options: ReadOptions, like: Header | None) -> Datase
         table = {name: table[name] for name in table.dtype.names}
     elif isinstance(table, np.ndarray):
         table = dict(zip(_array_names(table.shape, like), table.T.tolist(), strict=True))
-    return next(read_arrow(frame_source(table, _NAME), options, like, -1))
+    source = frame_source(table, _NAME)
+    data, types = next(read_arrow(source, options, like, -1)), {each.name: each.given_as for each in source.columns}
+    typed = (replace(each, given_as=kind) if (kind := types.get(each.name)) else each for each in data.attributes)
+    return data if like else data.with_header(attributes=tuple(typed))
 
 
 def _from_liac(document: Mapping[str, Any]) -> Dataset:
@@ -145,12 +149,10 @@ def _liac_column(name: str, kind: str | Sequence[str], cells: list[Any]) -> tupl
 
 
 def to_arrow(data: Dataset) -> Any:
-    """A pyarrow Table. Its `to_pandas()` gives a DataFrame. Row weights are left out."""
-    import pyarrow
+    """A pyarrow Table. Row weights are left out."""
+    from wekalike.core.data.arrow_tables import arrow_table
 
-    from wekalike.formats.typed.arrow_writing import arrow_batch, arrow_schema
-
-    return pyarrow.Table.from_batches([arrow_batch(data, arrow_schema(data.header))])
+    return arrow_table(data)
 
 
 def to_liac(data: Dataset) -> dict[str, Any]:

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pyarrow
 
+from wekalike.core.data.arrow_tables import fixed_array, text_array
 from wekalike.core.numbers import plain
 from wekalike.formats.text.cell_loops import TYPED_NUMBER, VERBATIM
-from wekalike.formats.typed.arrow_columns import Family, bytes_as_text, family_of, fixed_array, text_array
+from wekalike.formats.typed.arrow_columns import Family, bytes_as_text, family_of
 
 _LONGEST_EXACT = 2**53
 _EPOCH = datetime(1970, 1, 1)
