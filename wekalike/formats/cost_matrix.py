@@ -1,11 +1,15 @@
 """Weka's cost files: a row for each actual class and a column for each predicted one."""
 
 import math
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from wekalike.core.data import Attribute
-from wekalike.core.errors import LocatedError, UsageError, excerpt
+from wekalike.core.data.matching import positions_by_name
+from wekalike.core.errors import LocatedError, UsageError, excerpt, listing
 from wekalike.core.numerics.arrays import Floats
 from wekalike.formats.source import unreadable
 
@@ -33,6 +37,26 @@ def read_costs(path: str, target: Attribute) -> Floats:
             raise LocatedError(f"{advice} For a whole matrix, start with the line: {count} {count}", path, number)
         costs[int(row[0]), int(row[1])] = row[2]
     return costs
+
+
+def given_costs(given: Any, target: Attribute) -> Floats:
+    """From Python: a square of numbers, or the costs of some pairs (actual, predicted) over the usual 0 and 1."""
+    count, labels = len(target.labels), listing(target.labels)
+    if not target.is_nominal:
+        raise UsageError(f"Costs need a class of labels, and '{target.name}' is numeric. Remove them.")
+    with suppress(TypeError, ValueError):
+        costs = 1 - np.eye(count) if isinstance(given, Mapping) else np.array(given, np.float64)
+        for pair, cost in given.items() if isinstance(given, Mapping) else ():
+            actual, predicted = positions_by_name(list(map(str, pair)), target.labels)
+            if actual is None or predicted is None:
+                raise ValueError
+            costs[actual, predicted] = cost
+        if costs.shape == (count, count) and np.isfinite(costs).all():
+            return costs
+    raise UsageError(
+        f"costs must be {count} rows of {count} numbers, or a dictionary from (actual, predicted) to a number. "
+        f"The labels are {labels}, in that order."
+    )
 
 
 def _number_lines(path: str) -> list[tuple[int, list[float]]]:

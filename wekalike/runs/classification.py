@@ -17,7 +17,7 @@ from wekalike.core.schemes.trained import Trained, train
 from wekalike.evaluation.importance import Shuffling
 from wekalike.evaluation.metrics import metric_for
 from wekalike.evaluation.positive import with_positive_class
-from wekalike.formats.cost_matrix import read_costs
+from wekalike.formats.cost_matrix import given_costs, read_costs
 from wekalike.formats.reading import ReadOptions, Source, read
 from wekalike.runs.decision_options import DecisionOptions
 from wekalike.runs.filter_options import FilterOptions
@@ -44,6 +44,7 @@ class Classification(RoleOptions):
     filtering: FilterOptions = group(FilterOptions)
     reading: ReadOptions = group(ReadOptions)
     scheduling: Scheduling = group(Scheduling)
+    cost_table: object = None  # from Python, in place of a file
 
     def check(self) -> None:
         if self.shuffles and not self.importance:
@@ -108,4 +109,6 @@ class Classification(RoleOptions):
         return False
 
     def _costs(self, header: Header) -> Floats | None:
+        if self.cost_table is not None:
+            return given_costs(self.cost_table, header.target)
         return read_costs(self.costs, header.target) if self.costs else None

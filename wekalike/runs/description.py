@@ -11,11 +11,14 @@ from wekalike.core.data.labels import as_labels
 from wekalike.core.errors import UsageError, excerpt
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
+from wekalike.core.options.declarations import Options, columns, group
 from wekalike.core.parallel.threads import parallel_map
+from wekalike.formats.reading import ReadOptions, Source, read
 
 BINS = 10
 MOST_LABELS_LISTED = 20
 MOST_GROUPS = 100
+_MOST_COLOURS = 40
 
 
 @dataclass(frozen=True)
@@ -160,3 +163,18 @@ def _edges(distinct: Floats) -> Floats:
 def _count_table(bins: Ints, column: _Values, group_count: int, bin_count: int) -> Floats:
     counts = np.bincount(column.groups * bin_count + bins, column.weights, group_count * bin_count)
     return counts.astype(np.float64).reshape(group_count, bin_count)
+
+
+class Describing(Options):
+    target: str | None = columns(
+        "-c", None, "Split each histogram by this column. Pictures use the last one unless given.", long="--class"
+    )
+    reading: ReadOptions = group(ReadOptions)
+
+    def describe(self, source: Source, for_pictures: bool) -> tuple[Description, Description | None]:
+        """Where no class is named, pictures get a second description, which is split by the last column's labels."""
+        data = read(source, self.reading)
+        if self.target:
+            return describe(data.with_class(data.header.find_column(self.target))), None
+        is_coloured = for_pictures and 1 < len(data.attributes[-1].labels) <= _MOST_COLOURS
+        return describe(data), describe(data.with_class(len(data.attributes) - 1)) if is_coloured else None

@@ -1,10 +1,10 @@
 """A run of a filter whose output is the result."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wekalike.core.data import Dataset
+from wekalike.core.data import Dataset, Header
 from wekalike.core.data.matching import conform, positions_by_name
 from wekalike.core.errors import DataError, listing
 from wekalike.core.monitor import notice
@@ -18,14 +18,38 @@ from wekalike.filters.traits import filter_batch
 from wekalike.formats.reading import ReadOptions, Source, read
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class TrainedFilter:
+    """A fitted filter, and the columns that it takes."""
+
+    scheme: Filter
+    header: Header
+    fitted: FittedFilter
+
+    def __repr__(self) -> str:
+        return f"<TrainedFilter {self.scheme.brief()} on {self.header.relation}>"
+
+
 class Filtering(Options):
     target: str | None = columns("-c", None, "The class column. There is none unless given.", long="--class")
     id: str | None = columns("", None, "Columns that name a row: they pass through as text, unchanged.")
     reading: ReadOptions = group(ReadOptions)
 
+    def prepare(self, scheme: Filter, source: Source) -> Dataset:
+        return assign_filter_roles(read(source, self.reading.with_ids(self.id)), scheme, self.target, self.id)
+
+    def fit(self, scheme: Filter, source: Source) -> TrainedFilter:
+        data = self.prepare(scheme, source)
+        return TrainedFilter(scheme, data.header.without_text_values(), scheme.fit(data))
+
+    def apply_trained(self, trained: TrainedFilter, source: Source) -> Dataset:
+        """New rows, as a model behind the filter would get them. Their number and order stay."""
+        filtered = trained.fitted.apply(conform(read(source, self.reading, trained.header), trained.header))
+        return filtered.with_header(relation=filtered_relation(filtered.header.relation, trained.scheme))
+
     def apply(self, scheme: Filter, source: Source, second_source: Source = None) -> list[Dataset]:
         """The table that the filter is fitted on, and any second one, as they leave the filter."""
-        data = assign_filter_roles(read(source, self.reading.with_ids(self.id)), scheme, self.target, self.id)
+        data = self.prepare(scheme, source)
         second = None
         if second_source is not None:
             data, second = _aligned(data, read(second_source, replace(self.reading, sample=None), like=data.header))

@@ -8,8 +8,10 @@ from wekalike.core.data import Attribute, Dataset
 from wekalike.core.data.labels import text_column
 from wekalike.core.monitor import notice
 from wekalike.core.numerics.arrays import Bools
+from wekalike.core.options.declarations import Options, choice, columns, group, integer
+from wekalike.formats.reading import ReadOptions, Source, read
 from wekalike.memories.cells import BinaryPatterns, two_valued_cells
-from wekalike.memories.hopfield import Hopfield, Settled
+from wekalike.memories.hopfield import CAPACITY_SHARES, Hopfield, Settled
 from wekalike.runs.run_info import RunInfo
 
 OUTCOMES = ("stored", "spurious", "inverted")
@@ -61,3 +63,16 @@ def run_recall(
         notice(f"Probe {row + 1} has no known cell, so what it settles on is arbitrary.")
     info = RunInfo.of(f"Hopfield --rule {rule} --seed {seed}", patterns, f"recall {len(probes)} probes")
     return RecallRun(info, rule, network.capacity, stable, cells, network.recall(cells.probes, seed))
+
+
+class Recalling(Options):
+    rule: str = choice(
+        "", "projection", "How the weights are set. Projection copes with rows that are alike.", list(CAPACITY_SHARES)
+    )
+    seed: int = integer("-S", 1, "Seed of the order in which cells are updated.")
+    id: str | None = columns("", None, "Columns that are no cells. The first names the patterns.")
+    reading: ReadOptions = group(ReadOptions)
+
+    def recall(self, patterns: Source, probes: Source) -> RecallRun:
+        stored = read(patterns, self.reading)
+        return run_recall(stored, read(probes, self.reading, like=stored.header), self.rule, self.seed, self.id)

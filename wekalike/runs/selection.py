@@ -9,11 +9,17 @@ from wekalike.core.errors import UsageError
 from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.numerics.sorting_loops import weka_order
+from wekalike.core.options.declarations import Options, columns, group, integer
 from wekalike.core.parallel.workers import spread
+from wekalike.core.schemes.roles import assign_roles
+from wekalike.core.schemes.scheme import nested
 from wekalike.evaluation.folds import Folds, cross_validation_folds, require_groups
+from wekalike.formats.reading import ReadOptions, Source, read
 from wekalike.runs.role_options import with_id_groups
 from wekalike.runs.run_info import RunInfo
-from wekalike.selection.contract import Evaluator, Search, Selection, candidates, select
+from wekalike.selection.contract import Evaluator, Search, Selection, candidates, search_for, select
+
+DEFAULT_EVALUATOR = "InfoGainAttributeEval"
 
 
 class FoldChoices(NamedTuple):
@@ -74,3 +80,17 @@ def _fold_choices(selections: list[Selection], header: Header, seed: int) -> Fol
         columns = order[ranks[0, order] > 0]
     scores = np.stack([selection.scores[columns] for selection in selections])
     return FoldChoices(seed, columns, chosen[:, columns], scores, ranks[:, columns] if is_ranked else None)
+
+
+class Selecting(Options):
+    target: str = columns("-c", "", "The class column. The last one unless given.", long="--class")
+    id: str | None = columns("", None, "Columns that are never to be chosen.")
+    search: Search | None = nested("-s", None, "The search. The one that suits the evaluator unless given.", "search")
+    folds: int | None = integer("-x", None, "Also select within each of this many folds, and compare.", low=2)
+    fold_seed: int = integer("-n", 1, "Seed of the shuffle for folds.")
+    reading: ReadOptions = group(ReadOptions)
+
+    def select(self, evaluator: Evaluator, source: Source) -> SelectionRun:
+        search = search_for(evaluator, self.search)
+        data = assign_roles(read(source, self.reading), evaluator, self.target, self.id)
+        return run_selection(evaluator, search, data, self.folds, self.fold_seed)
