@@ -20,7 +20,7 @@ LAYERS = [
     {"reports"},
     {"pictures"},
     {"api"},
-    {"cli"},
+    {"cli", "sklearn"},
 ]
 SOURCES = [path for path in sorted(PACKAGE.rglob("*.py")) if not path.name.startswith("__")]
 

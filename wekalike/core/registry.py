@@ -54,13 +54,30 @@ class Entry(NamedTuple):
         return self.full_name.rpartition(".")[2]
 
     def load(self) -> Any:
-        return getattr(import_module(self.module), self.class_name)
+        return (
+            _users[self.full_name][1]
+            if self.full_name in _users
+            else getattr(import_module(self.module), self.class_name)
+        )
 
     def answers_to(self, typed: str) -> bool:
         """True for `J48`, `j48`, `.J48`, `trees.J48` and the full name."""
         *packages, name = typed.lower().split(".")
         *own_packages, own_name = self.full_name.lower().split(".")
         return name == own_name and all(package in own_packages for package in packages if package)
+
+
+USER_PREFIX = "user."
+_users: dict[str, tuple[Entry, type]] = {}  # by full name
+
+
+def add(scheme: type, kind: str) -> None:
+    """A user's own scheme. One of the same name is replaced, as when a notebook's cell runs again."""
+    entry = Entry(kind, USER_PREFIX + scheme.__name__, scheme.__module__, scheme.__name__)
+    if (taken := lookup(entry.name)) and taken.full_name != entry.full_name:
+        raise UsageError(f"There is already a scheme named {taken.name}. Give your class another name.")
+    _users[entry.full_name] = entry, scheme
+    entries.cache_clear()
 
 
 @cache
@@ -73,12 +90,16 @@ def entries(kind: str | None = None) -> tuple[Entry, ...]:
             module, _, class_name = place.partition(":")
             class_name = class_name or full_name.rpartition(".")[2]
             found.append(Entry(kind, full_name, f"wekalike.{package}.{module}", class_name))
-    return tuple(found)
+    return (*found, *(entry for entry, _ in _users.values() if entry.kind == kind))
 
 
 def entry_of(scheme: type) -> Entry:
     place = scheme.__module__, scheme.__name__
-    return next(entry for kind in KINDS for entry in entries(kind) if (entry.module, entry.class_name) == place)
+    for entry in (each for kind in KINDS for each in entries(kind) if (each.module, each.class_name) == place):
+        return entry
+    raise UsageError(
+        f"The scheme {scheme.__name__} is not registered. Call wekalike.register({scheme.__name__}) first."
+    )
 
 
 def lookup(name: str, kind: str | None = None) -> Entry | None:

@@ -50,7 +50,7 @@ def gallery(report: ClassifierReport, columns: str | None) -> Gallery:
     title = f"Predicting {trained.header.target.name} in {run.info.relation}"
     training = trained.innermost().training_text()
     model = f"{training}\n{model_text(trained)}" if report.show_model else ""
-    return Gallery(title, headline, meaning, facts, pictures + _model_pictures(trained), tables, model)
+    return Gallery(title, headline, meaning, facts, pictures + model_pictures(trained), tables, model)
 
 
 def _headline(test: Test) -> tuple[str, str]:
@@ -84,7 +84,7 @@ def _per_class_table(test: Test) -> TextTable:
     return TextTable(titles, rows, "<" + ">" * (len(titles) - 1), searchable=len(rows) > 12)
 
 
-def _model_pictures(trained: Trained) -> list[Picture]:
+def model_pictures(trained: Trained) -> list[Picture]:
     model, header = trained.model.innermost(trained.header)
     if isinstance(model, PrintedTree):
         return [tree_picture(model.listing(header), "A leaf gives its prediction, its training rows and their error.")]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
 from wekalike.core.errors import UsageError, listing
@@ -50,10 +51,20 @@ def picture_format(path: str) -> str:
     return ending[1:]
 
 
+def has_gallery(report: Report) -> bool:
+    return find_spec(f"wekalike.pictures.{_name_of(report)}") is not None
+
+
+def _name_of(report: Report) -> str:
+    """A module of reports has its pictures in its namesake here."""
+    return type(report).__module__.rpartition(".")[2]
+
+
 def gallery_of(report: Report, columns: str | None = None) -> Gallery:
     """`columns` names the two axes of a picture of points."""
-    name = type(report).__module__.rpartition(".")[2]  # each module of reports has its namesake here
-    return import_module(f"wekalike.pictures.{name}").gallery(report, columns)
+    if not has_gallery(report):
+        raise UsageError("This result has no pictures. Print it, or use its table.")
+    return import_module(f"wekalike.pictures.{_name_of(report)}").gallery(report, columns)
 
 
 def refuse_columns(columns: str | None) -> None:

@@ -31,6 +31,8 @@ class Record(Frozen):
         cls.tag = tag
         if tag and Record.by_tag.setdefault(tag, cls).__module__ != cls.__module__:
             raise TypeError(f"two Records have the tag {tag}")
+        if tag:  # a notebook's cell that runs again makes the class anew
+            Record.by_tag[tag] = cls
 
 
 class Model(Record, ABC):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import UsageError
@@ -11,10 +12,15 @@ from wekalike.core.schemes.model import ClassifierModel, ClusterModel, LearnedMo
 
 
 class Trained(Record, tag="trained"):
+    """A model with its scheme and its training columns. Printing it shows what it learned."""
+
     scheme: Learner
     header: Header  # the training columns with their roles, ids included
     model: LearnedModel
     row_count: int
+
+    # Pictures are drawn far above this package, so the Python API supplies this.
+    notebook_page: ClassVar[Callable[[Trained], str | None] | None] = None
 
     @property
     def classifier(self) -> ClassifierModel:
@@ -46,6 +52,9 @@ class Trained(Record, tag="trained"):
 
     def __str__(self) -> str:
         return self.describe()
+
+    def _repr_html_(self) -> str | None:
+        return Trained.notebook_page(self) if Trained.notebook_page else None
 
 
 def train(scheme: Classifier | Clusterer | Associator, data: Dataset) -> Trained:

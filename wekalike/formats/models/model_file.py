@@ -91,6 +91,12 @@ def _read(archive: zipfile.ZipFile, path: str) -> Trained:
         encoded = from_format_1(document["trained"]) if document["format"] == 1 else document["trained"]
         trained = _decode(encoded, archive, set())
     except _Unknown as unknown:
+        if str(unknown).startswith(registry.USER_PREFIX):
+            name = excerpt(str(unknown).removeprefix(registry.USER_PREFIX))
+            problem = f"the model needs the scheme {name}, which is not a part of wekalike."
+            raise LocatedError(
+                f"{problem} Call wekalike.register({name}) in Python before you load it.", path
+            ) from None
         raise _too_new(f"uses '{excerpt(str(unknown))}', which this release lacks", path) from None
     except UsageError:
         if _release(document["written_by"]) <= _release(__version__):
@@ -123,7 +129,8 @@ def _encode(value: Any, arrays: list[np.ndarray[Any, Any]]) -> Any:
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value)]
         tag = value.tag if isinstance(value, Record) else _PLAIN_TAGS[type(value)]
-        assert tag, f"{type(value).__name__} has no tag"
+        if not tag:
+            raise UsageError(f'{type(value).__name__} has no tag, so it cannot be saved. Add tag="..." to its bases.')
         return {"type": tag, "fields": {n: _encode(getattr(value, n), arrays) for n in names}}
     if isinstance(value, tuple):
         return [_encode(item, arrays) for item in value]
