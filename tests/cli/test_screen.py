@@ -133,4 +133,5 @@ def test_a_small_piped_run_imports_nothing_that_is_slow_to_load(workdir, start):
     words = [sys.executable, "-c", script, *start.split(), "datasets/iris.arff"]
     loaded = set(subprocess.run(words, capture_output=True, text=True, check=True).stdout.splitlines()[-1].split())
     assert "wekalike.classifiers.rules.zero_r" in loaded
-    assert not loaded & {"rich", "click", "numpy.ma", "pyarrow", "matplotlib", "wekalike.classifiers.boosting.auto"}
+    assert not loaded & {"rich", "click", "numpy.ma", "pyarrow", "matplotlib"}
+    assert not loaded & {f"wekalike.{name}" for name in ("classifiers.boosting.auto", "reports.prediction_list")}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from wekalike.cli.command import Command, closing_line, required, weka_spelling
 from wekalike.cli.default_classifier import default_classifier
@@ -19,11 +20,13 @@ from wekalike.core.schemes.scheme import nested
 from wekalike.evaluation.curves import class_curve, threshold_table
 from wekalike.formats.output import write_pieces
 from wekalike.reports.classification import ClassifierReport
-from wekalike.reports.prediction_list import PlainText, PredictionList, list_title
 from wekalike.reports.report import section
 from wekalike.runs.classification import Classification
 from wekalike.runs.run_info import RunInfo
 from wekalike.runs.testing import ClassifierRun, Testing
+
+if TYPE_CHECKING:
+    from wekalike.reports.prediction_list import PredictionList
 
 
 class Classify(Classification, Command):
@@ -144,9 +147,13 @@ class Classify(Classification, Command):
     def _listing(self) -> PredictionList | None:
         if self.only_predictions is None:
             return self.classifications
+        from wekalike.reports.prediction_list import PlainText
+
         return PlainText(attributes=self.only_predictions, distribution=self.distribution)
 
     def _write_listing(self, run: ClassifierRun, listing: PredictionList) -> None:
+        from wekalike.reports.prediction_list import list_title
+
         scores = run.tests[-1].scores
         if listing.file:
             write_pieces(listing.file, listing.lines(scores))

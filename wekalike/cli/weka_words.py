@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
-_JAVA_FLAG = re.compile(
-    r"-[XD].+|-(server|client|d32|d64|ea|da|esa|enableassertions|showversion|verbose|javaagent|agentlib)(:.*)?"
-    r"|--(add-\w+|class-path|module-path|illegal-access|enable-native-access)=.*|--enable-preview",
-    re.DOTALL,
+# The patterns are compiled only when a word may match, which spares most runs the time.
+_JAVA_FLAG = (
+    r"(?s)-[XD].+|-(server|client|d32|d64|ea|da|esa|enableassertions|showversion|verbose|javaagent|agentlib)(:.*)?"
+    r"|--(add-\w+|class-path|module-path|illegal-access|enable-native-access)=.*|--enable-preview"
 )
-_JAVA_FLAG_WITH_VALUE = re.compile(r"-cp|-classpath|--(add-\w+|class-path|module-path|enable-native-access)")
+_JAVA_FLAG_WITH_VALUE = r"-cp|-classpath|--(add-\w+|class-path|module-path|enable-native-access)"
 # Each of these runs the class that is named after it.
 _LAUNCHERS = (
     "weka.Run",
@@ -20,7 +20,7 @@ _LAUNCHERS = (
     "weka.filters.Filter",
 )
 _LAUNCHER_FLAGS = ("-no-scan", "-no-load", "-match-anywhere")
-_IB1 = re.compile(r"(?:(?<=weka\.classifiers\.lazy\.)|^(?:\.?lazy)?\.?)IB1\b")
+_IB1 = r"(?:(?<=weka\.classifiers\.lazy\.)|^(?:\.?lazy)?\.?)IB1\b"
 # An option of a classifier's test, the number of its values, and the options that Weka prefers to it.
 _OVERRULED = (
     ("-no-cv", 0, ("-T",)),
@@ -36,10 +36,10 @@ class Tidied(NamedTuple):
 
 def without_java_flags(words: list[str]) -> list[str]:
     position = 0
-    while position < len(words):
-        if _JAVA_FLAG_WITH_VALUE.fullmatch(words[position]):
+    while position < len(words) and words[position].startswith("-"):
+        if re.fullmatch(_JAVA_FLAG_WITH_VALUE, words[position]):
             position += 2
-        elif _JAVA_FLAG.fullmatch(words[position]):
+        elif re.fullmatch(_JAVA_FLAG, words[position]):
             position += 1
         else:
             break
@@ -58,7 +58,10 @@ def without_launcher(words: list[str]) -> list[str]:
 
 def with_current_names(words: list[str]) -> Tidied:
     """IB1 left Weka with version 3.7."""
-    renamed = [_IB1.sub("IBk", word) if at == 0 or "weka." in word else word for at, word in enumerate(words)]
+    renamed = [
+        re.sub(_IB1, "IBk", word) if "IB1" in word and (at == 0 or "weka." in word) else word
+        for at, word in enumerate(words)
+    ]
     return Tidied(renamed, ["IB1 runs as IBk -K 1, which lets equally near rows vote."] * (renamed != words))
 
 

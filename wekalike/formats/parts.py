@@ -17,17 +17,13 @@ from wekalike.core.numerics.arrays import Floats
 from wekalike.core.parallel.parts import PartedRows, Parts
 from wekalike.core.parallel.workers import current_workers
 from wekalike.formats.reading import ReadOptions, read
-from wekalike.formats.source import natural_order
+from wekalike.formats.source import is_pattern, natural_order
 
 
 class _Summary(NamedTuple):
     header: Header
     size: int
     known: dict[str, int]  # how many values each column has
-
-
-def is_pattern(source: str) -> bool:
-    return glob.escape(source) != source and "://" not in source and not os.path.exists(source)
 
 
 def read_parts(pattern: str, options: ReadOptions) -> PartedRows:

@@ -25,6 +25,10 @@ _END_BYTES = 2**12
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
+def is_pattern(source: str) -> bool:
+    return any(wildcard in source for wildcard in "*?[") and "://" not in source and not os.path.exists(source)
+
+
 def is_url(source: str) -> bool:
     return bool(re.match(r"[\w+:]+://", source))
 

@@ -12,7 +12,6 @@ from wekalike.evaluation.summary import summary_text
 from wekalike.reports.closing_summary import ClosingSummary
 from wekalike.reports.importance import importance_document, importance_text
 from wekalike.reports.model_text import model_text
-from wekalike.reports.prediction_list import PlainText, list_title
 from wekalike.reports.report import run_information, section
 from wekalike.reports.statistics_text import confusion_text, per_class_text
 from wekalike.reports.text_models import shortened_model, telling_text, telling_words
@@ -44,6 +43,8 @@ class ClassifierReport(NamedTuple):
             yield section("Evaluation Cost Matrix", costs_text(run.costs))
         for test in run.tests:
             if self.predictions and test is run.tests[-1]:
+                from wekalike.reports.prediction_list import PlainText, list_title
+
                 yield section(list_title(test.scores))
                 yield from PlainText().lines(test.scores)
             yield from self._test_text(test)

@@ -9,9 +9,8 @@ from wekalike.core.monitor import notice
 from wekalike.core.options.declarations import Options, text
 from wekalike.core.parallel.parts import PartedRows
 from wekalike.formats.output import STANDARD_STREAM
-from wekalike.formats.parts import is_pattern, read_parts
 from wekalike.formats.reading import ReadOptions, Source
-from wekalike.formats.source import is_url
+from wekalike.formats.source import is_pattern, is_url
 
 
 class Scheduling(Options):
@@ -37,5 +36,7 @@ class Scheduling(Options):
 
     @contextmanager
     def open_parts(self, source: str, reading: ReadOptions) -> Iterator[PartedRows]:
+        from wekalike.formats.parts import read_parts
+
         with self.connected():
             yield read_parts(source, reading)

@@ -7,7 +7,6 @@ from wekalike.core.numbers import short
 from wekalike.evaluation.summary import summary_text
 from wekalike.reports.classification import ClassifierReport
 from wekalike.reports.importance import importance_text
-from wekalike.reports.prediction_list import PlainText, list_title
 from wekalike.reports.report import section
 from wekalike.reports.statistics_text import confusion_text, per_class_text
 from wekalike.runs.testing import Test
@@ -24,6 +23,8 @@ def text(report: ClassifierReport, options: Sequence[str]) -> Iterator[str | byt
         yield section("Evaluation Cost Matrix", costs_text(run.costs))
     for test in run.tests:
         if report.predictions and test is run.tests[-1]:
+            from wekalike.reports.prediction_list import PlainText, list_title
+
             yield section(list_title(test.scores))
             yield from PlainText().lines(test.scores)
         yield from _test_text(test, report.per_class)
