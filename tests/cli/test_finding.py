@@ -48,6 +48,7 @@ def test_a_kind_lists_its_schemes(listed, words):
         ("datasets/iris.arff --target petalwidth", "LinearRegression", "J48"),
         ("datasets/cpu.arff tree", "M5P", "J48"),
         ("datasets/messages.arff", "NaiveBayesMultinomialText", "J48"),
+        ("datasets/messages.arff", "Auto", "SimpleKMeans"),
         ("datasets/sales.csv", "Theta", "Normalize"),
         ("filter datasets/cpu.arff", "Normalize", "SMOTE"),
     ],

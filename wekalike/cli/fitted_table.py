@@ -19,7 +19,7 @@ from wekalike.core.control_characters import escaped
 from wekalike.core.text_table import TextTable
 
 _GAP = 2  # a space of padding, and one of the box
-_NARROWEST_TEXT = 20
+_NARROWEST_TEXT = 16
 _LONGEST_WORD = 32
 _STRESS = "cyan"
 _VERDICTS = {"win": "green", "loss": "red", "failed": "red"}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from wekalike.cli.terminal import TerminalMonitor
 from wekalike.core import registry
-from wekalike.core.data import Dataset
+from wekalike.core.data import Attribute, Dataset
 from wekalike.core.errors import DataError, WekalikeError, excerpt
 from wekalike.core.monitor import monitored_by, notice
 from wekalike.core.schemes.contract import Filter, Learner
@@ -52,7 +52,7 @@ class Suitability(NamedTuple):
             return False
         data = self.data if is_supervised else self.data.with_class(None)
         scheme.check_data(scheme.visible(data))
-        inputs = [data.attributes[index] for index in data.header.inputs if not data.attributes[index].carried]
+        inputs = _usable(self.data) or _usable(data)  # messages are not clustered by their class alone
         if scheme.reads_text and scheme.name != "Auto":  # the others that read text are made for it alone
             return any(attribute.is_string for attribute in inputs)
         return any(scheme.reads_text or isinstance(scheme, Filter) or not each.is_string for each in inputs)
@@ -66,3 +66,7 @@ class Suitability(NamedTuple):
             return False
         times = timeline.columns if timeline else []
         return bool(times) and any(a.kind == "numeric" and i not in times for i, a in enumerate(self.data.attributes))
+
+
+def _usable(data: Dataset) -> list[Attribute]:
+    return [data.attributes[index] for index in data.header.inputs if not data.attributes[index].carried]
