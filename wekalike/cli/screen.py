@@ -14,7 +14,7 @@ from wekalike.formats.outlets import Styled
 _HEADING = Style(bold=True)
 _MARK = Style(bold=True, color="green")
 _NARROWEST = 30
-_MOST_CELLS = 5000  # rich takes about a second for these, and a longer table is not read on a screen
+_MOST_CELLS = 5000  # rich takes a third of a second for these, and a longer table is not read on a screen
 
 
 def on_screen(pieces: Iterable[str | bytes], *, colour: bool, fitted: bool) -> Iterator[Styled]:
