@@ -17,7 +17,7 @@ WEATHER = "datasets/weather.nominal.arff"
     ],
 )
 def test_an_option_without_effect_gets_a_notice(cli, options, idle):
-    assert f"Without effect here: {idle}, since" in cli(f"associate {options}").err
+    assert f"Ignoring {idle}, because" in cli(f"associate {options}").err
 
 
 @pytest.mark.parametrize(

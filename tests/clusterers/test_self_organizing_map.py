@@ -64,7 +64,7 @@ def test_reports_give_each_cells_majority_class(cli):
     match = test["classes_to_clusters"]
     expected = [match["labels"][np.argmax(counts)] if any(counts) else None for counts in match["counts"]]
     assert test["majority_classes"] == [expected[:4], expected[4:8], expected[8:]]
-    last_line = cli(command).out.splitlines()[-1]
+    last_line = cli(command).out.partition("=== What sets")[0].rstrip().splitlines()[-1]
     assert last_line.split() == ["2:", *(label or "-" for label in expected[8:])]
 
 

@@ -31,7 +31,7 @@ def test_the_grammar(load):
         ("1,a", "after 2 of its 4 values"),
         ("1,a,s,?,5", "more than its 4 values"),
         ("{4 1}", "not a column number"),
-        ("{1 a,0 1}", "rising order"),
+        ("{1 a,0 1}", "increasing order"),
         ("1,a,s,?,{-1}", "weight"),
     ],
 )

@@ -112,12 +112,12 @@ def test_ids_and_free_text_are_strings(load, monkeypatch):
 
 def test_letter_case_is_merged_only_in_answers(load):
     assert rows_of(load("a,b\nYes,Red\nno,red\nYES,red\n")) == [["Yes", "Red"], ["no", "red"], ["Yes", "red"]]
-    assert "'Red' and 'red' look alike, and stay two" in load.notices
+    assert "'Red' and 'red' look alike, and are kept as two" in load.notices
 
 
 def test_a_stray_text_is_mentioned(load):
     load(column(["1", "2", "3", "4", "5O"]))
-    assert "'5O' is no number" in load.notices
+    assert "'5O' is not a number" in load.notices
 
 
 def test_overrides(load):

@@ -32,7 +32,7 @@ def test_parquet_types(cli):
         "list": [[1], [2]],
     }
     pyarrow.parquet.write_table(pyarrow.table(columns), "t.parquet")
-    assert "column 'list': it is nested" in cli("convert t.parquet", 1).err
+    assert "column 'list': it holds lists or records" in cli("convert t.parquet", 1).err
     assert rows_of(read("t.parquet", ReadOptions(ignore="list"))) == [
         [0.1, None, str(2**60 + 1), "true", "12", None, "2024-03-09", "2024-03-09T08:05:00", 1.25],
         [None, 0.1, "5", None, " x", "x", None, None, None],

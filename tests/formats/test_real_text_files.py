@@ -77,7 +77,7 @@ def test_refusals(load, content, message):
         (lines("sku", "1E5", "100000"), "'1E5' and '100000' are read as one number"),
         (lines("sku", "2", "2.0"), "'2' and '2.0' are read as one number"),
         (lines("week", "01", "02", "10"), "numbers in week are read as text"),
-        (lines("start", "unknown", "3/13/2019", "3/14/2019", "3/15/2019"), "'unknown' is no date"),
+        (lines("start", "unknown", "3/13/2019", "3/14/2019", "3/15/2019"), "'unknown' is not a date"),
         (lines("day", "13/01/68", "14/01/68"), "'13/01/68' is read as a date in 1968"),
         (lines("area,n", "Ash,1", "Elm,2", "Total north,3", "Oak,4", "Subtotal,4"), "data: Total north, Subtotal"),
         (lines("a,b,c", "Do you?,Will you?,Age", *["yes,no,old", "no,yes,young"] * 5), "line 2 is read as data"),

@@ -56,7 +56,10 @@ def why_no_rules(items: Items, cycle: Cycle, demands: Demands, ranking: Ranking,
                 return f"{cause} Try -M {_rounded_down(best[1] / rows)}{also}."
     if len(cycle.lattice.levels) > 1:
         return f"{cause} Loosen or remove them."
-    return f"{cause} No lower support helps: check that a row holds several items, and any option that picks rules."
+    return (
+        f"{cause} A lower support would not help. "
+        "Check that the rows hold several items each, and check any option that picks rules."
+    )
 
 
 def _rounded_down(value: float, digits: int = 2) -> str:

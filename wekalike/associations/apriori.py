@@ -39,11 +39,13 @@ class Apriori(RuleScheme):
     remove_empty: bool = flag("-R", "Do not count columns that are missing in every row, when -c is a number or last.")
     verbose: bool = flag("-V", "Report each cycle on standard error.")
     class_rules: bool = flag("-A", "Find only rules whose consequent is a label of the class.")
-    zero_as_missing: bool = flag("-Z", "Make no item of a column's first label, which sparse rows leave out.")
+    zero_as_missing: bool = flag(
+        "-Z", "Do not treat a column's first label as an item. Sparse rows leave that label out."
+    )
     delimiters: str | None = text(
         "-B",
         None,
-        "Print rules as fields: the first character parts the fields, the second the items.",
+        "Print rules as fields. The first character separates the fields, and the second separates the items.",
         allowed="two characters",
         accept=lambda given: len(given) == 2,
     )
@@ -52,7 +54,7 @@ class Apriori(RuleScheme):
     def check(self) -> None:
         super().check()
         if self.class_rules and self.metric != "confidence":
-            raise UsageError("Class rules (-A) are ranked by confidence. Remove -T, or use --consequent for -A.")
+            raise UsageError("Class rules (-A) are ranked by confidence. Remove -T, or use --consequent instead of -A.")
         if self.class_rules and self.itemsets:
             raise UsageError("-A makes class rules, and --itemsets makes no rules. Keep one.")
 

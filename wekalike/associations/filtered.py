@@ -35,6 +35,6 @@ def fit_filtered(scheme: RuleScheme, data: Dataset, filters: Sequence[Filter], b
         binned, filtered = fit_chain([binning], filtered)
         filters, chain = [*filters, binning], Chain(chain.steps + binned.steps)
     elif bins:
-        notice("Without effect here: --bins, since no column of numbers or dates is left to cut.")
+        notice("Ignoring --bins, because there is no column of numbers or dates left to bin.")
     scheme.require_rows(filtered, "filtered rows")
     return FilteredRules(tuple(filters), data.header.without_text_values(), chain, scheme.train(filtered))

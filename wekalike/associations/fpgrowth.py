@@ -43,8 +43,10 @@ class FPGrowth(RuleScheme):
     max_items: int = integer("-I", -1, "The most items in a rule or itemset, or -1 for any number.", low=-1)
     positive: int = integer("-P", 2, "Which of two declared labels means that the item is present.", low=1, high=2)
     all_rules: bool = flag("-S", "List every rule at the support -M, whatever -N is.")
-    containing: str | None = text("-transactions", None, "Use only the rows that hold all these.", metavar="ITEMS")
-    mentioning: str | None = text("-rules", None, "Keep only the rules that mention all these.", metavar="ITEMS")
+    containing: str | None = text(
+        "-transactions", None, "Use only the rows that hold all these items.", metavar="ITEMS"
+    )
+    mentioning: str | None = text("-rules", None, "Keep only the rules that mention all these items.", metavar="ITEMS")
     use_or: bool = flag("-use-or", "One of the items in -transactions or -rules is enough.")
 
     def idle_options(self, class_is_used: bool) -> dict[str, str]:

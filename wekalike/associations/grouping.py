@@ -47,7 +47,7 @@ def _orders(lines: Dataset, columns: list[int]) -> tuple[Ints, Ints, Ints]:
     unplaced: Bools = np.logical_or.reduce([np.isnan(key) for key in keys])
     if unplaced.any():
         names = listing(lines.header.names[column] for column in columns)
-        notice(f"Rows left out because they lack a value in {names}: {unplaced.sum()}.")
+        notice(f"Number of rows left out because they have no value in {names}: {unplaced.sum()}.")
         order = order[~unplaced[order]]
     starts = np.flatnonzero(_changes(keys, order))
     return order, starts, np.diff(starts, append=len(order))

@@ -115,7 +115,7 @@ class Items(NamedTuple):
         for word in map(str.strip, text.split(",")):
             if (found := find(word)) is None:
                 hint = suggestion(word, self.names[:20_000]) or f" The items are {listing(self.names)}."
-                raise UsageError(f"{option} names '{excerpt(word)}', which is no item.{hint}")
+                raise UsageError(f"{option} names '{excerpt(word)}', which is not one of the items.{hint}")
             matches.append(found)
         return matches
 

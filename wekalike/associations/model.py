@@ -62,7 +62,7 @@ class Findings(Record, tag="findings"):
 
     def check(self) -> None:
         require(1 <= self.minimum_count < 2**53 and 1 <= self.row_count < 2**53, "the rows are miscounted")
-        require(0 <= self.minimum_support <= 1, "the support is no share")
+        require(0 <= self.minimum_support <= 1, "the support is not from 0 to 1")
         require(len(self.item_names) == len(self.item_columns) == len(self.item_labels), "the items do not match")
         require_shape(self.item_alone, (len(self.item_names),), "the items' marks")
         require(self.counts.ndim == 2 and self.counts.shape[1] == 3, "the rules' counts have the wrong shape")

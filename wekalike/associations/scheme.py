@@ -35,28 +35,34 @@ class RuleScheme(Associator):
     counts_all_rules: ClassVar[bool]
 
     num_rules: int = integer("-N", 10, "Lower the support until this many rules are found, and show those.", low=1)
-    metric: RuleMeasure = choice("-T", "confidence", "What ranks the rules.", _METRICS)
-    min_metric: float | None = real("-C", None, "The least score of a rule. 0.9 for confidence unless given.")
+    metric: RuleMeasure = choice("-T", "confidence", "The measure by which rules are ranked.", _METRICS)
+    min_metric: float | None = real("-C", None, "The minimum score of a rule. 0.9 for confidence unless given.")
     delta: float = real("-D", 0.05, "The step by which support is lowered.", low=1e-5, high=1)
     max_support: float = real("-U", 1.0, "Leave out rules held by more than this share of the rows.", low=0, high=1)
     min_support: float = real("-M", 0.1, "The lowest support to try, as a share of the rows.", low=0, high=1)
     max_items: int = integer("", -1, "The most items in a rule or itemset, or -1 for any number.", low=-1)
     max_consequent: int | None = integer("", None, "The most items in a consequent.", low=1)
-    premise: str | None = text("", None, "Keep rules whose premise holds one of these.", metavar="ITEMS")
-    consequent: str | None = text("", None, "Keep rules whose consequent holds one of these.", metavar="ITEMS")
-    prune: bool = flag("", "Drop a rule when a part of its premise gives the consequent with no less confidence.")
+    premise: str | None = text(
+        "", None, "Keep rules that have one of these items on the left (the premise).", metavar="ITEMS"
+    )
+    consequent: str | None = text(
+        "", None, "Keep rules that have one of these items on the right (the consequent).", metavar="ITEMS"
+    )
+    prune: bool = flag(
+        "", "Drop a rule if a shorter premise gives the same consequent with at least the same confidence."
+    )
     itemsets: ItemsetKind | None = choice(
         "", None, "List these itemsets at support -M, and no rules.", ["frequent", "closed", "maximal"]
     )
-    absent: bool = flag("", "Let False, no, 0 and what a basket lacks be items too.")
-    max_itemsets: int = integer("", 5_000_000, "Stop a search that finds more itemsets.", low=1, high=10**9)
-    max_rules: int = integer("", 5_000_000, "Stop a search that would list more rules.", low=1, high=10**9)
+    absent: bool = flag("", "Also count absence as an item: False, no, 0, or not being in the basket.")
+    max_itemsets: int = integer("", 5_000_000, "Stop if the search finds more itemsets than this.", low=1, high=10**9)
+    max_rules: int = integer("", 5_000_000, "Stop if the search would list more rules than this.", low=1, high=10**9)
 
     def check(self) -> None:
         if self.min_metric is None:
             object.__setattr__(self, "min_metric", self.default_minimums[self.metric])
         if self.max_items == 0 or (self.max_items == 1 and not self.itemsets):
-            raise UsageError("A rule has at least two items, and an itemset one. Raise --max-items.")
+            raise UsageError("A rule needs at least two items, and an itemset at least one. Raise --max-items.")
         for name in ("premise", "consequent", "max_consequent", "prune"):
             if self.itemsets and getattr(self, name):
                 raise UsageError(f"--{name.replace('_', '-')} picks rules, and --itemsets makes none. Keep one.")
@@ -74,7 +80,7 @@ class RuleScheme(Associator):
             if option.name in reasons and getattr(self, option.name) != usual:
                 given[reasons[option.name]].append(option.spellings[0])
         for reason, spellings in given.items():
-            notice(f"Without effect here: {listing(spellings)}, since {reason}.")
+            notice(f"Ignoring {listing(spellings)}, because {reason}.")
 
     @abstractmethod
     def choose_items(self, survey: Survey) -> Items: ...
@@ -162,7 +168,7 @@ class RuleScheme(Associator):
         single = np.flatnonzero(np.bincount(items.columns) == 1).tolist()
         columns = (a for a in map(attributes.__getitem__, single) if not is_basket_column(a))
         if not self.absent and (names := [a.name for a in columns if is_yes_no(a) and len(slot_labels(a)) > 1]):
-            notice(f"Only true values are items in {listing(names, 5)}. For rules about absence, add --absent.")
+            notice(f"In {listing(names, 5)}, only true values count as items. For rules about absence, add --absent.")
         return items
 
     def _find_rules(self, items: Items) -> RuleModel:

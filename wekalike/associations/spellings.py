@@ -28,7 +28,9 @@ def merge_spellings(baskets: Dataset) -> Dataset:
     counts = np.bincount(cells.columns, minlength=len(names)).tolist()
     groups = [columns for columns in alike.values() if len(columns) > 1]
     shown = (" = ".join(names[column] for column in columns) for columns in groups)
-    notice(f"Taken as one item: {listing(shown, 5)}. To keep such names apart, add --exact-items.")
+    notice(
+        f"These spellings are treated as one item: {listing(shown, 5)}. To keep such names apart, add --exact-items."
+    )
     for columns in groups:
         commonest = names[max(columns, key=counts.__getitem__)]
         for column in columns:

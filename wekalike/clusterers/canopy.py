@@ -38,8 +38,12 @@ class Canopy(Incremental):
     most_candidates: int = integer("-max-candidates", 100, "The most clusters to hold at once.", low=1, high=10**6)
     pruning_period: int = integer("-periodic-pruning", 10000, "Drop small clusters after this many rows.", low=1)
     min_density: float = real("-min-density", 2.0, "Drop clusters with fewer rows than this.", low=0)
-    t2: float = real("-t2", -1.0, "A row joins a cluster within this distance. Below 0, it is chosen for you.")
-    t1: float = real("-t1", -1.25, "Clusters overlap within this distance. Below 0, it is a multiple of -t2.")
+    t2: float = real(
+        "-t2", -1.0, "A row joins a cluster within this distance. If it is negative, the distance is chosen for you."
+    )
+    t1: float = real(
+        "-t1", -1.25, "Clusters overlap within this distance. A negative value means that multiple of -t2."
+    )
     keep_missing: bool = flag("-M", "Do not replace missing values by the mean or mode.")
     seed: int = integer("-S", 1, "Seed of the shuffle.")
 

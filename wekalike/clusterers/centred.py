@@ -37,7 +37,7 @@ def check_rows(rows: Floats, header: Header, what: str) -> None:
 
 
 def row_keys(cells: Floats) -> list[bytes]:
-    """Values that are equal just when the rows are, missing values included."""
+    """Keys that are equal exactly when the rows are, missing values included."""
     canonical = np.where(np.isnan(cells), np.inf, cells + 0)
     return canonical.view(f"V{8 * cells.shape[1]}").ravel().tolist()
 

@@ -36,9 +36,16 @@ class Cobweb(Incremental):
     example = "wekalike cluster Cobweb datasets/weather.numeric.arff"
     ignored = {**HOUSEKEEPING, "-save-data": 0}
 
-    acuity: float = real("-A", 1.0, "The least deviation of a number within a cluster.", low=1e-100)
-    cutoff: float = real("-C", 0.01 / (2 * math.sqrt(math.pi)), "A node splits only for this much utility.", low=0)
-    seed: int = integer("-S", 42, "Seed of the shuffle. Below 0 there is none.")
+    acuity: float = real(
+        "-A", 1.0, "The acuity: the minimum standard deviation of a numeric column within a cluster.", low=1e-100
+    )
+    cutoff: float = real(
+        "-C",
+        0.01 / (2 * math.sqrt(math.pi)),
+        "The cutoff: a node is split only if the category utility is at least this.",
+        low=0,
+    )
+    seed: int = integer("-S", 42, "Seed of the shuffle. A negative seed turns shuffling off.")
 
     def accepts(self) -> Accepts:
         return Accepts(weights=False)

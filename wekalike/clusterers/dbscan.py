@@ -36,8 +36,10 @@ class DBSCAN(Clusterer):
 
     example = "wekalike cluster DBSCAN datasets/iris.arff -c class"
 
-    radius: float | None = real("-E", None, "The radius. Unless given, one is suggested by the data.", above=0)
-    min_points: int = integer("-M", 6, "The fewest rows within the radius of a core row.", low=1)
+    radius: float | None = real(
+        "-E", None, "The radius (epsilon). Unless given, one is suggested by the data.", above=0
+    )
+    min_points: int = integer("-M", 6, "The minimum number of rows within the radius of a core row (minPts).", low=1)
     distance: DistanceFunction = nested("-A", "EuclideanDistance", "The distance, with its options.", "distance")
 
     def accepts(self) -> Accepts:

@@ -1,4 +1,4 @@
-"""Any clusterer's clusters, given densities."""
+"""A density fitted to each cluster of any clusterer."""
 
 from __future__ import annotations
 
@@ -28,7 +28,9 @@ class MakeDensityBasedClusterer(Clusterer):
 
     example = "wekalike cluster MakeDensityBasedClusterer datasets/iris.arff -c class -W SimpleKMeans -- -N 3"
 
-    least_deviation: float = real("-M", 1e-6, "A deviation this small is replaced by the whole data's.", above=0)
+    least_deviation: float = real(
+        "-M", 1e-6, "A cluster's standard deviation this small or smaller is replaced by that of all the rows.", above=0
+    )
     clusterer: Clusterer = base_scheme("SimpleKMeans", "The clusterer. Its options follow --.", "clusterer")
 
     def accepts(self) -> Accepts:

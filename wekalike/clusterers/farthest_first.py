@@ -26,7 +26,7 @@ class FarthestFirst(Clusterer):
     example = "wekalike cluster FarthestFirst datasets/iris.arff -N 3 -c class"
 
     clusters: int = integer("-N", 2, "The number of clusters.", low=1)
-    seed: int = integer("-S", 1, "Seed of the draw of the first centre.")
+    seed: int = integer("-S", 1, "Seed for choosing the first centre.")
 
     def train(self, data: Dataset) -> "FarthestRows":
         table = ClusterData.of(PartedRows.of(data))

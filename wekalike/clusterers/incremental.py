@@ -11,7 +11,7 @@ class Incremental(Clusterer):
     """Weka's command line feeds such a clusterer in file order, and its wrappers hand over all the rows at once."""
 
     force_batch: bool = flag(
-        "-force-batch-training", "Shuffle the rows first. Another seed than the default does so too."
+        "-force-batch-training", "Shuffle the rows first. Any seed other than the default also shuffles them."
     )
 
     @property

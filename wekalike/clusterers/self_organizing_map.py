@@ -39,11 +39,16 @@ class SelfOrganizingMap(Clusterer):
     height: int = integer("", 5, "Cells down the map.", low=1, high=LONGEST_SIDE)
     epochs: int = integer("", 50, "Passes over the rows.", low=1, high=10_000_000)
     radius: float | None = real(
-        "", None, "First reach of the neighbourhood, in cells. A quarter of the longer side unless given.", low=0.01
+        "",
+        None,
+        "The starting radius of the neighbourhood, in cells. A quarter of the longer side unless given.",
+        low=0.01,
     )
-    final_radius: float = real("", 0.2, "Its last reach. More gives a smoother map that fits less closely.", low=0.01)
+    final_radius: float = real(
+        "", 0.2, "The final radius. A larger one gives a smoother map that fits less closely.", low=0.01
+    )
     no_scaling: bool = flag("", "Use the numbers as they are, without scaling each column to its range.")
-    seed: int = integer("-S", 1, "Seed of the row order and of the shaking.")
+    seed: int = integer("-S", 1, "Seed of the row order and of the random row weights used early in training.")
 
     def check(self) -> None:
         if self.width * self.height > MOST_CELLS:
@@ -80,9 +85,9 @@ class KohonenMap(ClusterModel, tag="kohonen-map"):
         self.preparation.check(header)
         self.distance.check(self.preparation.output(header))
         require(self.counts.ndim == 1 and self.counts.size, "the map has no cells")
-        require(self.width > 0 and len(self.counts) % self.width == 0, "the map is no grid")
+        require(self.width > 0 and len(self.counts) % self.width == 0, "the map is not a grid")
         require_shape(self.cells, (len(self.counts), len(self.distance.columns)), "the map's cells")
-        require(np.isfinite(self.cells).all() and not self.distance.nominal.any(), "a cell of the map is no number")
+        require(np.isfinite(self.cells).all() and not self.distance.nominal.any(), "a cell of the map is not a number")
 
     @property
     def cluster_count(self) -> int:

@@ -45,7 +45,7 @@ class Axis(NamedTuple):
             options = [o for scheme in schemes for part in scheme.parts() for o in declared(type(part))]
             hint = suggestion(self.name, [spelling.lstrip("-") for o in options for spelling in o.spellings])
             names = " or ".join(dict.fromkeys(scheme.name for scheme in schemes))
-            raise UsageError(f"--grid names '{self.name}', which is no option of {names}.{hint or ' See -h.'}")
+            raise UsageError(f"--grid names '{self.name}', which is not an option of {names}.{hint or ' See -h.'}")
 
 
 def variants(scheme: Varied, axes: Sequence[Axis]) -> list[tuple[str, Varied]]:

@@ -97,7 +97,7 @@ def _guesses(scores: Scores, folds: Ints) -> Floats:
     priors = scores.data.class_prior()[None] if priors is None else priors
     if not is_nominal:
         return priors[folds, 0]
-    # One class serves all folds. Of even classes, each fold's own commonest is the one that its test rows lack.
+    # One class serves all folds. With balanced classes, a fold's commonest is the rarest in its test rows.
     return np.full(len(folds), float(priors.mean(axis=0).argmax()))
 
 

@@ -25,9 +25,11 @@ class Design(Options):
 
     folds: int = integer("-x", 10, "Folds of each cross-validation.", low=2)
     repeats: int = integer("", 10, "How often to repeat the cross-validation.", low=1, high=1000)
-    seed: int = integer("-s", 1, "Seed of the first repetition's folds. Each next one adds 1.")
+    seed: int = integer("-s", 1, "Seed of the first repetition's folds. Each later repetition adds 1.")
     metric: str | None = choice("", None, "What to compare. Accuracy or RMSE unless given.", list(METRICS))
-    significance: float = real("", 0.05, "The p-value up to which a difference is a win or a loss.", above=0, below=1)
+    significance: float = real(
+        "", 0.05, "A difference counts as a win or a loss if its p-value is at most this.", above=0, below=1
+    )
     grid: tuple[str, ...] = option("", (), "Compare values of an option. Repeat for more.", GRID, repeats=True)
     learning_curve: bool = flag("", "Show training and test error against the number of training rows.")
     bias_variance: bool = flag("", "Split each scheme's error into bias and variance.")

@@ -125,7 +125,7 @@ def _of_months(times: Floats) -> Calendar | None:
 
 
 def _of_opening_times(times: Floats, step: float) -> Calendar | None:
-    """Weekdays and times of day that never occur are closed, and no gaps. None when all occur."""
+    """Weekdays and times of day that never occur count as closed, not as gaps. None when all occur."""
     days = (times // DAY).astype(np.int64)
     span = days[-1] - days[0]
     is_open = np.bincount((days + 3) % 7, minlength=7) > 0  # 1970 began on a Thursday

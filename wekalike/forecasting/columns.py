@@ -33,9 +33,15 @@ def find_columns(data: Dataset, settings: ForecastSettings, lagging: Lagging) ->
     times = timeline.columns if timeline else []
     target = named[0] if named else _default_target(data, [*times, *keys], [*predictors, *known])
     if target in times or target in known:
-        raise UsageError(f"'{header.names[target]}' is the target, so it cannot be --time or --known. Change one.")
+        raise UsageError(
+            f"'{header.names[target]}' is the target, so it cannot also be given to --time or --known. "
+            "Name it only once."
+        )
     for index in set(keys) & {target, *times, *predictors, *known}:
-        raise UsageError(f"'{header.names[index]}' is in --by, so it cannot have another part too. Change one.")
+        raise UsageError(
+            f"'{header.names[index]}' is in --by, so it cannot also be the target, the time or an input. "
+            "Name it only once."
+        )
     channels = [target, *(i for i in predictors if i not in (target, *times, *known))]
     for index in channels:
         if header.attributes[index].kind != "numeric":

@@ -45,7 +45,9 @@ class Decomposition(NamedTuple):
 def decompose(values: Floats, name: str, period: int, season_kind: str, trend: str) -> Decomposition:
     """`season_kind` and `trend` may be auto. `values` may have gaps."""
     if trend == "growth" and np.nanmin(values) <= 0:
-        raise DataError(f"'{name}' has values of 0 or less, so it has no ratios. Use --trend difference.")
+        raise DataError(
+            f"'{name}' has values of 0 or less, and --trend growth needs positive ones. Use --trend difference."
+        )
     season = shrunk_season(values, period, season_kind)
     adjusted = filled(season.removed(values))
     line = fitted_line(adjusted)

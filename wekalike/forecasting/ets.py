@@ -20,14 +20,22 @@ class ETS(Forecaster):
 
     example = "wekalike forecast ETS datasets/sales.csv --slope damped"
 
-    error: str = choice("", "auto", "Whether errors keep their size or grow with the series.", ["auto", *_ERRORS])
+    error: str = choice(
+        "", "auto", "Additive errors keep their size, and multiplicative ones grow with the series.", ["auto", *_ERRORS]
+    )
     slope: str = choice("", "auto", "The kind of trend. A damped one levels off.", ["auto", *_SLOPES])
     alpha: float | None = real(
-        "", None, "How fast the level follows the errors. Fitted unless given.", above=0, below=1
+        "", None, "How quickly the level adapts to new values. Fitted unless given.", above=0, below=1
     )
-    beta: float | None = real("", None, "How fast the slope follows them. Fitted unless given.", low=0, below=1)
-    gamma: float | None = real("", None, "How fast the season follows them. Fitted unless given.", low=0, below=1)
-    phi: float | None = real("", None, "What a step keeps of a damped slope. Fitted unless given.", above=0, high=1)
+    beta: float | None = real(
+        "", None, "How quickly the slope adapts to new values. Fitted unless given.", low=0, below=1
+    )
+    gamma: float | None = real(
+        "", None, "How quickly the season adapts to new values. Fitted unless given.", low=0, below=1
+    )
+    phi: float | None = real(
+        "", None, "The share of a damped slope that is kept at each step. Fitted unless given.", above=0, high=1
+    )
 
     def check(self) -> None:
         if self.beta is not None and (self.alpha is None or self.beta > self.alpha):
@@ -35,9 +43,9 @@ class ETS(Forecaster):
         if self.gamma is not None and (self.alpha is None or self.alpha + self.gamma > 1):
             raise UsageError("--gamma needs an --alpha, and their sum may be at most 1. Give one, or remove --gamma.")
         if self.phi is not None and self.slope not in ("auto", "damped"):
-            raise UsageError(f"--phi is for a damped slope. Remove it, or remove --slope {self.slope}.")
+            raise UsageError(f"--phi applies only to a damped slope. Remove --phi, or remove --slope {self.slope}.")
         if self.beta is not None and self.slope == "none":
-            raise UsageError("--beta is for a slope. Remove it, or remove --slope none.")
+            raise UsageError("--beta smooths the slope, and there is none. Remove --beta, or remove --slope none.")
 
     def forecast(self, history: History, horizon: int) -> Outlook:
         best = self.fits(history)[0]
@@ -59,7 +67,9 @@ class ETS(Forecaster):
         slopes = _SLOPES[2 if self.phi else self.beta is not None :] if self.slope == "auto" else (self.slope,)
         seasons = ("none", *_ERRORS)[self.gamma is not None :] if history.season == "auto" else (history.season,)
         if self.gamma is not None and history.season == "none":
-            raise DataError(f"--gamma is for a season, and '{history.name}' has none. Remove it, or check --period.")
+            raise DataError(
+                f"--gamma smooths the season, and '{history.name}' has no season. Remove --gamma, or check --period."
+            )
         forms = [Form(error, slope, season) for season in seasons for error in errors for slope in slopes]
         if np.fmin.reduce(history.values) <= 0:
             return [form for form in forms if "multiplicative" not in form]

@@ -95,18 +95,19 @@ class Forecasting(Options):
         if isinstance(scheme, Classifier):
             if not scheme.accepts().numeric_class:
                 raise UsageError(
-                    f"{scheme.name} predicts labels. Use ETS, or a regression scheme: LinearRegression, LibSVM -S 3."
+                    f"{scheme.name} predicts labels, not numbers. "
+                    "Use ETS, or a regression scheme such as LinearRegression or LibSVM -S 3."
                 )
             return
         for name, _ in self.lagging.changes():
             has_slope = any(option.long == "--slope" for option in declared(type(scheme)))
             hint = " Its trend is set with --slope." * (name == "--trend" and has_slope)
             raise UsageError(
-                f"{name} is for a regression scheme such as LinearRegression, and {scheme.name} has no use for it. "
+                f"{name} is for a regression scheme such as LinearRegression, and {scheme.name} does not use it. "
                 f"Remove one of the two.{hint}"
             )
         if not scheme.estimates_seasons and self.settings.season != "auto":
-            raise UsageError(f"{scheme.name} takes the values just as they are. Remove --season.")
+            raise UsageError(f"{scheme.name} does not estimate a season. Remove --season.")
 
     def _columns(self, data: Dataset, source: Source) -> SeriesColumns:
         try:

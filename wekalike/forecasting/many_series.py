@@ -49,8 +49,9 @@ def forecast_each(
         error = outcomes[0] if isinstance(outcomes[0], UsageError) else None
         raise error or DataError(f"No series can be forecast. For {key_text(failures[0].key)}: {failures[0].message}")
     done = [(key, outcome) for key, outcome in named if isinstance(outcome, SeriesForecast)]
-    _tell([(key, note) for key, outcome in done for note in outcome.notes], "has a note", "also have notes")
-    _tell(failures, "is left out", "are left out too")
+    notes = [(key, note) for key, outcome in done for note in outcome.notes]
+    _tell(notes, "In the series with {}:", "There are more notes, on the series with {}.")
+    _tell(failures, "The series with {} is left out.", "The series with {} are left out too.")
     succeeded = np.array([isinstance(outcome, SeriesForecast) for outcome in outcomes])
     return [outcome for _, outcome in done], keys.take(succeeded), failures
 
@@ -93,6 +94,6 @@ def _forecast_some(shared: _Shared, groups: list[Ints]) -> list[SeriesForecast |
 
 def _tell(messages: Sequence[tuple[dict[str, str | None], str]], one: str, more: str) -> None:
     for key, message in messages[:_MOST_NOTICES]:
-        notice(f"The series with {key_text(key)} {one}. {message}")
+        notice(f"{one.format(key_text(key))} {message}")
     if rest := list(dict.fromkeys(key_text(key) for key, _ in messages[_MOST_NOTICES:])):
-        notice(f"The series with {listing(rest)} {more}. --format json lists them all.")
+        notice(f"{more.format(listing(rest))} --format json lists them all.")

@@ -109,13 +109,16 @@ class _Work:
         if not self._estimates_seasons:
             return "none"
         if season not in ("auto", "none") and period == 1:
-            raise UsageError(f"--season {season} needs the steps in a season. Add --period, such as 12.")
+            raise UsageError(f"--season {season} needs to know how many steps a season has. Add --period, such as 12.")
         if season == "multiplicative" and least <= 0:
-            raise DataError(f"'{self._names[0]}' has values of 0 or less, so it has no ratios. Use --season additive.")
+            raise DataError(
+                f"'{self._names[0]}' has values of 0 or less, and a multiplicative season needs positive ones. "
+                "Use --season additive."
+            )
         if season != "none" and 1 < period > count / 2:
             if season != "auto":
                 raise DataError(f"{_too_short(period, count)} Give more rows, or use --season none.")
-            self._notes.append(f"{_too_short(period, count)} No season is taken out.")
+            self._notes.append(f"{_too_short(period, count)} The forecast has no season.")
         return season if 1 < period <= count / 2 else "none"
 
     @property
@@ -128,7 +131,7 @@ class _Work:
         for period in self._longer_periods if history.season != "none" else ():
             if count < int(2 * period):
                 if count > period or self._settings.period:
-                    self._notes.append(f"{_too_short(period, count)} That season is not taken out.")
+                    self._notes.append(f"{_too_short(period, count)} The forecast ignores that season.")
                 continue
             season = longer_season(history.values, self._period, period, history.season, horizon)
             if season.kind != "none":

@@ -59,7 +59,7 @@ def moving_average(values: Floats, period: int) -> Floats:
 
 
 def as_cycles(values: Floats, period: int) -> Floats:
-    """A row for each period. The last row is made up with NaN."""
+    """A row for each period. The last row is padded with NaN."""
     return np.concatenate([values, np.full(-len(values) % period, np.nan)]).reshape(-1, period)
 
 

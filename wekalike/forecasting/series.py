@@ -33,7 +33,7 @@ class Series(NamedTuple):
         first = time_texts(self.time, self.times(gaps[0], gaps[0] + 1))[0]
         return [
             f"'{self.table.attributes[0].name}' has no value at {len(gaps)} of {self.length} steps, first at {first}. "
-            "They are taken as unknown. If they mean 0, write them so."
+            "They are treated as unknown. If they mean 0, write 0 in those rows."
         ]
 
 

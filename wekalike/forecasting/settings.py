@@ -93,21 +93,42 @@ class ForecastSettings(Options):
     target: str | None = columns(
         "-c", None, "The column to forecast. Unless given, the last numeric one that is not an id or a date."
     )
-    time: str | None = columns("", None, "The dates or steps, or year,month, or none. Found unless given.")
+    time: str | None = columns(
+        "",
+        None,
+        "The column of dates or steps, or several such as year,month. With none, the order of the rows is used. "
+        "Found automatically unless given.",
+    )
     by: str | None = columns("", None, "Columns that tell the series of a long table apart. Each one is forecast.")
     horizon: int | None = integer(
         "",
         None,
-        "Steps to forecast. Unless given: the file's future rows, a period, or 10.",
+        "How many steps to forecast. Unless given, the file's rows without a target, or else one season, or else 10.",
         low=1,
         high=LONGEST_HORIZON,
     )
-    holdout: int = integer("", 0, "First test on this many last points.", low=0, high=LONGEST_HORIZON)
-    origins: int = integer("", 1, "Repeat the test from this many origins, each one earlier.", low=1, high=10_000)
-    origin_step: int | None = integer("", None, "Steps between the origins. The holdout unless given.", low=1)
-    level: tuple[float, ...] = option("", "80,95", "How often a value should fall within its interval.", _LEVELS)
+    holdout: int = integer(
+        "",
+        0,
+        "Test the method by hiding this many points at the end and forecasting them.",
+        low=0,
+        high=LONGEST_HORIZON,
+    )
+    origins: int = integer(
+        "",
+        1,
+        "Repeat the --holdout test from this many starting points, each earlier than the last.",
+        low=1,
+        high=10_000,
+    )
+    origin_step: int | None = integer(
+        "", None, "Steps between those starting points. The same as --holdout unless given.", low=1
+    )
+    level: tuple[float, ...] = option(
+        "", "80,95", "The prediction intervals: how often, in percent, the true value should fall inside.", _LEVELS
+    )
     period: tuple[float, ...] | None = option(
-        "", None, "Steps in each season, or 1 for none. From the dates unless given.", _PERIODS
+        "", None, "Steps in each season, or 1 for none. Taken from the dates unless given.", _PERIODS
     )
     season: str = choice("", "auto", "The kind of season.", ["auto", "none", "additive", "multiplicative"])
 
@@ -131,16 +152,27 @@ class Lagging(Options):
     )
     predictors: str | None = columns("", None, "Other numeric columns whose earlier values are inputs.")
     known: str | None = columns("", None, "Columns known in advance, such as a price. The file needs future rows.")
-    strategy: str = choice("", "iterated", "Feed forecasts back, or fit a model for each step.", ["iterated", "direct"])
+    strategy: str = choice(
+        "",
+        "iterated",
+        "iterated feeds each forecast back as an input, and direct fits a model for each step ahead.",
+        ["iterated", "direct"],
+    )
     trend: str = choice("", "auto", "How the trend is taken out.", ["auto", "none", "linear", "difference", "growth"])
     normalize: str | None = choice(
         "",
         None,
-        "Scale along each channel (the default), across each row's channels, mixed, or by --range.",
+        "How inputs are scaled: along each column (the default), across the inputs of each row, the target across "
+        "and the others along (mixed), or by --range.",
         ["along", "across", "mixed", "range", "none"],
     )
     range: str | None = text(
-        "", None, "The target's limits, to scale by.", metavar="LOW,HIGH", allowed="two rising numbers", accept=_bounds
+        "",
+        None,
+        "The lowest and highest values of the target, used for scaling.",
+        metavar="LOW,HIGH",
+        allowed="two numbers, the lower one first",
+        accept=_bounds,
     )
 
     def check(self) -> None:

@@ -20,9 +20,9 @@ class Theta(Forecaster):
 
     example = "wekalike forecast Theta datasets/sales.csv"
 
-    theta: float = real("", 2.0, "The drift is 1 - 1/theta of the slope.", low=1)
+    theta: float = real("", 2.0, "The forecast drifts at (1 - 1/theta) times the slope of the trend line.", low=1)
     alpha: float | None = real(
-        "", None, "How fast the level follows the errors. Fitted unless given.", above=0, below=1
+        "", None, "How quickly the level adapts to new values. Fitted unless given.", above=0, below=1
     )
 
     def forecast(self, history: History, horizon: int) -> Outlook:

@@ -14,7 +14,7 @@ from wekalike.core.numerics.arrays import Floats
 from wekalike.formats.text.date_spellings import SPELLINGS, parse_spelled
 from wekalike.formats.text.dates import DAY, parse_dates
 
-ROW_ORDER = "or take the rows as they come with --time none"
+ROW_ORDER = "or use the order of the rows with --time none"
 _DAYS, _MONTHS = "yyyy-MM-dd", "yyyy-MM"
 _MONTH_PATTERNS = [_MONTHS, "yyyy/MM", "MM/yyyy", "MM-yyyy", "MM.yyyy", "yyyy'M'MM", "MMM yyyy", "MMM-yyyy"]
 _MONTH_PATTERNS += ["yyyy MMM", "yyyy-MMM", "MMM-yy"]
@@ -61,7 +61,7 @@ def find_time(data: Dataset, named: str | None, taken: Collection[int], is_long:
         if not (time := data.attributes[index]).is_numeric:
             raise UsageError(
                 f"'{time.name}' holds {listing(time.labels, 3)}, which are not read as dates. "
-                f"Give their form with --date and --date-format, {ROW_ORDER}."
+                f"Give their format with --date and --date-format, {ROW_ORDER}."
             )
     elif "year" in by_name and (is_long or len(np.unique(data.column(by_name["year"]))) == len(data)):
         index = by_name["year"]
@@ -74,7 +74,7 @@ def find_time(data: Dataset, named: str | None, taken: Collection[int], is_long:
 
 def _row_order() -> Timeline | None:
     notice(
-        "No column of dates is found, so each row is a step and the last row is the newest. "
+        "No column of dates was found, so each row is a step and the last row is the newest. "
         "Name the time with --time, or confirm this with --time none."
     )
     return None
@@ -188,7 +188,7 @@ def _joined(data: Dataset, by_name: dict[str, int]) -> Timeline | None:
         if strays:
             raise DataError(
                 f"Row {strays[0] + 1} has the {', '.join(names.split())} '{excerpt(texts[strays[0]])}', "
-                f"which is no date. Correct it or remove the row, {ROW_ORDER}."
+                f"which is not a valid date. Correct it or remove the row, {ROW_ORDER}."
             )
         return _dated(columns, "date", _DAYS if spelling == "week" else spelling, times)
     return None

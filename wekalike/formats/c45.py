@@ -37,7 +37,7 @@ def read_c45(source: str, encoding: str | None) -> Dataset:
 
 
 def _lines(file: str, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
-    """Each line that has fields, with its number. A final full stop is no part of the last field."""
+    """Each line that has fields, with its number. A final full stop is not part of the last field."""
     with open_bytes(file) as stream, as_utf8(stream, file, encoding) as text:
         for number, line in enumerate(text.read().decode(errors="replace").split("\n"), 1):
             found = map("".join, _FIELD.findall(line)) if _NOT_PLAIN.search(line) else line.split(",")

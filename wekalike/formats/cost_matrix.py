@@ -73,7 +73,7 @@ def _number_lines(path: str) -> list[tuple[int, list[float]]]:
             row = [math.nan]
         if not all(map(math.isfinite, row)):
             raise LocatedError(
-                f"'{excerpt(line)}' is not numbers split by spaces. Start a comment with %.", path, number
+                f"'{excerpt(line)}' should be numbers separated by spaces. Start a comment with %.", path, number
             )
         if row:
             lines.append((number, row))

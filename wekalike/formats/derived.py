@@ -161,5 +161,5 @@ def _column_of(name: str, formula: Formula, data: Dataset) -> tuple[Attribute, F
         return Attribute(name, "nominal" if value.is_listed else "string", value.texts, stated=True), values
     usable = np.abs(values) <= LARGEST_NUMBER
     if (~usable & ~np.ravel(value.gaps)).any():
-        notice(f"'{excerpt(name)}' is no finite number in some rows, as log(0) and 1/0 are not. It is missing there.")
+        notice(f"'{excerpt(name)}' is missing in some rows, where its formula gives something like log(0) or 1/0.")
     return Attribute(name, "date" if value.kind == "date" else "numeric", stated=True), np.where(usable, values, np.nan)

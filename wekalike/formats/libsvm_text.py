@@ -20,7 +20,7 @@ _PIECE_BYTES = 2**22
 
 
 def read_libsvm(stream: BinaryIO, file: str, like: Header | None, block_bytes: int) -> Iterator[Dataset]:
-    """ArffColumns are named att_ and their index, as in Weka. The class comes last."""
+    """Columns are named att_ and their index, as in Weka. The class comes last."""
     origin = stream.tell()
     lowest, highest = _index_range(stream, file)
     for name in like.names if like else ():
@@ -83,7 +83,9 @@ def _parse(lines: list[bytes], columns: ArffColumns, class_column: int, file: st
 def _malformed(file: str, number: int, line: bytes) -> DataError:
     shown = excerpt(line.decode(errors="replace").strip())
     return LocatedError(
-        f"'{shown}' is not a number and then rising index:value pairs, as in 1 2:0.5 7:3.", file, number
+        f"'{shown}' should be a number followed by index:value pairs in increasing order, as in 1 2:0.5 7:3.",
+        file,
+        number,
     )
 
 

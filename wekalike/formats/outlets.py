@@ -1,4 +1,4 @@
-"""Outputs that are no files: standard output, pipes and terminals."""
+"""Outputs that are not files: standard output, pipes and terminals."""
 
 import errno
 import io

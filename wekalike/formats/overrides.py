@@ -32,7 +32,7 @@ def wanted_kinds(names: list[str], options: ReadOptions, like: Header | None) ->
             wanted[index] = Attribute(names[index], "nominal", tuple(distinct))
     ignored = header.find_columns(options.ignore or "")
     if len(ignored) == len(names):
-        raise UsageError("--ignore leaves no column. Name fewer.")
+        raise UsageError("--ignore leaves no column to read. Name fewer columns.")
     return wanted | dict.fromkeys(ignored)
 
 

@@ -76,7 +76,9 @@ def _joined_header(paths: list[str], summaries: list[_Summary]) -> tuple[Header,
     versions: dict[str, list[Attribute]] = {name: [] for name in first.names}
     for path, (header, _, known) in zip(paths, summaries, strict=True):
         if differing := sorted(set(header.names) ^ set(first.names)):
-            raise DataError(f"{path} and {paths[0]} differ in the columns {listing(differing)}. Make them agree.")
+            raise DataError(
+                f"{path} and {paths[0]} differ in the columns {listing(differing)}. Give every part the same columns."
+            )
         for attribute in header.attributes:
             if known[attribute.name] or attribute.labels:
                 versions[attribute.name].append(attribute)

@@ -34,10 +34,14 @@ class ReadOptions(Options):
     """Reading data"""
 
     from_format: str | None = choice(
-        "", None, "The data's format. Told from its ending or its content unless given.", INPUT_FORMATS, long="--from"
+        "",
+        None,
+        "The data's format. Unless given, it is recognised from the file's ending or content.",
+        INPUT_FORMATS,
+        long="--from",
     )
     separator: str | None = text(
-        "", None, "What stands between CSV values.", metavar="CHAR", allowed=SEPARATORS, accept=separator_in
+        "", None, "The character between CSV values.", metavar="CHAR", allowed=SEPARATORS, accept=separator_in
     )
     quotes: str | None = text(
         "",
@@ -55,7 +59,7 @@ class ReadOptions(Options):
     missing: tuple[str, ...] = option(
         "",
         (),
-        "One more spelling of a missing value. May be repeated.",
+        "A word or number that means a missing value. May be repeated.",
         Text("TEXT", "at most 255 bytes long", lambda word: len(word.encode()) < 256),
         repeats=True,
     )
@@ -72,7 +76,9 @@ class ReadOptions(Options):
     string: str | None = columns("", None, "Read these columns as free text.")
     date: str | None = columns("", None, "Read these columns as dates.")
     date_format: str | None = text("", None, "How dates are written, such as dd/MM/yyyy HH:mm.", metavar="PATTERN")
-    date_order: str | None = choice("", None, "What comes first in a date like 01/02/2024.", ["day", "month"])
+    date_order: str | None = choice(
+        "", None, "Whether the day or the month comes first in a date like 01/02/2024.", ["day", "month"]
+    )
     ignore: str | None = columns("", None, "Leave these columns out.")
     derive: tuple[str, ...] = option(
         "",

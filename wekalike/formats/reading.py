@@ -50,7 +50,7 @@ def read_blocks(
     if options.sample is None:
         blocks = _derived_blocks(source, options, like, block_bytes, every_row)
     elif not isinstance(source, str):
-        raise UsageError("sample draws rows while a file is read. Draw from the table before you pass it.")
+        raise UsageError("The sample option works only on files. Sample the table yourself before you pass it.")
     else:
         from wekalike.formats.sampling import sampled
 
@@ -99,12 +99,12 @@ def _blocks(
         return
     file = shown_name(source)
     if options.query and like is None and os.path.exists(source):
-        raise UsageError(f"--query needs a SQLAlchemy URL or a SQLite file, and {file} is neither. Remove it.")
+        raise UsageError(f"--query needs a SQLAlchemy URL or a SQLite file, and {file} is neither. Remove --query.")
     if source != STANDARD_STREAM and os.path.isdir(source):
         yield from _folder_blocks(source, options, like, block_bytes)
         return
     if options.from_format == "texts" and like is None:
-        raise LocatedError("this is no folder. Name a folder of text files.", file)
+        raise LocatedError("this is not a folder. Name a folder of text files.", file)
     relation, ending = ("stdin", "") if source == STANDARD_STREAM else name_parts(source)
     if (options.from_format or FORMAT_BY_ENDING.get(ending)) == "c45":
         from wekalike.formats.c45 import read_c45
@@ -118,7 +118,7 @@ def _blocks(
         by_start = next((name for magic, name in _FORMAT_BY_START.items() if start.startswith(magic)), None)
         form = options.from_format or by_start or FORMAT_BY_ENDING.get(ending)
         if options.sheet and form != "xlsx" and like is None:
-            raise UsageError(f"--sheet picks from a workbook, and {file} is none. Remove it.")
+            raise UsageError(f"{file} is not a workbook, so it has no sheets. Remove --sheet.")
         if form == "parquet":
             from wekalike.formats.typed.parquet import read_parquet
 

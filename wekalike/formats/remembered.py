@@ -49,7 +49,7 @@ def check_units(found: Header, like: Header, options: ReadOptions) -> None:
             continue
         if all(units) or "%" in units or len("".join(units)) > 1:
             raise DataError(
-                f"{change} Write them as in training, or to take each as it stands without its sign, "
+                f"{change} Write them as in training. Or, to ignore the signs and use the numbers as they are, "
                 f"add --numeric '{excerpt(found.names[index])}'."
             )
-        notice(f"{change} They are taken to be in the same currency.")
+        notice(f"{change} They are assumed to be in the same currency.")

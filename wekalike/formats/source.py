@@ -197,7 +197,7 @@ def _line_at(stream: BinaryIO, position: int) -> int:
 
 
 def _has_many_zeros(start: bytes) -> bool:
-    """UTF-16 has them, and so has what is no text at all."""
+    """UTF-16 has them, and so do files that are not text."""
     return start.count(0) > max(1, len(start) // 100)
 
 

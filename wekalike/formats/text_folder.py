@@ -40,7 +40,7 @@ def read_text_folder(folder: str, encoding: str | None, block_bytes: int, *, is_
         problem = f"this is a folder, and holds tables such as {excerpt(os.path.basename(tables[0]))}."
         raise LocatedError(f"{problem} Name a file, or add --from texts to read each file as one text.", folder)
     if skipped:
-        notice(f"Left out, not being a file directly in a class's folder: {listing(skipped, 3)}.")
+        notice(f"Only files directly inside a class's folder are read, so these are left out: {listing(skipped, 3)}.")
     texts: list[str] = []
     start, size, guessed = 0, 0, []
     with progress("Reading files", len(files)) as step:
@@ -54,7 +54,10 @@ def read_text_folder(folder: str, encoding: str | None, block_bytes: int, *, is_
                 yield _table(folder, labels, files[start:done], texts)
                 start, size, texts = done, 0, []
     if guessed:
-        notice(f"Not UTF-8, so the encoding is a guess: {listing(guessed, 3)}. If letters look wrong, give --encoding.")
+        notice(
+            f"These files are not UTF-8, so their encoding is a guess: {listing(guessed, 3)}. "
+            "If letters look wrong, give --encoding."
+        )
 
 
 def as_weka_loads(data: Dataset, folder: str, with_paths: bool) -> Dataset:
@@ -92,7 +95,9 @@ def _text_of(path: str, encoding: str | None) -> tuple[str, bool]:
     """The text, and whether its encoding was guessed."""
     with _readable(path), open(path, "rb", buffering=0) as stream:
         if os.fstat(stream.fileno()).st_size > LONGEST_FIELD:
-            raise LocatedError(f"this is longer than the limit of {LONGEST_FIELD >> 20} MB. Move it away.", path)
+            raise LocatedError(
+                f"this is longer than the limit of {LONGEST_FIELD >> 20} MB. Move it out of the folder.", path
+            )
         content = stream.read()
     try:
         text, is_guess = content.decode(encoding or "utf-8-sig"), False

@@ -46,7 +46,10 @@ def two_valued_cells(patterns: Dataset, probes: Dataset, ids: str | None) -> Bin
         if (source := sources[index]) is None:
             name = patterns.attributes[index].name
             hint = suggestion(name, (each for i, each in enumerate(probes.header.names) if i not in sources))
-            raise DataError(f"The probes lack the column '{name}'.{hint} Add it, or mark it as no cell with --id.")
+            raise DataError(
+                f"The probes lack the column '{name}'.{hint} Add it, or give it to --id if it is not part of the "
+                "pattern."
+            )
         attribute, stored[cell], asked[cell] = _signs(_labelled(patterns, index), _labelled(probes, source))
         attributes.append(attribute)
     used = {sources[index] for index in columns}
@@ -64,7 +67,10 @@ def _name_columns(patterns: Dataset) -> list[int]:
         if attribute.carried or (count > 2 and (attribute.is_string or count == len(patterns))):
             found.append(index)
     if found:
-        notice(f"Taken as names and not as cells: {listing(patterns.attributes[index].name for index in found)}.")
+        notice(
+            "These columns are used to name the patterns, and are not part of them: "
+            f"{listing(patterns.attributes[index].name for index in found)}."
+        )
     return found
 
 
@@ -93,7 +99,7 @@ def _signs(pattern: tuple[Attribute, Floats], probe: tuple[Attribute, Floats]) -
     if len(labels) > 2:
         raise DataError(
             f"Column '{attribute.name}' has the values {listing(labels, 5)}, and a cell takes only two. "
-            "Correct it, write ? for an unknown cell, or mark the column as no cell with --id."
+            "Correct it, write ? for an unknown cell, or give the column to --id if it is not part of the pattern."
         )
     signs = np.nan_to_num(2 * recode(asked, places) - 1)
     return Attribute(attribute.name, "nominal", tuple(labels)), 2 * stored - 1, signs

@@ -69,7 +69,7 @@ def _importance_pictures(scores: Scores) -> list[Picture]:
         return []
     caption = "How much the error on held-out rows rises when a column is shuffled."
     if scores.loss_rises is None and len(scores.rows) > ROUGH_ROWS:
-        caption += f" This is measured on {ROUGH_ROWS:,} of the rows, and --importance measures all."
+        caption += f" This is measured on {ROUGH_ROWS:,} of the rows, and --importance uses all of them."
     return [Picture("importance", "Importance", partial(_draw_importance, scores), caption)]
 
 
@@ -90,7 +90,11 @@ def model_pictures(trained: Trained) -> list[Picture]:
         return [tree_picture(model.listing(header), "A leaf gives its prediction, its training rows and their error.")]
     if isinstance(model, NetworkModel) and len(model.history.training_errors):
         caption = "Where the validation error turns upwards, the network has begun to overfit."
-        caption = caption if len(model.history.validation_errors) else "A curve that still falls wants more epochs."
+        caption = (
+            caption
+            if len(model.history.validation_errors)
+            else "If the curve is still falling, more epochs would help."
+        )
         return [Picture("epochs", "Error by epoch", partial(_draw_epochs, model.history), caption)]
     return []
 

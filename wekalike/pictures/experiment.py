@@ -33,7 +33,7 @@ def gallery(report: ExperimentReport, columns: str | None) -> Gallery:
         Picture("scores", "Scores by scheme", partial(_draw_scores, run), "The mean and deviation over all folds.")
     ]
     if design.bias_variance:
-        caption = "Bias is the error that stays whatever the training rows. Variance comes from their choice."
+        caption = "Bias is the error that remains with any training rows. Variance depends on which rows are used."
         pictures.insert(0, Picture("bias-variance", "Bias and variance", partial(_draw_bias_variance, run), caption))
     if design.learning_curve and any(s.curve for c in run.comparisons for s in c.standings):
         caption = "While the test curve still improves, more rows would help. A wide gap means overfitting."

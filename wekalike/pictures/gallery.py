@@ -47,7 +47,7 @@ class Gallery(NamedTuple):
 def picture_format(path: str) -> str:
     ending = os.path.splitext(path)[1].lower()
     if ending not in (".png", ".svg", ".pdf"):
-        raise UsageError(f"A picture is a .png, .svg or .pdf file, and {path} is none. Change its ending.")
+        raise UsageError(f"A picture's name must end in .png, .svg or .pdf, and {path} does not. Change its ending.")
     return ending[1:]
 
 

@@ -19,15 +19,22 @@ class BestFirst(Search):
     example = 'wekalike select CfsSubsetEval datasets/glass.arff -s "BestFirst -D both"'
     needs_subsets = True
 
-    start: str | None = columns("-P", None, "The subset to start from. None going forward, and all going backward.")
+    start: str | None = columns(
+        "-P",
+        None,
+        "The subset to start from. Unless given, a forward search starts empty and a backward one with every column.",
+    )
     direction: str = choice(
         "-D", "forward", "Add columns, remove them, or try both.", {"backward": "0", "forward": "1", "both": "2"}
     )
-    patience: int = integer("-N", 5, "Stop after this many subsets in a row bring no better one.", low=1)
+    patience: int = integer(
+        "-N", 5, "Stop after expanding this many subsets in a row without finding a better one.", low=1
+    )
     cache_size: int | None = integer(
         "-S",
         None,
-        "Changes only the count of subsets: how many are remembered, for each column. 1 unless given.",
+        "The size of Weka's cache of subsets, as a multiple of the number of columns. "
+        "It changes only the reported count of subsets. 1 unless given.",
         low=0,
     )
 

@@ -18,7 +18,7 @@ _NEGLIGIBLE = 1e-6
 
 
 class CfsSubsetEval(Evaluator):
-    """Prefer subsets whose columns go with the class but not with each other.
+    """Prefer subsets whose columns correlate with the class but not with each other.
 
     With a class of labels the measure is symmetrical uncertainty, and with a numeric one Pearson's correlation.
     """
@@ -28,8 +28,14 @@ class CfsSubsetEval(Evaluator):
     judges_subsets = True
     ignored = {**HOUSEKEEPING, "-P": 1, "-E": 1, "-Z": 0, "-D": 0}
 
-    missing_apart: bool = flag("-M", "Take missing as a value of its own. Otherwise such rows are shared out.")
-    no_local: bool = flag("-L", "Afterwards, do not add columns that go more with the class than with any chosen.")
+    missing_apart: bool = flag(
+        "-M", "Treat missing as a value of its own. Otherwise such rows are divided among the other values."
+    )
+    no_local: bool = flag(
+        "-L",
+        "After the search, do not add locally predictive columns: "
+        "those that correlate more with the class than with any chosen column.",
+    )
 
     def words(self) -> list[str]:
         return [*super().words(), "-P", "1", "-E", "1"]  # Weka prints its thread counts

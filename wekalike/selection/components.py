@@ -20,7 +20,7 @@ class PrincipalComponents(Evaluator):
     title = "Principal Components Attribute Transformer"
     is_supervised = False
     makes_columns = True
-    refused = {"-O": "The components cannot be ranked once they are turned back into columns. Remove it."}
+    refused = {"-O": "Components that are turned back into the original columns cannot be ranked. Remove -O."}
 
     centre_only: bool = flag("-C", "Only centre the columns, so that those with large values count for more.")
     variance: float = real("-R", 0.95, "Keep components until they hold this share of the variance.", above=0, high=1)

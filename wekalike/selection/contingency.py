@@ -15,7 +15,9 @@ from wekalike.selection.label_columns import Association, LabelColumns
 class _TableEvaluator(Evaluator):
     separate: ClassVar[str] = "separate"  # as Weka's report spells it
 
-    missing_apart: bool = flag("-M", "Take missing as a value of its own. Otherwise such rows are shared out.")
+    missing_apart: bool = flag(
+        "-M", "Treat missing as a value of its own. Otherwise such rows are divided among the other values."
+    )
 
     @property
     def binarizes(self) -> bool:
@@ -45,7 +47,7 @@ class _TableEvaluator(Evaluator):
 
 
 class _BinarizingEvaluator(_TableEvaluator):
-    binarize: bool = flag("-B", "Tell numbers only from zero, and do not bin them.")
+    binarize: bool = flag("-B", "Split each numeric column into zero and non-zero, instead of binning it.")
 
     @property
     def binarizes(self) -> bool:

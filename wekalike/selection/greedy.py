@@ -33,7 +33,7 @@ class GreedyStepwise(Search):
     backwards: bool = flag("-B", "Start from all the columns, and remove them.")
     start: str | None = columns("-P", None, "The subset to start from.")
     ranks: bool = flag("-R", "Go on to the end, and rank the columns by the order of the changes.")
-    threshold: float = real("-T", NO_THRESHOLD, "With -R, keep as many columns as have a merit above this.")
+    threshold: float = real("-T", NO_THRESHOLD, "With -R, keep the columns whose merit is above this.")
     count: int = integer("-N", -1, "With -R, keep at most this many columns. -1 for all.", low=-1)
 
     def run(self, evaluator: FittedEvaluator, header: Header) -> Selection:

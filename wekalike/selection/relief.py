@@ -30,7 +30,9 @@ class ReliefFAttributeEval(Evaluator):
     seed: int = integer("-D", 1, "Seed of that sample.")
     neighbours: int = integer("-K", 10, "The number of neighbours in each class.", low=1, high=10_000)
     by_rank: bool = flag("-W", "Give nearer neighbours more weight.")
-    sigma: int | None = integer("-A", None, "The rank at which that weight fades. 2 unless given. Implies -W.", low=1)
+    sigma: int | None = integer(
+        "-A", None, "How slowly that weight falls with a neighbour's rank (sigma). 2 unless given. Implies -W.", low=1
+    )
 
     def accepts(self) -> Accepts:
         return Accepts(weights=False)

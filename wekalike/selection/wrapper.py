@@ -57,7 +57,7 @@ class OneRAttributeEval(Evaluator):
     seed: int = integer("-S", 1, "Seed of the folds.")
     inner_folds: int = integer("-F", 10, "The number of folds.", low=2)
     on_training: bool = flag("-D", "Test on the training rows, and not in folds.")
-    bucket: int = integer("-B", 6, "The fewest rows in a bin of numbers.", low=1)
+    bucket: int = integer("-B", 6, "OneR's minimum bucket size for numeric columns.", low=1)
 
     def accepts(self) -> Accepts:
         return Accepts(numeric_class=False, weights=False)
@@ -82,7 +82,12 @@ class _LearnerEvaluator(Evaluator):
     judges_subsets = True
     splits_rows = True
 
-    measure: str = choice("-E", "default", "What is compared. The default is acc, or rmse.", ["default", *_MEASURES])
+    measure: str = choice(
+        "-E",
+        "default",
+        "The measure by which subsets are compared. The default is acc for labels and rmse for numbers.",
+        ["default", *_MEASURES],
+    )
     label: str | None = text("-IRClass", None, "The class for f-meas, auc and auprc. All of them unless given.")
     classifier: Classifier = option(
         "-B", "ZeroR", "The classifier. Its options follow --.", SchemeType("classifier", is_base=True)
@@ -145,7 +150,7 @@ class _LearnerEvaluator(Evaluator):
 class WrapperSubsetEval(_LearnerEvaluator):
     """Judge a subset of columns by cross-validating a classifier on it.
 
-    The best subset's merit is flattered by the search. For an honest figure, use it under classify --filter.
+    The search makes the best subset's merit look too good. For a fair figure, use it under classify --filter.
     """
 
     example = "wekalike select WrapperSubsetEval datasets/iris.arff -s GreedyStepwise -B NaiveBayes"
@@ -153,7 +158,11 @@ class WrapperSubsetEval(_LearnerEvaluator):
 
     inner_folds: int = integer("-F", 5, "The number of folds.", low=2)
     seed: int = integer("-R", 1, "Seed of the folds.")
-    tolerance: float = real("-T", 0.01, "Repeat, up to five times, while the runs vary by more than this share.")
+    tolerance: float = real(
+        "-T",
+        0.01,
+        "Repeat the cross-validation, up to five times, while its standard deviation is above this share of its mean.",
+    )
 
     def _merit_of(self, data: Dataset) -> Callable[[Ints], float]:
         random = JavaRandom(self.seed)

@@ -15,7 +15,7 @@ from wekalike.evaluation.draws import drawn_by_weight
 
 
 class ClassWeighted(Classifier):
-    """Train a classifier on rows that are weighted by their class, so that it attends to a rare one.
+    """Train a classifier on rows that are weighted by their class, so that a rare class counts for more.
 
     `classify --class-weights` is short for it. Test rows keep their own weights. A scheme that cannot use weights
     gets rows that are drawn by weight.

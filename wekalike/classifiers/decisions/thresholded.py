@@ -30,7 +30,7 @@ class Thresholded(Classifier):
     """Predict the positive class whenever its probability reaches a threshold. The probabilities do not change.
 
     `classify --threshold` is short for it. The best threshold is chosen on held-out predictions within the
-    training rows, so a test of this scheme is an honest one.
+    training rows, so the test rows play no part in choosing it.
     """
 
     example = "wekalike classify Thresholded datasets/diabetes.arff --cut best -W Logistic"
@@ -45,7 +45,7 @@ class Thresholded(Classifier):
         allowed='a row of costs for each actual class, such as "0 1; 5 0"',
         accept=lambda matrix: all(map(math.isfinite, numbers_in(matrix))),
     )
-    cut_folds: int = integer("", 5, "Folds from which the held-out predictions come.", low=2)
+    cut_folds: int = integer("", 5, "The number of cross-validation folds used to choose the best threshold.", low=2)
     cut_seed: int = integer("", 1, "Seed of those folds.")
     classifier: Classifier = base_scheme("Logistic", "The classifier. Its options follow --.")
 
@@ -62,7 +62,7 @@ class Thresholded(Classifier):
         if np.isin(model.predict(data.take(slice(_ROWS_TRIED))), (0, 1)).all():
             notice(
                 "The model's probabilities are all 0 or 1, so the threshold changes little or nothing. "
-                "LibSVM gives finer ones with -B, SMO with -M, and IBk with a larger -K."
+                "For probabilities in between, use LibSVM -B, SMO -M, IBk with a larger -K, or Logistic."
             )
         if self.cut != "best":
             return ThresholdedModel(model, positive, float(self.cut), "")

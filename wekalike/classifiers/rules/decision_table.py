@@ -32,11 +32,16 @@ class DecisionTable(Classifier):
 
     example = "wekalike classify DecisionTable datasets/iris.arff -R"
 
-    search_folds: int = integer("-X", 1, "Folds that judge a subset of columns, or 1 to leave one row out.", low=1)
-    measure: str | None = choice(
-        "-E", None, "What judges a subset. acc unless given, or rmse for numbers.", ["acc", "rmse", "mae", "auc"]
+    search_folds: int = integer(
+        "-X", 1, "The number of folds for testing a subset of columns, or 1 for leave-one-out.", low=1
     )
-    nearest: bool = flag("-I", "Give a row that matches no line the answer of its nearest training rows.")
+    measure: str | None = choice(
+        "-E",
+        None,
+        "The measure by which subsets are compared. Unless given, acc for labels and rmse for numbers.",
+        ["acc", "rmse", "mae", "auc"],
+    )
+    nearest: bool = flag("-I", "If a row matches no line of the table, predict from its nearest neighbours.")
     show_table: bool = flag("-R", "Print the table.")
     search: Search = nested("-S", "BestFirst", "The search among subsets, with its options.", "search")
 

@@ -33,11 +33,15 @@ class JRip(Classifier):
     ignored = {**HOUSEKEEPING, "-D": 0}
 
     pruning_folds: int = integer(
-        "-F", 3, "One of this many parts of the rows is kept for pruning.", low=1, high=2**31 - 1
+        "-F", 3, "Split the rows into this many folds, and keep one for pruning.", low=1, high=2**31 - 1
     )
-    min_weight: float = real("-N", 2.0, "The least weight of its own class that a growing rule must cover.", low=0)
-    passes: int = integer("-O", 2, "How often the rules of a class are revised.", low=0, high=100_000)
-    seed: int = integer("-S", 1, "The seed that deals the rows.")
+    min_weight: float = real(
+        "-N", 2.0, "The minimum number of rows of its class, by weight, that a rule must cover.", low=0
+    )
+    passes: int = integer(
+        "-O", 2, "The number of optimisation passes, each of which revises the rules.", low=0, high=100_000
+    )
+    seed: int = integer("-S", 1, "Seed of the split into growing and pruning rows.")
     no_error_check: bool = flag("-E", "Keep rules that are wrong on half of their rows or more.")
     unpruned: bool = flag("-P", "Do not prune or revise the rules.")
 

@@ -21,7 +21,12 @@ class OneR(Classifier):
 
     example = "wekalike classify OneR datasets/iris.arff"
 
-    bucket: int = integer("-B", 6, "Rows of its commonest class that an interval of numbers needs.", low=0)
+    bucket: int = integer(
+        "-B",
+        6,
+        "The minimum bucket size: each interval of a numeric column needs this many rows of its commonest class.",
+        low=0,
+    )
 
     def accepts(self) -> Accepts:
         return Accepts(numeric_class=False, weights=False)

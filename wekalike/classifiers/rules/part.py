@@ -32,17 +32,21 @@ class PART(Classifier):
     reduced_error: bool = flag("-R", "Prune by the errors on held-out rows, and not by confidence.")
     binary: bool = flag("-B", "Test one label against the rest, so that a condition may use !=.")
     unpruned: bool = flag("-U", "Do not prune the trees.")
-    no_mdl: bool = flag("-J", "Do not charge a numeric attribute for its number of possible cuts.")
+    no_mdl: bool = flag(
+        "-J", "Do not apply the MDL correction, which penalises a numeric column for having many possible cuts."
+    )
     midpoints: bool = flag("-doNotMakeSplitPointActualValue", "Cut halfway between values, and not at a value.")
     confidence: float = real("-C", 0.25, "The confidence factor, up to 0.5. Lower values prune more.", above=0, below=1)
-    min_leaf: int = integer("-M", 2, "The least weight that two branches of a split must have.", low=0)
+    min_leaf: int = integer(
+        "-M", 2, "The minimum number of rows, by weight, in at least two branches of a split.", low=0
+    )
     pruning_folds: int = integer("-N", 3, "With -R, one of this many folds is held out.", low=2)
     pruning_seed: int = integer("-Q", 1, "With -R, the seed that shuffles the rows.")
 
     def check(self) -> None:
         check_pruning(self.unpruned, self.reduced_error, self.confidence)
         if not self.reduced_error and self.pruning_folds != 3:
-            raise UsageError("-N sets up pruning by held-out rows. Add -R, or remove it.")
+            raise UsageError("-N applies only to reduced-error pruning. Add -R, or remove -N.")
 
     def words(self) -> list[str]:
         words = super().words()

@@ -105,7 +105,7 @@ class Ripper:
         return [rule for number, rule in enumerate(rules) if number not in struck]
 
     def _cheapest(self, rivals: list[Rule], earlier: Floats, left: SmallInts, nexts: Ints, later: list[Rule]) -> Rule:
-        """`nexts` gives each row that is `left` its first rule among `later`, from 1. Those that stop paying go."""
+        """`nexts` gives each row that is `left` its first rule among `later`, from 1. Useless ones go."""
         bits = np.array([0, 0, *(rule.bits for rule in later)], np.float64)
 
         def value(firsts: Ints) -> float:

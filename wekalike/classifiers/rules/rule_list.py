@@ -71,7 +71,7 @@ class Rules(Record, tag="rules"):
         for column, value in zip(self.columns.tolist(), self.values.tolist(), strict=True):
             attribute = header.attributes[column]
             is_label = value.is_integer() and 0 <= value < len(attribute.labels)
-            require(attribute.is_numeric or is_label, "a condition names no label")
+            require(attribute.is_numeric or is_label, "a condition names an unknown label")
 
     def matches(self, data: Dataset) -> Iterator[tuple[int, Ints, Floats]]:
         """Each rule's number, the rows that it takes, and how much of each. Later rules get only what is left."""
@@ -163,7 +163,7 @@ class ClassRules(RuleList):
         require_shape(self.classes, (len(self.rules),), "the classes of the rules")
         require_indices(self.classes, header.output_count, "the class of a rule")
         require(self.tallies.shape == (len(self.rules), header.output_count), "the tallies do not fit the rules")
-        require(((self.tallies.values >= 0) & (self.tallies.values < 1e300)).all(), "a tally is no weight")
+        require(((self.tallies.values >= 0) & (self.tallies.values < 1e300)).all(), "a class weight is out of range")
 
     def predict(self, data: Dataset) -> Floats:
         tallies = self.tallies.dense()

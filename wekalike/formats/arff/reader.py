@@ -129,8 +129,9 @@ class _Block:
             raise self._explain("date", int(offset) - 1, index)
         if longer:
             notice(
-                f"{self.file}: some dates in '{excerpt(attribute.name)}' go on after their form, {pattern}. "
-                "As in Weka, the rest is left out. To keep it, change the form on the @attribute line."
+                f"{self.file}: some dates in '{excerpt(attribute.name)}' have more text than their format, {pattern}, "
+                "describes. "
+                "As in Weka, the rest is left out. To keep it, change the format on the @attribute line."
             )
         return attribute
 
@@ -140,13 +141,14 @@ class _Block:
         problems = {
             "quote": "a quote is never closed. Close it on the same line, and write \\n for a line break.",
             "number": f"'{value}' is not a number. Correct it, or write ? for a missing value.",
-            "date": f"'{value}' is not a date of the form {attribute.date_format}. Correct it or the form.",
+            "date": f"'{value}' is not a date of the form {attribute.date_format}. "
+            "Correct it, or change the format on its @attribute line.",
             "label": f"'{value}' is not among the declared labels ({listing(attribute.labels)})."
             f"{suggestion(value, attribute.labels[:1000])} Correct it, or add it to the @attribute line.",
             "short": f"the row ends after {column} of its {width} values. Write ? for a missing value.",
             "long": f"the row has more than its {width} values. Quote values that hold spaces or commas.",
             "index": f"'{value}' is not a column number from 0 to {width - 1}. Write sparse rows as {{0 x, 3 y}}.",
-            "order": f"column number {value} comes after {column}. List a sparse row's columns in rising order.",
+            "order": f"column number {value} comes after {column}. List a sparse row's columns in increasing order.",
             "brace": "a brace is missing or out of place. Quote values that hold braces.",
             "length": f"{TOO_LONG} Shorten it.",
             "weight": "a row's weight must be a number of at least 0 in braces, such as {2.5}.",

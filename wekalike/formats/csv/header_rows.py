@@ -56,7 +56,8 @@ def further_header_rows(top: Row, below: list[Row], file: str) -> list[Row]:
             return [row]
         if len(set(filled.values())) > 1:
             raise LocatedError(
-                f"the row holds words above numbers. If they name the columns, add --header-line {row.line}. "
+                "this row holds words, and the rows below it hold numbers. "
+                f"If the words name the columns, add --header-line {row.line}. "
                 f"If they are data, add --header-line {top.line}, and --missing for a word that means missing.",
                 file,
                 row.line,

@@ -196,7 +196,7 @@ class _CsvText:
 
     def _ragged(self, line: int, count: int) -> DataError:
         width = self.least_width
-        advice = "Quote values that hold the separator" if count > width else "Add the values that it lacks"
+        advice = "Quote values that hold the separator" if count > width else "Add the missing values"
         return RaggedRow(
             f"the row has {count} {'value' if count == 1 else 'values'}, and the table has {width} "
             f"{'column' if width == 1 else 'columns'}. {advice}, or check --separator and --header-line.",
@@ -207,7 +207,8 @@ class _CsvText:
     def _too_long(self, line: int) -> DataError:
         limit = LONGEST_FIELD // 2**20
         return LocatedError(
-            f"a value is longer than the limit of {limit} MB, or its row than {2 * limit} MB. Is a quote left open?",
+            f"a value is longer than the limit of {limit} MB, or its row is longer than {2 * limit} MB. "
+            "Is a quote left open?",
             self.file,
             line,
         )

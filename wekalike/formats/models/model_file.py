@@ -242,5 +242,8 @@ def _check_sparse(rows: SparseRows) -> None:
 
 def _check_header(header: Header) -> None:
     require(_is_unicode(header.names), "the name of a column is not text")
-    require(header.class_index is None or 0 <= header.class_index < len(header.attributes), "the class is no column")
+    require(
+        header.class_index is None or 0 <= header.class_index < len(header.attributes),
+        "the class is not one of the columns",
+    )
     require(header.class_index is None or header.output_count, "the class has no labels")

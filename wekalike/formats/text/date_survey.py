@@ -21,7 +21,7 @@ def shortest_pattern(has_times: bool, has_fractions: bool) -> str:
 
 
 def stray_among_dates(labels: list[str], also: str) -> str:
-    """The first label that is no date, when most are. `also` is a later label that is known to be none."""
+    """The first label that is not a date, when most are. `also` is a later label known not to be one."""
     if 3 * sum(len(label) < 50 and bool(_MAY_BE_DATE(label)) for label in labels) < 2 * len(labels) or not labels:
         return ""
     from wekalike.formats.text.date_spellings import SPELLINGS, parse_spelled

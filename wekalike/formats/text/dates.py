@@ -162,7 +162,7 @@ def _pattern_parts(pattern: str) -> list[tuple[str, int, str]]:
             parts.append((found[2], len(found[0]), ""))
         else:
             raise DataError(
-                f"The date form '{pattern}' holds '{found[0]}', which is not supported. "
+                f"The date format '{pattern}' holds '{found[0]}', which is not supported. "
                 "Write it like yyyy-MM-dd HH:mm:ss, with any other letters in single quotes."
             )
     return parts

@@ -30,10 +30,16 @@ def mention_surprises(survey: Survey, plan: Plan) -> None:
         elif findings & cells.CODE:
             padded.append(attribute.name)
     for sign, names in units.items():
-        notice(f"Read as numbers, without the {sign} sign: {listing(names)}. --nominal keeps the text.")
+        notice(
+            f"The {sign} sign is dropped from {listing(names)}, to read the values as numbers. "
+            "To keep the text, use --nominal."
+        )
     for names, reason in (padded, "some start with 0 or +, as codes do"), (stored_as_text, "they are stored as text"):
         if names:
-            notice(f"The numbers in {listing(names)} are read as text, because {reason}. --numeric makes them numbers.")
+            notice(
+                f"The numbers in {listing(names)} are read as text, because {reason}. "
+                "To read them as numbers, use --numeric."
+            )
     _mention_merged(survey, plan)
     mention_short_years(survey, plan)
     if survey.table.is_sheet:
@@ -52,11 +58,11 @@ def _mention_labels(survey: Survey, index: int, labels: LabelSurvey, label_count
         )
     elif stray:
         notice(
-            f"Column '{name}' is read as text, because '{excerpt(stray)}' is no {kind}. "
-            f"If that means a missing value, add it with --missing. {option} names its line."
+            f"Column '{name}' is read as text, because '{excerpt(stray)}' is not a {kind}. "
+            f"If that means a missing value, add it with --missing. To find its line, give the column to {option}."
         )
     elif label_count is not None and (pair := labels.lookalikes()):
-        fate = "are taken as one" if label_count < len(labels.codes) else "stay two labels"
+        fate = "are treated as one label" if label_count < len(labels.codes) else "are kept as two labels"
         notice(f"In column '{name}', '{excerpt(pair[0])}' and '{excerpt(pair[1])}' look alike, and {fate}.")
 
 

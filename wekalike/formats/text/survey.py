@@ -109,7 +109,7 @@ class Survey:
             readings = dates.add(labels)
             if wanted:
                 if dates.fitting == []:
-                    advice = "Correct it, or give the form with --date-format, such as dd/MM/yyyy."
+                    advice = "Correct it, or give the format with --date-format, such as dd/MM/yyyy."
                     raise self._fault(piece, index, dates.misfit, f"is not a date like the others. {advice}")
                 return readings
         else:

@@ -141,7 +141,7 @@ class _Reader:
         if index in wanted and wanted[index] is None:
             return False
         if "nested" in self.families[index] and (like is None or index in wanted):
-            problem = "it is nested, and only flat tables can be read. Use --ignore."
+            problem = "it holds lists or records, and only single values can be read. Leave it out with --ignore."
             raise LocatedError(problem, self.source.file, None, self.names[index])
         if "nested" in self.families[index]:
             notice(f"{self.source.file}: the column '{excerpt(self.names[index])}' is nested, and is left out.")

@@ -43,7 +43,7 @@ def read_parquet(
 
 
 def read_parquet_folder(folder: str, options: ReadOptions, like: Header | None, block_bytes: int) -> Iterator[Dataset]:
-    """As Spark, pandas and Polars write it. Names that start with _ or a point are no part of the table."""
+    """As Spark, pandas and Polars write it. Names that start with _ or a dot are not part of the table."""
     paths = []
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name[0] not in "._" or "=" in name]
@@ -98,7 +98,9 @@ def _read(
     for file in files[1:]:
         if file.names != first.names and (differing := sorted(set(file.names) ^ set(first.names))):
             raise LocatedError(
-                f"it differs from {first.name} in the columns {listing(differing)}. Remove one.", file.name
+                f"it differs from {first.name} in the columns {listing(differing)}. "
+                "Move one of the two out of the folder.",
+                file.name,
             )
         place_of = {name: place for place, name in enumerate(file.names)}
         places.append(places[0] if file.names == first.names else [place_of[name] for name in first.names])

@@ -121,7 +121,7 @@ def _from_liac(document: Mapping[str, Any]) -> Dataset:
             columns.append(_liac_column(name, kind, cells))
         except (KeyError, ValueError, TypeError) as misfit:
             raise DataError(
-                f"Column '{name}' holds a value outside its type ({misfit}). Correct one of them."
+                f"Column '{name}' holds a value that does not fit its type ({misfit}). Correct the value or the type."
             ) from None
     return Dataset.from_columns(document.get("relation", _NAME), columns)
 

@@ -63,7 +63,8 @@ def _converted(found: Attribute, values: Floats, wanted: Attribute, options: Rea
         readings = dates.add(labels)
         if dates.misfit or dates.doubtful:
             raise DataError(
-                f"'{excerpt(dates.misfit or dates.doubtful)}' is not clearly a date. Give its form with --date-format."
+                f"'{excerpt(dates.misfit or dates.doubtful)}' is not clearly a date. "
+                "Give its format with --date-format."
             )
         spelling, moments = next(iter(readings.items()), (wanted.date_format, np.full(len(labels), np.nan)))
         return replace(wanted, date_format=dates.pattern if spelling in SPELLINGS else spelling), recode(codes, moments)

@@ -27,7 +27,9 @@ _URL_FORM = (
 def read_query(source: str, options: ReadOptions, like: Header | None, block_bytes: int) -> Iterator[Dataset]:
     """`source` is a SQLAlchemy URL, or the path of a SQLite file."""
     if re.match("(https?|ftp|s3|file)://", source):
-        raise UsageError("Only files and databases can be read. Download the file first, or pipe it in and name -.")
+        raise UsageError(
+            "Only local files and databases can be read. Download the file first, or pipe it in and give - as its name."
+        )
     if not options.query:
         raise UsageError('A database needs --query, for example: --query "select * from sales"')
     try:

@@ -99,7 +99,7 @@ def _sheet_cells(stream: BinaryIO, file: str, chosen: str | None) -> list[list[A
 
 
 def _refuse_far_cells(stream: BinaryIO, file: str, sheet: str) -> None:
-    """One stray cell can make a sheet of two rows take gigabytes. Files that are no .xlsx are left to calamine."""
+    """One stray cell can make a sheet of two rows take gigabytes. Files other than .xlsx are left to calamine."""
     count, rightmost, lowest = 0, (b"A", b"1"), (b"A", b"1")
     with (
         suppress(zipfile.BadZipFile, zlib.error, LookupError, ElementTree.ParseError),
