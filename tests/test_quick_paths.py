@@ -12,6 +12,7 @@ from scipy import sparse
 import wekalike
 from wekalike.classifiers.bayes import naive_bayes
 from wekalike.clusterers.kmeans import lloyd
+from wekalike.core.data import Attribute
 from wekalike.runs import array_prediction
 
 RANDOM = np.random.default_rng(5)
@@ -49,6 +50,8 @@ def test_an_array_and_its_single_rows_are_predicted_as_a_table_is(scheme, target
     expected, found = wekalike.predict(model, wekalike.read(rows)), array_prediction.predict_array(model, rows)
     assert found.header == expected.header
     np.testing.assert_allclose(found.matrix(), expected.matrix(), rtol=1e-11, atol=1e-13)
+    from_sparse = array_prediction.predict_array(model, sparse.csr_array(rows))
+    np.testing.assert_allclose(from_sparse.matrix(), expected.matrix(), rtol=1e-9, atol=1e-11)
     for row in (0, 3, 4):
         single = wekalike.predict(model, rows[row : row + 1]).matrix()
         np.testing.assert_allclose(single[0, 1:], expected.matrix()[row, 1:], rtol=1e-11, atol=1e-13)
@@ -100,14 +103,26 @@ def test_running_sums_of_unscaled_k_means_give_the_centres_of_fresh_ones(outlier
     np.testing.assert_array_equal(running.centres, fresh.centres)
 
 
+@pytest.mark.parametrize("options", ["", "-M", "-A ManhattanDistance"])
+def test_k_means_finds_the_same_clusters_in_sparse_rows_as_in_full_ones(options, monkeypatch):
+    monkeypatch.setattr(lloyd, "_SMALL_CELLS", 0)
+    monkeypatch.setattr(lloyd, "_FEW_TERMS", 0)
+    numbers = np.where(ROWS > 2.9, np.nan, ROWS * (ROWS > 0))
+    labels = np.where(ROWS[:, 1] < -2, np.nan, np.digitize(ROWS[:, 0], [0, 1]))
+    full = wekalike.read(numbers).appended([(Attribute("kind", "nominal", ("a", "b", "c")), labels)])
+    expected, found = (wekalike.fit(f"SimpleKMeans -N 5 {options}", data).model for data in (full, full.as_sparse()))
+    np.testing.assert_array_equal(found.centres, expected.centres)
+    assert found.error == pytest.approx(expected.error, rel=1e-12)
+
+
 DIGESTS = """
 import hashlib, numpy as np, wekalike
 rows = np.random.default_rng(1).normal(size=(1501, 13))
 gapped = np.where(rows > 2.8, np.nan, rows)
 labels = rows[:, 0] + rows[:, 1] > 0
-for scheme in "Logistic", "NaiveBayes", "IBk -K 3", "SimpleKMeans -N 15 -M", "EM -N 5 -K 2 -I 5":
+for scheme in "Logistic", "NaiveBayes", "IBk -K 3", "MultilayerPerceptron -N 3", "SimpleKMeans -N 9 -M", "EM -N 5 -K 2":
     for table in rows, gapped:
-        model = wekalike.fit(scheme, table, None if " -N " in scheme else labels)
+        model = wekalike.fit(scheme, table, None if scheme[0] in "SE" else labels)
         found = wekalike.predict(model, table).matrix().tobytes() + repr(model.facts()).encode()
         print(hashlib.sha256(found).hexdigest())
 """
@@ -119,5 +134,5 @@ def test_the_loops_give_the_same_bits_with_and_without_avx2():
         subprocess.check_output([sys.executable, "-W", "ignore", "-c", DIGESTS], env=settings | switch).split()
         for switch in ({}, {"WEKALIKE_NO_AVX2": "1"})
     )
-    assert len(set(wide)) == 10
+    assert len(set(wide)) == 12
     assert wide == plain

@@ -8,7 +8,7 @@ import numpy as np
 from wekalike.clusterers.tally_loops import Tallier
 from wekalike.core.data import Dataset, Header
 from wekalike.core.data.statistics import column_sums
-from wekalike.core.numerics.arrays import Floats, Ints, starts_of
+from wekalike.core.numerics.arrays import Floats, Ints, as_dense, starts_of
 from wekalike.core.parallel.parts import PartedRows, Parts
 from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.distances.functions import Distance, DistanceFunction, label_counts
@@ -91,6 +91,15 @@ def row_blocks(data: Dataset, count: int | None = None) -> list[slice]:
     return blocks(len(data) if count is None else count, max(16, _BLOCK_CELLS // len(data.attributes)))
 
 
+def add_rows(tallier: Tallier, tally: Floats, data: Dataset, clusters: Ints, sign: int = 1) -> None:
+    """Add the rows to their clusters in order, or with a `sign` of -1 take them away."""
+    if data.is_sparse and not data.is_weighted:
+        tallier.add_sparse(tally, data.cells, clusters, sign)
+        return
+    for rows in row_blocks(data):
+        tallier.add(tally, as_dense(data.cells[rows]), data.weights[rows], clusters[rows], sign)
+
+
 def in_turn(
     parts: Parts[Any], function: Callable[..., Carried], carried: Carried, *shared: Any, each: Sequence[Any]
 ) -> Carried:
@@ -113,9 +122,7 @@ def _tally_all(rows: PartedRows, tallier: Tallier) -> Floats:
 
 def _tally_part(data: Dataset, before: Floats, tallier: Tallier) -> Floats:
     tally = before.copy()
-    for rows in row_blocks(data):
-        block = data.take(rows)
-        tallier.add(tally, block.matrix(), block.weights, np.zeros(len(block), np.int64))
+    add_rows(tallier, tally, data, np.zeros(len(data), np.int64))
     return tally
 
 

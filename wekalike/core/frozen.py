@@ -48,7 +48,7 @@ class Frozen:
 
 def kept_with(owner: Frozen, name: str, make: Callable[[], Derived], key: Hashable = None) -> Derived:
     """What `make` works out from an immutable model. It is made again only when `key` differs from the last time."""
-    kept = vars(owner).get(f"_{name}")
+    kept = vars(owner).get(f"kept {name}")
     if kept is None or kept[0] != key:
-        kept = vars(owner)[f"_{name}"] = key, make()
+        kept = vars(owner)[f"kept {name}"] = key, make()
     return kept[1]

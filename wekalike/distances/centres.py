@@ -85,15 +85,22 @@ class Centres:
 
     def search_sparse(self, cells: SparseRows, rows: Ints) -> tuple[Ints, Floats]:
         """As `search_packed`, for some of a table's sparse rows. Only those in doubt are filled in."""
-        if self._sparse is None:
-            self._sparse = SparseSearch(self._pairwise, self.placed, cells.width)
-        chosen, leads = self._sparse.nearest(cells.starts, cells.columns, cells.values, rows)
+        chosen, leads, _ = self._from_zeros(cells, rows)
         doubtful = np.flatnonzero(~(leads > 0))
         for block in blocks(len(doubtful), 1 + _CACHED_VALUES // cells.width):
             some = doubtful[block]
             placed = self._pairwise.place(cells.take(rows[some]).dense())
             chosen[some], leads[some] = self._pairwise.nearest(placed, self.placed, self._divisor)
         return chosen, leads
+
+    def rough_sums(self, cells: SparseRows) -> Floats:
+        """The sum from each row to its nearest centre, but for its last digits. NaN where that is not assured."""
+        return self._from_zeros(cells, np.arange(len(cells)))[2]
+
+    def _from_zeros(self, cells: SparseRows, rows: Ints) -> tuple[Ints, Floats, Floats]:
+        if self._sparse is None:
+            self._sparse = SparseSearch(self._pairwise, self.placed, cells.width)
+        return self._sparse.nearest(cells.starts, cells.columns, cells.values, rows)
 
 
 def screen_amid(distance: Distance, placed_centres: Floats) -> Screen:

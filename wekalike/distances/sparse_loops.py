@@ -4,7 +4,7 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY, sqrt
+from cython.cimports.libc.math import INFINITY, NAN, sqrt
 from cython.cimports.wekalike.distances.pairwise_loops import PairwiseDistance
 
 Size = cython.typedef(cython.Py_ssize_t)
@@ -34,8 +34,12 @@ class SparseSearch:
         values: cython.const[cython.double][::1],
         rows: cython.const[cython.longlong][::1],
     ) -> tuple:
-        """The nearest centre of some rows, and a lower bound on its lead. Unless that is positive, it is in doubt."""
-        result = np.zeros(rows.shape[0], np.int64), np.empty(rows.shape[0])
+        """The nearest centre of some rows, and a lower bound on its lead. Unless that is positive, it is in doubt.
+
+        The third result is the sum to that centre, but for its last digits, or NaN where rounding may have taken more.
+        """
+        result = np.zeros(rows.shape[0], np.int64), np.empty(rows.shape[0]), np.empty(rows.shape[0])
+        least: cython.double[::1] = result[2]
         chosen: cython.longlong[::1] = result[0]
         leads: cython.double[::1] = result[1]
         count: Size = self.from_zeros.shape[0]
@@ -73,6 +77,7 @@ class SparseSearch:
                     chosen[row] = i if sums[i] < best else chosen[row]
                     second = min(second, max(best, sums[i]))
                     best = min(best, sums[i])
+                least[row] = best if best > 1e6 * slack else NAN
                 best, second = best + slack, second - slack
                 leads[row] = second - best if pairwise.manhattan else sqrt(second) - sqrt(best)
         return result

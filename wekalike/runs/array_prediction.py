@@ -1,21 +1,21 @@
-"""A model applied to a numpy array of numbers, which needs no reading and no matching of columns."""
+"""A model applied to a numpy or scipy array of numbers, which needs no reading and no matching of columns."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.frozen import kept_with
-from wekalike.core.numerics.arrays import Floats
+from wekalike.core.numerics.arrays import Floats, Rows
 from wekalike.core.numerics.cell_maps import with_more_columns
 from wekalike.core.numerics.table_loops import write_predictions
-from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.core.parallel.threads import blocks, even_size, parallel_map
 from wekalike.core.schemes.blockwise import Blockwise
 from wekalike.core.schemes.model import ClassifierModel, ClusterModel
 from wekalike.core.schemes.roles import require_finite
 from wekalike.core.schemes.trained import Trained
 from wekalike.evaluation.scoring import decider
+from wekalike.formats.typed.python_tables import sparse_rows_of
 from wekalike.runs.prediction_table import class_columns, cluster_columns, table_of
 
 _BLOCK_CELLS = 2**18  # a block stays in the processor's cache from its check to its prediction
@@ -23,14 +23,15 @@ _BLOCK_CELLS = 2**18  # a block stays in the processor's cache from its check to
 
 def predict_array(trained: Trained, array: Any) -> Dataset | None:
     """The table that `Prediction` gives with no options, or None when the array or the model needs more of its work."""
-    if type(array) is not np.ndarray or array.ndim != 2 or array.dtype.kind not in "biuf" or not array.size:
+    is_sparse = hasattr(type(array), "tocsr")
+    if not (is_sparse or type(array) is np.ndarray) or array.ndim != 2 or array.dtype.kind not in "biuf":
         return None
     header, model = trained.header, trained.model
     quick = model if isinstance(model, Blockwise) and model.takes_blocks() else None
     shown = kept_with(trained, "array_table", lambda: _table_header(trained))
-    if shown is None or array.shape[1] != len(header.attributes) - (header.class_index is not None):
+    if shown is None or 0 in array.shape or array.shape[1] != len(header.attributes) - (header.class_index is not None):
         return None
-    table = np.empty((len(array), len(shown.attributes)))
+    table = np.empty((array.shape[0], len(shown.attributes)))
 
     def fill(rows: slice) -> None:
         inputs = np.ascontiguousarray(array[rows], np.float64)
@@ -38,12 +39,13 @@ def predict_array(trained: Trained, array: Any) -> Dataset | None:
             predicted = _predicted(trained, inputs, rows.start)
         write_predictions(table[rows], rows.start, np.ascontiguousarray(predicted, np.float64))
 
-    if quick and array.size > _BLOCK_CELLS // 2:
-        count = 2 * math.ceil(array.size / (2 * _BLOCK_CELLS))  # even, so that two cores end together
-        parallel_map(fill, blocks(len(array), 8 * math.ceil(len(array) / (8 * count))))
+    if is_sparse:
+        write_predictions(table, 0, np.ascontiguousarray(_predicted(trained, sparse_rows_of(array), 0), np.float64))
+    elif quick and array.size > _BLOCK_CELLS // 2:
+        parallel_map(fill, blocks(len(array), even_size(len(array), _BLOCK_CELLS // array.shape[1] + 1)))
     else:
         fill(slice(0, len(array)))
-    return Dataset(shown, table, np.ones(len(array)))
+    return Dataset(shown, table, np.ones(len(table)))
 
 
 def _table_header(trained: Trained) -> Header | None:
@@ -64,7 +66,7 @@ def _table_header(trained: Trained) -> Header | None:
     return table_of([(Attribute("row"), np.zeros(0)), *columns]).header
 
 
-def _predicted(trained: Trained, inputs: Floats, rows_before: int) -> Floats:
+def _predicted(trained: Trained, inputs: Rows, rows_before: int) -> Floats:
     header = trained.header
     cells = inputs if header.class_index is None else with_more_columns(inputs, np.full((len(inputs), 1), np.nan))
     data = Dataset(header, cells, np.ones(len(inputs)))

@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# avx2: sum_moments
 """Sums over rows for other loops, where the arrays are too short and too many for numpy."""
 
 import cython

@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# avx2: sum_layer, sum_shrinking_layer, activate_rows
 """The activations, and backpropagation that updates the weights after every row."""
 
 import cython

@@ -76,7 +76,8 @@ class Lloyd:
         assert before is not None
         if len(own_guests) > 1:  # all parts search at once, and only the sum goes from one to the next
             self._shards.map(Shard.follow, centres)
-        errors = in_turn(self._shards, Shard.add_errors, np.zeros(len(centres)), centres, each=own_guests)
+        is_large = self.table.row_count * self.table.tallier.width > 10 * _SMALL_CELLS
+        errors = in_turn(self._shards, Shard.add_errors, np.zeros(len(centres)), centres, is_large, each=own_guests)
         return Solution(starts, iterations, before, tally, centres, running_sum(errors))
 
     def _run_on_few(self, data: Dataset, starts: Dataset, guests: Guests, most_iterations: int) -> Solution:

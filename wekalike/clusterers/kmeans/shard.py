@@ -4,18 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wekalike.clusterers.cluster_data import row_blocks
+from wekalike.clusterers.cluster_data import add_rows, row_blocks
 from wekalike.clusterers.kmeans.bounds_loops import record, unsettled_rows
 from wekalike.clusterers.kmeans.starts import Guests
 from wekalike.clusterers.tally_loops import Tallier
 from wekalike.core.data import Dataset
 from wekalike.core.monitor import stop_if_abandoned
 from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
-from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.core.parallel.threads import blocks, even_size, parallel_map
 from wekalike.distances.centres import Centres, Screen
 from wekalike.distances.functions import Distance
 
 _CHUNK_ROWS = 50_000
+_FEWEST_CHUNK_ROWS = 10_000
 _NO_CENTRES = np.empty((0, 0))
 
 
@@ -55,6 +56,15 @@ class Shard:
 
     def add_tally(self, before: Floats, centres: Floats, guests: Guests) -> Floats:
         tally = before.copy()
+        if isinstance(sparse := self._data.cells, SparseRows):
+            self.follow(centres)
+            order = np.arange(len(sparse))
+            order[guests.positions] = len(sparse) + np.arange(len(guests.positions))
+            weights = np.append(self._data.weights, guests.weights)
+            joined = Dataset(self._data.header, SparseRows.stack([sparse, SparseRows.of(guests.cells)]), weights)
+            clusters = np.append(self._clusters, self._clusters_of(guests, centres))
+            add_rows(self._tallier, tally, joined.take(order), clusters[order])
+            return tally
         for cells, weights, clusters in self._in_working_order(centres, guests):
             self._tallier.add(tally, cells, weights, clusters)
         return tally
@@ -68,7 +78,7 @@ class Shard:
             plain.add(tally, np.square(cells - means[clusters]), weights, clusters)
         return tally[:, 2 : 2 + plain.width]
 
-    def add_errors(self, before: Floats, centres: Floats, guests: Guests) -> Floats:
+    def add_errors(self, before: Floats, centres: Floats, is_large: bool, guests: Guests) -> Floats:
         self.follow(centres)
         placed, clusters = self._distance.place(centres), self._clusters.copy()
         errors = np.empty(len(clusters))
@@ -77,10 +87,18 @@ class Shard:
             gaps = self._distance.lengths(self._distance.pairwise.paired(self._distance.place(cells), placed, own))
             return gaps if self._distance.manhattan else gaps * (gaps * weights)
 
-        def measure_block(rows: slice) -> None:
+        def measure_block(rows: Ints | slice) -> None:
             errors[rows] = measure(self._cells(rows), self._data.weights[rows], clusters[rows])
 
-        parallel_map(measure_block, row_blocks(self._data))
+        if is_large and isinstance(self._data.cells, SparseRows):  # filling the rows in would outlast the iterations
+            sums = Centres(self._distance, placed, None).rough_sums(self._data.cells)
+            errors[:], unsure = (
+                sums if self._distance.manhattan else sums * self._data.weights,
+                np.isnan(sums).nonzero()[0],
+            )
+            parallel_map(measure_block, [unsure[block] for block in row_blocks(self._data, len(unsure))])
+        else:
+            parallel_map(measure_block, row_blocks(self._data))
         clusters[guests.positions] = own = self._clusters_of(guests, centres)
         errors[guests.positions] = measure(guests.cells, guests.weights, own)
         totals = before.copy()
@@ -139,7 +157,8 @@ class Shard:
                 return len(moved), 0
             return len(moved), self._change(count, unsettled, None) if afresh else self._change(count, moved, old)
 
-        size = max(_CHUNK_ROWS, count * self._tallier.size)  # the chunks' tallies stay smaller than the rows
+        size = max(even_size(len(self._data), _CHUNK_ROWS), _FEWEST_CHUNK_ROWS)
+        size = max(size, count * self._tallier.size)  # the chunks' tallies stay smaller than the rows
         changes = parallel_map(move_chunk, blocks(len(self._data), size) or [slice(0, 0)])
         self._centres = centres
         return changes
@@ -154,12 +173,11 @@ class Shard:
 
     def _change(self, count: int, moved: Ints, old: Ints | None) -> Floats:
         change = np.zeros((count, self._tallier.size))
-        for block in row_blocks(self._data, len(moved)):
-            rows = moved[block]
-            cells, weights = self._cells(rows), self._data.weights[rows]
-            self._tallier.add(change, cells, weights, self._clusters[rows])
+        for block in blocks(len(moved), _CHUNK_ROWS) if self._data.is_sparse else row_blocks(self._data, len(moved)):
+            part = self._data.take(rows := moved[block])
+            add_rows(self._tallier, change, part, self._clusters[rows])
             if old is not None:
-                self._tallier.add(change, cells, weights, old[block], -1)
+                add_rows(self._tallier, change, part, old[block], -1)
         return change
 
 

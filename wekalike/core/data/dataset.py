@@ -10,7 +10,7 @@ import numpy as np
 
 from wekalike.core.data.header import Attribute, Header
 from wekalike.core.numerics.arrays import Bools, Floats, Ints, Rows, SparseRows, as_dense
-from wekalike.core.numerics.cell_maps import side_by_side, with_more_columns
+from wekalike.core.numerics.cell_maps import with_more_columns
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -133,8 +133,6 @@ class Dataset:
             return self
         header = replace(self.header, attributes=(*self.attributes, *(attribute for attribute, _ in columns)))
         extra = np.stack([values for _, values in columns], axis=1, dtype=np.float64)
-        if isinstance(self.cells, SparseRows):
-            return replace(self, header=header, cells=side_by_side(self.cells, SparseRows.of(extra)))
         return replace(self, header=header, cells=with_more_columns(self.cells, extra))
 
     def widened(self, extra: int) -> Dataset:

@@ -20,6 +20,7 @@ _SAYS_ID = re.compile(r"[a-z]*id|id(s|no|nr|num|number)|identifier|(row|p)?key")
 _MERELY_ENDS_IN_ID = re.compile(
     r"[a-z]*(paid|said|laid|oid|acid|lipid|valid|fluid|liquid|solid)|(a|b|k|l|m|gr|hum|rap|hybr|cov|medica)id"
 ).fullmatch
+_MAY_SAY_EITHER = re.compile("id|key|row|index").search
 _FILLERS = frozenset(["number", "num", "no", "nr", "name", "names", "level", "record", "original"])
 
 
@@ -81,7 +82,8 @@ def repeating_id(data: Dataset, columns: Iterable[int], fewest_groups: int) -> i
 
 
 def _words_of(attribute: Attribute) -> list[str]:
-    return [word.lower() for word in _WORDS(attribute.name)]
+    """Empty for a name that cannot speak of an id or a position, which spares a wide table much time."""
+    return [word.lower() for word in _WORDS(attribute.name)] if _MAY_SAY_EITHER(attribute.name.lower()) else []
 
 
 def _says_id(word: str) -> bool:

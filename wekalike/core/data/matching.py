@@ -64,8 +64,10 @@ class Matcher:
                 changes[index] = replace(wanted, labels=text.labels), codes
             elif wanted.kind != found.kind or wanted.labels != found.labels:
                 changes[index] = wanted, self._convert(found, arranged.column(index), wanted)
-        attributes = tuple(changes[i][0] if i in changes else a for i, a in enumerate(self._header.attributes))
-        header = replace(self._header, relation=data.header.relation, attributes=attributes)
+        attributes = list(self._header.attributes)
+        for index, (attribute, _) in changes.items():
+            attributes[index] = attribute
+        header = replace(self._header, relation=data.header.relation, attributes=tuple(attributes))
         conformed = replace(arranged.with_columns(changes), header=header)
         require_finite(conformed)
         return conformed
@@ -121,11 +123,13 @@ def conform(data: Dataset, header: Header) -> Dataset:
 def id_columns_in(found: Header, training: Header) -> list[int]:
     """Where the id columns of training stand among the new rows' columns. Absent ones are left out."""
     names = [attribute.name for attribute in training.attributes if attribute.is_id]
-    return [index for index in positions_by_name(names, found.names) if index is not None]
+    return [index for index in positions_by_name(names, found.names) if index is not None] if names else []
 
 
 def positions_by_name(wanted: Sequence[str], known: Sequence[str]) -> list[int | None]:
     """Where each wanted name is in `known`: exactly, or else as the only one alike (`Yes` and `yes`, 1 and 1.0)."""
+    if wanted == known and len(set(known)) == len(known):
+        return list(range(len(known)))
     exact = {name: position for position, name in enumerate(known)}
     positions = list(map(exact.get, wanted))
     if None not in positions:

@@ -62,8 +62,10 @@ def side_by_side(left: SparseRows, right: SparseRows) -> SparseRows:
     return SparseRows(left.starts + right.starts, columns, values, left.width + right.width)
 
 
-def with_more_columns(cells: Floats, extra: Floats) -> Floats:
-    """A copy of a matrix with the columns of another after its own."""
+def with_more_columns(cells: Rows, extra: Floats) -> Rows:
+    """A copy of the rows with the columns of a matrix after their own."""
+    if isinstance(cells, SparseRows):
+        return side_by_side(cells, SparseRows.of(extra))
     width = cells.shape[1]
     wider = np.empty((len(cells), width + extra.shape[1]))
 

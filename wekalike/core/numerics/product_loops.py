@@ -37,7 +37,19 @@ def sparse_times(rows, matrix: cython.const[cython.double][:, ::1], transposed: 
     entry: Size
     k: Size
     with cython.nogil:
-        for row in range(starts.shape[0] - 1):
+        is_narrow: cython.bint = out.shape[1] < 6  # too few columns for a vector, so each gets a pass over the row
+        for row in range(starts.shape[0] - 1 if is_narrow else 0):
+            for k in range(out.shape[1]):
+                if transposed:
+                    factor: cython.double = matrix[row, k]
+                    for entry in range(starts[row], starts[row + 1]):
+                        out[columns[entry], k] += values[entry] * factor
+                else:
+                    total: cython.double = 0
+                    for entry in range(starts[row], starts[row + 1]):
+                        total += values[entry] * matrix[columns[entry], k]
+                    out[row, k] = total
+        for row in range(0 if is_narrow else starts.shape[0] - 1):
             for entry in range(starts[row], starts[row + 1]):
                 value: cython.double = values[entry]
                 source: Size = row if transposed else columns[entry]

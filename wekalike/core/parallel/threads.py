@@ -1,5 +1,6 @@
 """Work spread over the cores. Results come back in order, so they never depend on the thread count."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -107,3 +108,9 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> l
 def blocks(count: int, size: int) -> list[slice]:
     """Consecutive slices of at most `size`. A size that ignores the thread count keeps sums repeatable."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def even_size(count: int, most: int) -> int:
+    """A size of up to about `most` that cuts `count` into an even number of blocks, so that two cores end together."""
+    pieces = 2 * max(1, math.ceil(count / (2 * most)))
+    return 8 * math.ceil(count / (8 * pieces))

@@ -6,6 +6,7 @@ import numpy as np
 
 from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.data.labels import recode
+from wekalike.core.frozen import kept_with
 from wekalike.core.limits import require_memory
 from wekalike.core.numerics.arrays import Bools, Floats, Ints, SparseRows, starts_of
 from wekalike.core.numerics.sorting_loops import weka_order
@@ -135,7 +136,7 @@ class Indicators(FittedFilter, tag="indicators"):
     def apply(self, data: Dataset) -> Dataset:
         if not self.converted.any():
             return data
-        header = self.output(data.header)
+        header = kept_with(self, "output", lambda: self.output(data.header), data.header)
         if isinstance(data.cells, SparseRows):
             return replace(data, header=header, cells=self._sparse(data, data.cells))
         require_memory(8 * len(data) * len(self.sources), f"Turning labels into {len(self.sources)} columns")

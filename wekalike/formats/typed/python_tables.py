@@ -62,13 +62,17 @@ def _from_numbers(array: Any, like: Header | None) -> Dataset:
     header = _numeric_header(tuple(_array_names(array.shape, like)))
     if isinstance(array, np.ndarray):
         return Dataset(header, np.ascontiguousarray(array, np.float64), np.ones(len(array)))
+    return Dataset(header, cells := sparse_rows_of(array), np.ones(len(cells)))
+
+
+def sparse_rows_of(array: Any) -> SparseRows:
+    """From any of scipy's sparse forms."""
     rows = array.tocsr()
     if not rows.has_canonical_format:
         rows = rows.copy()
         rows.sum_duplicates()  # this also sorts each row's cells
     cells = SparseRows(rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data, array.shape[1])
-    cells = with_values(cells, rows.data.astype(np.float64))
-    return Dataset(header, cells, np.ones(len(cells)))
+    return with_values(cells, rows.data.astype(np.float64))
 
 
 def _lone_flags(table: Any) -> tuple[str, Bools] | None:
