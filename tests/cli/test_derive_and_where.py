@@ -76,11 +76,11 @@ def test_a_derived_column_may_be_labels_or_the_group(cli):
 @pytest.mark.parametrize(
     "words, message",
     [
-        ('--derive "unit = price / area"', "unit would give the class 'price' away"),
-        ('--derive "p = log(price)" -c p', "price would give the class 'p' away"),
+        ('--derive "unit = price / area"', "'price' could be worked out from unit"),
+        ('--derive "p = log(price)" -c p', "'p' could be worked out from price"),
         ('--derive "p = log(price)" --derive "u = price / area" -c p --ignore price', "u would give"),
         ('--derive "area = log(area)"', "already has a column"),
-        ('--derive "log(area)"', "does not name its column"),
+        ('--derive "log(area)"', "gives no name for the new column"),
         ("--where price", "true or false"),
         ('--where "prize > 0"', "Did you mean price"),
         ("--log-target -c district", "needs a numeric class"),

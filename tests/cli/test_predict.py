@@ -23,7 +23,7 @@ def members(cli, workdir):
 
 
 def test_ids_and_a_class_of_whole_numbers_are_recognised(members):
-    assert "not learned from, being free text or all different: member." in members.err
+    assert "they hold free text, or a different value in every row: member." in members.err
     assert "taken as the labels 0, 1." in members.err
     assert "months <= 11: 1 (11.0)" in members.out
 

@@ -51,7 +51,7 @@ def test_pandas_row_numbers_are_not_learned_from(cli, workdir):
     write(workdir, "t.csv", " / ".join([",x,y", *(f"{i},{i % 3},{'ab'[i > 9]}" for i in range(20))]))
     outcome = cli("classify J48 t.csv")
     assert "att1 <=" not in outcome.out
-    assert "Carried as ids" in outcome.err
+    assert "treated as ids" in outcome.err
 
 
 @pytest.mark.parametrize("file", ["t.csv", "t.arff"])

@@ -108,7 +108,7 @@ def test_wekas_spelling_comes_first_unless_names_do():
         ("cty", "Did you mean city"),
         ("sqr(x)", "Did you mean sqrt"),
         ("pow(x)", "takes 2 values"),
-        ("1 < x < 3", "Join two comparisons"),
+        ("1 < x < 3", "Join comparisons"),
         ("city + 1", "needs a number, and gets text"),
         ("note regexp '('", "not a regular expression"),
         ("sold > '31/12/2024'", "not a date"),

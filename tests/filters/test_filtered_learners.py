@@ -64,7 +64,7 @@ def test_column_numbers_are_the_files_and_a_class_of_digits_is_labels(cli, workd
     assert json.loads(outcome.out)["model"]["filtered_attributes"] == ["x", "y"]
     assert "labels 0, 1" in outcome.err
     as_text = cli('classify NaiveBayes t.csv --string id,note --filter "StringToNominal -R 1"')
-    assert "still text after filtering: note." in as_text.err
+    assert "still text after filtering, so they are not learned from: note." in as_text.err
 
 
 def test_the_tree_beneath_a_filter_can_be_drawn(cli):

@@ -74,6 +74,10 @@ def listing(names: Iterable[str], most: int = 8) -> str:
     return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
 
 
+def with_article(noun: str) -> str:
+    return f"{'an' if noun.startswith(tuple('aeiou')) else 'a'} {noun}"
+
+
 def excerpt(text: str, most: int = 60) -> str:
     """Users' text made fit for a one-line message."""
     text = without_secrets(text[: 100 * most])

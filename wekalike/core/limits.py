@@ -21,8 +21,8 @@ TOO_WIDE = f"there are more than {MOST_COLUMNS} columns, which is the limit."
 TOO_LONG = f"a value is longer than the limit of {LONGEST_FIELD >> 20} MB."
 
 _WAYS_OUT = (
-    "Learn from fewer rows with --sample, or from fewer columns with --ignore. convert and predict take files of "
-    "any size, and cluster and associate take a table in parts with --scheduler."
+    "Use fewer rows with --sample, or fewer columns with --ignore. The commands convert and predict take files of "
+    "any size, and cluster and associate can work on a table in parts with --scheduler."
 )
 _SURELY_FITS = 64 * 2**20
 
@@ -42,6 +42,6 @@ def require_memory(size: float, job: str, advice: str = "") -> None:
     """Refuse a job that needs `size` bytes when they cannot be had."""
     if size > _SURELY_FITS and size > memory_size():
         raise WekalikeError(
-            f"{job} needs about {size / 2**30:.1f} GB, and {memory_size() / 2**30:.1f} GB is available. "
+            f"{job} needs about {size / 2**30:.1f} GB, but only {memory_size() / 2**30:.1f} GB is available. "
             + (advice or _WAYS_OUT)
         )

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from wekalike.core.errors import UsageError, excerpt, listing, suggestion
+from wekalike.core.errors import UsageError, excerpt, listing, suggestion, with_article
 from wekalike.core.lacking import nearest_to_lacking
 
 # For each kind: the name of its table, and the packages whose `__init__.py` holds one. A table maps full names to
@@ -114,12 +114,12 @@ def find(name: str, kind: str | None = None) -> Entry:
     if other := lookup(name):
         command = COMMAND_FOR_KIND.get(other.kind)
         advice = f" Run it with: wekalike {command} {other.name}" if command else ""
-        raise UsageError(f"{other.name} is no {kind}: it is among the {other.kind} schemes.{advice}")
+        raise UsageError(f"{other.name} is {with_article(other.kind)}, not {with_article(str(kind))}.{advice}")
     if nearest := nearest_to_lacking(short_name):
         raise UsageError(f"{short_name} is a Weka scheme that wekalike lacks. The nearest is {nearest}.")
     names = list(dict.fromkeys(entry.name for entry in entries(kind)))
     hint = suggestion(short_name, names) or (
-        f" There are {listing(names, 25)}." if kind else " `wekalike schemes` lists them all."
+        f" Choose from {listing(names, 25)}." if kind else " `wekalike schemes` lists them all."
     )
     raise UsageError(f"There is no {kind or 'scheme'} named '{excerpt(name)}'.{hint}")
 

@@ -29,7 +29,7 @@ def fit_filter(chosen: Filter, learner: Learner, data: Dataset) -> tuple[FittedF
         filtered = _within_range(filtered)
     if not learner.sees_text and (text := [a.name for a in filtered.attributes if a.is_string and not a.carried]):
         notice(
-            f"Not learned from, being still text after filtering: {listing(text)}. "
+            f"These columns are still text after filtering, so they are not learned from: {listing(text)}. "
             "Add such a column to the -R of StringToWordVector or StringToNominal, or name it with --id."
         )
     return fitted, filtered
@@ -54,7 +54,7 @@ def _refuse_inputs_from_class(fitted: FittedFilter, data: Dataset) -> None:
     if names and known.header.class_index is not None:
         raise UsageError(
             f"The filter computes {listing(names)} from the class '{data.header.target.name}', which is not known "
-            "for new rows. Compute inputs from other inputs only."
+            "for new rows. Use only the other columns to compute inputs."
         )
 
 

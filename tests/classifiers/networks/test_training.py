@@ -99,7 +99,7 @@ def test_reports_say_where_training_stopped(cli):
         ("-H 5,0", 2, "0 alone"),
         ("-H 999999999,999999999", 1, "fewer nodes"),
         ("-H 500 --trainer lm", 2, "Use --trainer bfgs"),
-        ("-N 2 -L 0.1 --trainer lm", 0, "no use for the learning rate"),
+        ("-N 2 -L 0.1 --trainer lm", 0, "does not use the learning rate"),
         ("-G", 2, "-H"),
     ],
 )

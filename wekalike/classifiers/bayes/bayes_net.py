@@ -27,7 +27,7 @@ from wekalike.filters.columns.supervised_discretize import SupervisedDiscretize
 
 _PACKAGE = "weka.classifiers.bayes.net"
 _NO_LIMIT = 100_000
-_NO_FILES = "The network is learned from the data, and --bif with -g writes it."
+_NO_FILES = "A network cannot be read from a file. Remove the option to learn it from the data."
 
 
 class _Search(Choice):
@@ -56,14 +56,14 @@ class BayesNet(Classifier):
     example = "wekalike classify BayesNet datasets/vote.arff -Q TAN"
     refused = {"-B": _NO_FILES, "-X": _NO_FILES}
 
-    no_cache: bool = flag("-D", "Changes only a line of the printed model, about a cache that Weka has.")
-    search: str = option("-Q", "naive", "The search for arcs.", _Search())
+    no_cache: bool = flag("-D", "Turns off a cache in Weka. Here it changes only one printed line.")
+    search: str = option("-Q", "naive", "How the arcs of the network are found.", _Search())
     max_parents: int | None = integer(
         "-P", None, "The most parents of a node, for K2 and HillClimber. No limit unless given.", low=1
     )
     start_empty: bool = flag("-N", "Start the search with no arcs, and not with the class as every column's parent.")
     rearrange: bool = flag("-R", "HillClimber also reverses arcs. K2 takes the columns in a shuffled order.")
-    markov_blanket: bool = flag("-mbc", "Afterwards, join to the class each column that could not change a prediction.")
+    markov_blanket: bool = flag("-mbc", "Afterwards, link the class to each column outside its Markov blanket.")
     score: str = choice(
         "-S",
         "bayes",
@@ -73,16 +73,16 @@ class BayesNet(Classifier):
     estimator: str = choice(
         "-E",
         "SimpleEstimator",
-        "Probabilities come from counts.",
+        "How probabilities are estimated. There is one way: from counts.",
         {"SimpleEstimator": f"{_PACKAGE}.estimate.SimpleEstimator"},
     )
-    prior: float = real("-A", 0.5, "The count with which each cell of a table starts.", low=0, high=1e9)
+    prior: float = real("-A", 0.5, "The starting count of each cell in a probability table.", low=0, high=1e9)
     bif: bool = flag("", "Make -g print the network and its tables as XML BIF, as Weka does, and not for Graphviz.")
 
     def check(self) -> None:
         self._take_nested_options()
         if self.search == "TAN" and (self.max_parents or self.start_empty or self.rearrange):
-            raise UsageError("TAN gives each column the class and one other as parents. Remove -P, -N and -R.")
+            raise UsageError("TAN gives each column the class and one other column as parents. Remove -P, -N and -R.")
         # Weka's default is K2 with one parent. Each setting gets one spelling, so that equal schemes are equal.
         most = self.max_parents or (1 if self.search == "naive" else _NO_LIMIT)
         if self.search in ("naive", "K2"):
@@ -161,7 +161,7 @@ class BayesNet(Classifier):
         return structure
 
     def _require_room(self, lengths: list[int], data: Dataset) -> None:
-        advice = "Leave out columns of many labels with --ignore, or allow fewer parents with -P."
+        advice = "Leave out columns with many labels with --ignore, or allow fewer parents with -P."
         if max(lengths) > MOST_TABLE_CELLS:
             name = data.attributes[lengths.index(max(lengths))].name
             raise DataError(f"The table of '{name}' would have more than {MOST_TABLE_CELLS} cells. {advice}")

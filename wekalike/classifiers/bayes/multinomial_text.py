@@ -40,13 +40,13 @@ class NaiveBayesMultinomialText(Classifier):
 
     counts: bool = flag("-W", "Count each time that a word occurs in a row, and not only the first.")
     prune_every: int = integer("-P", 0, "Also drop rare words after every so many rows. 0 for never.", low=0)
-    min_count: float = real("-M", 3.0, "A class drops the words whose count, which starts at 1, is below this.")
+    min_count: float = real("-M", 3.0, "Drop a word from a class if its count plus 1 is below this.")
     normalize: bool = flag("-normalize", "Scale the counts of each row to one length.")
     length: float = real("-norm", 1.0, "The length for -normalize.", above=0, high=1e6)
-    power: float = real("-lnorm", 2.0, "The power by which that length is measured.", low=0.1, high=20)
+    power: float = real("-lnorm", 2.0, "The p of the p-norm that measures that length.", low=0.1, high=20)
     lower_case: bool = flag("-lowercase", "Turn words into lower case.")
     stop_handler: Options = _as_in_the_filter("stop_handler", "Words to leave out, as in StringToWordVector.")
-    tokenizer: Options = _as_in_the_filter("tokenizer", "How text is cut, as in StringToWordVector.")
+    tokenizer: Options = _as_in_the_filter("tokenizer", "How text is split, as in StringToWordVector.")
     stemmer: Options = _as_in_the_filter("stemmer", "The stemmer, as in StringToWordVector.")
 
     def accepts(self) -> Accepts:

@@ -34,19 +34,19 @@ class LinearNNSearch(Scheme):
     ignored = {"-P": 0}
 
     distance: DistanceFunction = nested("-A", "EuclideanDistance", "How far apart two rows are.", "distance")
-    skip_identical: bool = flag("-S", "Pass over training rows at distance 0.")
+    skip_identical: bool = flag("-S", "Skip training rows at distance 0.")
 
 
 class IBk(Classifier):
-    """Predict what the nearest training rows have.
+    """Predict from the nearest training rows (k-nearest neighbours).
 
     Rows that tie with the last neighbour vote too. Numbers are scaled to their range in the training rows.
     """
 
     example = "wekalike classify IBk datasets/iris.arff -K 3"
 
-    neighbours: int = integer("-K", 1, "Neighbours that vote.", low=1)
-    window: int = integer("-W", 0, "Keep only this many last training rows, or 0 for all.", low=0)
+    neighbours: int = integer("-K", 1, "The number of neighbours that vote.", low=1)
+    window: int = integer("-W", 0, "Keep only the last N training rows, or 0 for all.", low=0)
     choose_k: bool = flag("-X", "Choose the number of neighbours, up to -K, by leaving one row out at a time.")
     squared_error: bool = flag("-E", "With -X and a numeric class, compare squared errors and not absolute ones.")
     inverse_weights: bool = flag("-I", "Weigh each neighbour by 1 / its distance.")

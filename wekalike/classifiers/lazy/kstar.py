@@ -25,7 +25,7 @@ _SMALLEST_RANGE = 1e-3
 
 
 class KStar(Classifier):
-    """Let every training row vote, by a likeness that adapts to each column's values.
+    """Let every training row vote, weighted by a similarity that adapts to each column's values.
 
     The time grows with the test rows times the training rows.
     """
@@ -33,9 +33,9 @@ class KStar(Classifier):
     example = "wekalike classify KStar datasets/iris.arff -B 30"
     refused = {"-E": 'Tune the blend with --grid "B=5,20,40".'}
 
-    blend: int = integer("-B", 20, "0 listens to the nearest rows alone, and 100 to all rows alike.", low=0, high=100)
+    blend: int = integer("-B", 20, "0 uses only the nearest rows, and 100 all rows equally.", low=0, high=100)
     missing: Missing = choice(
-        "-M", "average", "How like a new value a missing training value is.", _MISSING, long="--missing-likeness"
+        "-M", "average", "How similar a missing training value is to a new value.", _MISSING, long="--missing-likeness"
     )
 
     def accepts(self) -> Accepts:

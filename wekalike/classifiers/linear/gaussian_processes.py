@@ -41,7 +41,9 @@ class GaussianProcesses(Classifier):
     example = 'wekalike classify GaussianProcesses datasets/cpu.arff -L 0.1 -K "RBFKernel -G 1"'
     ignored = {**HOUSEKEEPING, "-S": 1}
 
-    noise: float = real("-L", 1.0, "The deviation of the noise, in units of the scaled class.", low=0, high=1e100)
+    noise: float = real(
+        "-L", 1.0, "The standard deviation of the noise, in units of the scaled class.", low=0, high=1e100
+    )
     scaling: ScalingName = choice(
         "-N",
         "normalize",
@@ -110,7 +112,7 @@ class ProcessMean(ClassifierModel, tag="process-mean"):
 
     @cached_property
     def _inverse_range(self) -> tuple[float, float]:
-        """Only the text needs this, and it costs more than training, which every fold is so spared."""
+        """This costs more than training and only the printed model needs it, so the folds skip it."""
         return Covariance.of(self.kernel.function(), self.rows, self.roots, self.noise).inverse_range()
 
     def describe(self, header: Header) -> str:

@@ -33,7 +33,10 @@ class LinearRegression(Classifier):
     ignored = HOUSEKEEPING | {"-minimal": 0, "-use-qr": 0}
 
     selection: str = choice(
-        "-S", "m5", "Drop the weakest column, none, or the least missed.", {"m5": "0", "none": "1", "greedy": "2"}
+        "-S",
+        "m5",
+        "How to drop columns: smallest effect first, not at all, or by best fit.",
+        {"m5": "0", "none": "1", "greedy": "2"},
     )
     keep_collinear: bool = flag("-C", "Keep columns that nearly repeat others.")
     ridge: float = real("-R", 1e-8, "Penalty on the squared coefficients of standardised columns.", low=0, high=1e100)

@@ -81,7 +81,7 @@ def _useful_columns(data: Dataset, varies: Bools) -> Bools:
     ]
     if ids:
         names = listing(data.attributes[index].name for index in ids)
-        notice(f"Logistic leaves out {names}, where nearly every row has a label of its own.")
+        notice(f"Logistic leaves out {names}, because nearly every row has a different label there.")
     useful[ids] = False
     return useful
 

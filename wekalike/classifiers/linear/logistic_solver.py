@@ -170,7 +170,7 @@ def maximise(likelihood: Likelihood, iterations: int | None) -> Floats:
     with progress("Fitting Logistic", most) as step:
         point = _search(likelihood, likelihood.at(point), most, step)
     if iterations is None and step.done == most:
-        notice(f"Logistic has not settled after {most} iterations. Raise the ridge with -R, or allow more with -M.")
+        notice(f"Logistic has not converged after {most} iterations. Raise the ridge with -R, or allow more with -M.")
     return point
 
 

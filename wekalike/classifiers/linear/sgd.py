@@ -37,18 +37,18 @@ _SPARSE_SHARE = 0.15  # of the cells; emptier rows are quicker to walk by their 
 
 
 class SGD(Classifier):
-    """Fit a linear model by a small step for each row: an SVM, a logistic model, or a regression.
+    """Fit a linear model by stochastic gradient descent: an SVM, a logistic model, or a regression.
 
-    The losses hinge and log need two classes, and the others a numeric class.
+    The hinge and log losses need two classes. The others need a numeric class.
     """
 
     example = "wekalike classify SGD datasets/diabetes.arff -F log -E 100"
 
-    loss: str = choice("-F", "hinge", "What an error costs.", _LOSS_NUMBERS)
-    rate: float = real("-L", 0.01, "The size of a step.", above=0, high=1e100)
+    loss: str = choice("-F", "hinge", "The loss function.", _LOSS_NUMBERS)
+    rate: float = real("-L", 0.01, "The learning rate.", above=0, high=1e100)
     penalty: float = real("-R", 1e-4, "How strongly the weights shrink.", low=0, high=1e100)
     epochs: int = integer("-E", 500, "Passes over the rows.", low=0, high=10**9)
-    margin: float = real("-C", 0.001, "The error that is free (epsilon), or beyond which it is linear (huber).", low=0)
+    margin: float = real("-C", 0.001, "Errors below this are ignored (epsilon) or squared (huber).", low=0)
     no_scaling: bool = flag("-N", "Do not scale the columns to the range 0 to 1.")
     no_filling: bool = flag("-M", "Count a missing value as 0, and not as the mean or the commonest label.")
     seed: int = integer("-S", 1, "The seed that shuffles the rows.")

@@ -30,7 +30,7 @@ from wekalike.filters.columns.replace_missing import ReplaceMissingValues
 
 
 class SimpleLogistic(Classifier):
-    """Logistic regression that adds one column at a time, and stops when held-out rows gain no more.
+    """Logistic regression that adds one column at a time, and stops when the held-out error stops falling.
 
     Columns that are never added stay out of the model.
     """
@@ -40,7 +40,7 @@ class SimpleLogistic(Classifier):
     rounds: int = integer("-I", 0, "A fixed number of rounds, or 0 to search for one.", low=0, high=10**9)
     training_error: bool = flag("-S", "Search by the training error, and not by cross-validation.")
     absolute_error: bool = flag("-P", "Cross-validate the mean absolute error, and not the error rate.")
-    most_rounds: int = integer("-M", 500, "The most rounds in a search.", low=0, high=10**9)
+    most_rounds: int = integer("-M", 500, "The maximum number of rounds in a search.", low=0, high=10**9)
     patience: int = integer("-H", 50, "End a search after this many rounds without gain, or 0 for never.", low=0)
     trim: float = real("-W", 0.0, "In each round, leave out the lightest rows up to this share.", low=0, below=1)
     aic: bool = flag("-A", "Search by Akaike's criterion, which is quicker than cross-validation.")

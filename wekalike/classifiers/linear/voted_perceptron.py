@@ -28,9 +28,9 @@ _TILE = 256
 
 
 class VotedPerceptron(Classifier):
-    """Tell two classes apart by the vote of every perceptron that training passed through.
+    """Separate two classes by a vote of all the perceptrons that arose during training.
 
-    Each has a vote for every row that it lasted. The columns are not scaled.
+    Each gets one vote for every row that it got right before it was changed. The columns are not scaled.
     """
 
     example = "wekalike classify VotedPerceptron datasets/vote.arff -I 3 -E 2"

@@ -36,16 +36,18 @@ _MOST_SAMPLES = 10
 class AdaBoostM1(Classifier):
     """Boost a weak classifier by giving more weight to the rows that it gets wrong.
 
-    Each member must be right on more than half of the weight, which a stump seldom is with many classes.
+    Each member must get more than half of the weighted rows right. With many classes, a stump seldom does.
     """
 
     example = "wekalike classify AdaBoostM1 datasets/vote.arff -I 20"
     ignored = {**HOUSEKEEPING, "-resume": 0}
 
-    weight_percent: int = integer("-P", 100, "Train on the heaviest rows that hold this much weight.", low=1, high=100)
-    resample: bool = flag("-Q", "Draw rows by their weights, and pass no weights on.")
+    weight_percent: int = integer(
+        "-P", 100, "Train on the heaviest rows, up to this percentage of the weight.", low=1, high=100
+    )
+    resample: bool = flag("-Q", "Sample the rows by weight instead of giving the members weights.")
     seed: int = integer("-S", 1, "The seed of the draws and of the members.")
-    rounds: int = integer("-I", 10, "The most members.", low=1, high=MOST_MEMBERS)
+    rounds: int = integer("-I", 10, "The maximum number of members.", low=1, high=MOST_MEMBERS)
     classifier: Classifier = base_scheme("DecisionStump", "The scheme of the members. Its options follow --.")
 
     def check(self) -> None:
@@ -115,7 +117,7 @@ class BoostedModel(Committee, tag="boosted-model"):
         require(header.target.is_nominal, "a boosted model has a numeric class")
         super().check(header)
         require_shape(self.votes, (member_count(self.members),), "the list of votes")
-        require((np.abs(self.votes) < 1e6).all(), "a member's vote is not a usual number")
+        require((np.abs(self.votes) < 1e6).all(), "a member's vote is out of range")
 
     def predict(self, data: Dataset) -> Floats:
         if len(self.votes) == 1:

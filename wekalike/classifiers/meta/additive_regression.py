@@ -31,9 +31,9 @@ class AdditiveRegression(Classifier):
     example = "wekalike classify AdditiveRegression datasets/cpu.arff -S 0.5 -I 30"
     ignored = {**HOUSEKEEPING, "-resume": 0}
 
-    shrinkage: float = real("-S", 1.0, "The factor on every member.", above=0, high=1e6)
-    absolute_error: bool = flag("-A", "Start from the median, and stop by the absolute error, not the squared one.")
-    rounds: int = integer("-I", 10, "The most members.", low=1, high=MOST_MEMBERS)
+    shrinkage: float = real("-S", 1.0, "Shrinkage: each member is multiplied by this.", above=0, high=1e6)
+    absolute_error: bool = flag("-A", "Start from the median, and measure absolute errors, not squared ones.")
+    rounds: int = integer("-I", 10, "The maximum number of members.", low=1, high=MOST_MEMBERS)
     classifier: Classifier = base_scheme("DecisionStump", "The regression scheme. Its options follow --.")
 
     def check(self) -> None:

@@ -21,9 +21,9 @@ _REMOVE = "-weka.filters.unsupervised.attribute.Remove-V-R"
 
 
 class AttributeSelectedClassifier(Classifier):
-    """Choose columns, and then train a classifier on them.
+    """Select columns (feature selection), and then train a classifier on them.
 
-    Each fold chooses on its own training rows, so the test is an honest one.
+    Each fold selects from its own training rows, so the test rows do not influence the choice.
     """
 
     example = (
@@ -32,7 +32,7 @@ class AttributeSelectedClassifier(Classifier):
     keeps_unlabelled = yields_options = True
 
     evaluator: Evaluator = nested("-E", "CfsSubsetEval", "How columns are judged.", "evaluator")
-    search: Search | None = nested("-S", None, "The search. The one that suits the evaluator unless given.", "search")
+    search: Search | None = nested("-S", None, "The search. By default, one that suits the evaluator.", "search")
     classifier: Classifier = base_scheme("J48", "The classifier. Its options follow --.")
 
     def check(self) -> None:

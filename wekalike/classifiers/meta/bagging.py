@@ -48,14 +48,16 @@ class BagOptions(Options):
 class Bagging(BagOptions, Classifier):
     """Average many models, each trained on rows drawn with replacement.
 
-    It steadies a scheme whose model changes much with the data, such as a tree.
+    It helps a scheme whose model changes a lot with the data, such as a tree.
     """
 
     example = "wekalike classify Bagging datasets/glass.arff -I 20 -W J48"
     ignored = IGNORED
     keeps_unlabelled = True
 
-    copies_as_weights: bool = flag("-represent-copies-using-weights", "Weight a row by its draws, and copy none.")
+    copies_as_weights: bool = flag(
+        "-represent-copies-using-weights", "Give a row drawn twice the weight 2, not a copy."
+    )
     seed: int = integer("-S", 1, "The seed of the samples and of the members.")
     members: int = integer("-I", 10, "The number of members.", low=1, high=MOST_MEMBERS)
     classifier: Classifier = base_scheme("REPTree", "The scheme of the members. Its options follow --.")
@@ -108,7 +110,7 @@ def _out_of_bag_summary(members: Sequence[ClassifierModel], bags: Bags, informat
                 sums[left_out] += votes_of(member, data.take(left_out))
             step.advance()
     if data.groups is not None and not sums.any():
-        notice("Every member drew rows of every group, so no row is out of bag. Rely on cross-validation.")
+        notice("There is no out-of-bag estimate, because every member saw every group. Use cross-validation.")
     return _summary(data, sums, information)
 
 

@@ -27,7 +27,7 @@ class RegressionByDiscretization(Classifier):
 
     example = "wekalike classify RegressionByDiscretization datasets/cpu.arff -B 5 -F"
     ignored = {**HOUSEKEEPING, "-K": 1}  # the density estimator, which only -A uses
-    refused = {"-A": "The prediction is the mean. Remove -A."}
+    refused = {"-A": "Only the mean can be predicted, not the median. Remove -A."}
 
     bins: int = integer("-B", 10, "The number of bins.", low=1, high=MOST_CLASSES)
     drop_empty: bool = flag("-E", "Leave out the bins that have no rows.")
@@ -37,7 +37,9 @@ class RegressionByDiscretization(Classifier):
     def check(self) -> None:
         self.refuse_inner_threshold()
         if not self.classifier.accepts().nominal_class:
-            raise UsageError(f"The bins are labels, which {self.classifier.name} cannot predict. Try -W J48.")
+            raise UsageError(
+                f"{self.name} needs a scheme that predicts labels, and {self.classifier.name} cannot. Try -W J48."
+            )
 
     def accepts(self) -> Accepts:
         return self.classifier.accepts()._replace(nominal_class=False, numeric_class=True)

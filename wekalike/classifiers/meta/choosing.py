@@ -31,12 +31,12 @@ from wekalike.evaluation.scoring import choices, fit_fold
 class MultiScheme(Classifier):
     """Try several classifiers, and use the one with the least error.
 
-    Give -X. Without it they are judged on their own training rows, which favours one that learns those by heart.
+    Give -X. Without it they are judged on their own training rows, which favours one that overfits.
     """
 
     example = "wekalike classify MultiScheme datasets/iris.arff -X 5 -B J48 -B NaiveBayes"
 
-    inner_folds: int = integer("-X", 0, "Folds that judge the schemes, or 0 to judge on the training rows.", low=0)
+    inner_folds: int = integer("-X", 0, "Folds used to compare the schemes, or 0 to use the training error.", low=0)
     seed: int = integer("-S", 1, "Seed of the inner folds.")
     members: tuple[Classifier, ...] = repeated("-B", ("ZeroR",), "A scheme to try. Repeat for more.", long="--member")
 
@@ -97,7 +97,7 @@ class _RangeType(ValueType):
 class CVParameterSelection(Classifier):
     """Try ranges of a classifier's options by cross-validation, and train the best on all the rows.
 
-    In a range, A stands for the number of columns and I for that of rows, and a last word R rounds the values.
+    In a range, A is the number of columns and I the number of rows. End a range with R to round its values.
     --grid does the same for lists of values, and for any metric.
     """
 
@@ -106,14 +106,14 @@ class CVParameterSelection(Classifier):
     ranges: tuple[str, ...] = option(
         "-P", (), 'A range to try, as in "C 0.1 0.5 5". Repeat for more.', _RangeType(), long="--range", repeats=True
     )
-    inner_folds: int = integer("-X", 10, "Folds that judge the values.", low=2)
+    inner_folds: int = integer("-X", 10, "Folds used to compare the values.", low=2)
     seed: int = integer("-S", 1, "Seed of the inner folds.")
     classifier: Classifier = base_scheme("ZeroR", "The classifier. Its other options follow --.")
 
     def check(self) -> None:
         for each in map(_RangeType.parse, self.ranges):
             if not Axis(each.name, []).find(self.classifier):
-                raise UsageError(f"-P names '{each.name}', which is no option of {self.classifier.name}. Check -W.")
+                raise UsageError(f"-P names '{each.name}', which is not an option of {self.classifier.name}. Check -W.")
 
     def accepts(self) -> Accepts:
         return self.classifier.accepts()

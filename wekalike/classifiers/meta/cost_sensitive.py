@@ -86,7 +86,9 @@ class CostSensitiveClassifier(Classifier):
                 f"Give a row and a column for each, in this order: {listing(header.target.labels)}."
             )
         if not costs.any() or np.abs(costs).max() > _LARGEST_COST:
-            raise UsageError(f"The costs are all 0, or some are beyond {_LARGEST_COST:g}. Correct the cost matrix.")
+            raise UsageError(
+                f"The costs are all 0, or some are larger than {_LARGEST_COST:g}. Correct the cost matrix."
+            )
         return costs
 
     def _reweighted(self, data: Dataset, costs: Floats) -> Dataset:
@@ -95,11 +97,12 @@ class CostSensitiveClassifier(Classifier):
             costs = costs - costs.diagonal()
         if (costs < 0).any():
             raise UsageError(
-                "A mistake costs less than the right answer, so it gives no weight. Correct it, or add -M."
+                "A mistake costs less than the right answer, so rows cannot be weighted by cost. "
+                "Correct the cost matrix, or add -M."
             )
         sums, class_weights = np.cumsum(costs, axis=1)[:, -1], data.class_weights()
         if not (total := running_sum(sums * class_weights)):
-            raise DataError("No mistake on these rows has a cost, so none has a weight. Correct the cost matrix.")
+            raise DataError("Every mistake on the classes in these rows costs 0. Correct the cost matrix.")
         weights = data.weights * (sums * running_sum(class_weights) / total)[data.targets().astype(np.int64)]
         if self.classifier.accepts().weights:
             return data.with_weights(weights)
@@ -114,7 +117,7 @@ class CostModel(ClassifierWrapper, tag="cost-sensitive"):
     def check(self, header: Header) -> None:
         require(header.target.is_nominal, "costs need a class of labels")
         require_shape(self.costs, (header.output_count, header.output_count), "the cost matrix")
-        require(self.costs.any() and (np.abs(self.costs) <= _LARGEST_COST).all(), "a cost is not a usual number")
+        require(self.costs.any() and (np.abs(self.costs) <= _LARGEST_COST).all(), "a cost is out of range")
         super().check(header)
 
     def predict(self, data: Dataset) -> Floats:

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from wekalike.core.data import Dataset, Header
-from wekalike.core.errors import UsageError
+from wekalike.core.errors import DataError, UsageError
 from wekalike.core.options.declarations import integer
 from wekalike.core.schemes.contract import Accepts, Classifier, Filter, accepted_by_all
 from wekalike.core.schemes.model import ClassifierModel, FittedFilter, require
@@ -27,7 +27,7 @@ class FilteredClassifier(Classifier):
     refused = {"-doNotCheckForModifiedClassAttribute": "Change the class first, with: wekalike filter"}
 
     filter: Filter = nested("-F", "supervised.Discretize", "The filter, with its options.", "filter", long="--through")
-    seed: int = integer("-S", 1, "Seed from which the filter and the classifier get theirs, unless those are set.")
+    seed: int = integer("-S", 1, "Seeds the filter and the classifier, unless they have seeds of their own.")
     classifier: Classifier = base_scheme("J48", "The classifier. Its options follow --.")
 
     def accepts(self) -> Accepts:
@@ -48,10 +48,11 @@ class FilteredClassifier(Classifier):
         fitted, filtered = fit_filter(chosen, self.classifier, rows)
         if not _keeps_class(fitted, data, filtered.header):
             raise UsageError(
-                f"The filter changes or removes the class '{data.header.target.name}', so predictions could not be "
+                f"The filter changes or removes the class '{data.header.target.name}', so predictions cannot be "
                 "checked. Leave the class out of the filter's columns (-R). To read it as labels, use --nominal."
             )
-        self.require_rows(filtered, "rows left after filtering")
+        if not filtered.weights[~np.isnan(filtered.targets())].any():
+            raise DataError("There are no rows left after filtering to learn from. Check the options of the filter.")
         if not self.classifier.accepts().weights and filtered.is_weighted:
             filtered = drawn_by_weight(filtered, random())
         if _draws_as_weka(self.classifier) and leaves_sparse(chosen, data):  # a row's text seeds a forest

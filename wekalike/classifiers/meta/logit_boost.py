@@ -45,20 +45,24 @@ class LogitBoost(Classifier):
     example = "wekalike classify LogitBoost datasets/glass.arff -I 20"
     ignored = {**HOUSEKEEPING, "-O": 1, "-E": 1, "-resume": 0}
 
-    resample: bool = flag("-Q", "Draw rows by their weights, and pass no weights on.")
+    resample: bool = flag("-Q", "Sample the rows by weight instead of giving the members weights.")
     estimated_priors: bool = flag("-use-estimated-priors", "Start from the shares of the classes, not from equal ones.")
-    weight_percent: int = integer("-P", 100, "Train on the heaviest rows that hold this much weight.", low=1, high=100)
+    weight_percent: int = integer(
+        "-P", 100, "Train on the heaviest rows, up to this percentage of the weight.", low=1, high=100
+    )
     min_change: float = real("-L", -sys.float_info.max, "Stop once a round changes the log loss by less than this.")
-    shrinkage: float = real("-H", 1.0, "The factor on every member.", above=0, high=1e6)
-    max_response: float = real("-Z", 3.0, "The greatest size of the values that a member learns.", above=0, high=1e6)
+    shrinkage: float = real("-H", 1.0, "Shrinkage: each member is multiplied by this.", above=0, high=1e6)
+    max_response: float = real("-Z", 3.0, "The limit on the working responses that members learn.", above=0, high=1e6)
     seed: int = integer("-S", 1, "The seed of the draws, or without -Q of the members.")
-    rounds: int = integer("-I", 10, "The most rounds. Each has a member for each class.", low=1, high=MOST_MEMBERS)
+    rounds: int = integer(
+        "-I", 10, "The maximum number of rounds. Each adds a member per class.", low=1, high=MOST_MEMBERS
+    )
     classifier: Classifier = base_scheme("DecisionStump", "The regression scheme. Its options follow --.")
 
     def check(self) -> None:
         require_regression(self, self.classifier)
         if self.resample and self.weight_percent != 100:
-            raise UsageError("-Q draws rows and -P picks the heaviest. Keep one.")
+            raise UsageError("-Q and -P are two ways to choose the rows of a round. Keep one.")
 
     def accepts(self) -> Accepts:
         return self.classifier.accepts()._replace(
@@ -152,7 +156,7 @@ class LogitBoostModel(ClassifierModel, tag="logit-boost"):
     def check(self, header: Header) -> None:
         require(header.target.is_nominal, "a boosted model has a numeric class")
         require_shape(self.start, (header.output_count,), "the first scores")
-        require(np.isfinite(self.start).all() and 0 < self.shrinkage <= 1e6, "a score is not a usual number")
+        require(np.isfinite(self.start).all() and 0 < self.shrinkage <= 1e6, "a score is out of range")
         require(len(self.members) % _fitted_count(len(self.start)) == 0, "a round lacks a member")
         for member in self.members:
             member.check(header_with_class(header, _RESPONSE))

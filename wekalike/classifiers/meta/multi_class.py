@@ -34,9 +34,9 @@ class MultiClassClassifier(Classifier):
 
     example = "wekalike classify MultiClassClassifier datasets/iris.arff -M one-against-one -W DecisionStump"
 
-    method: Method = choice("-M", "one-against-rest", "How the classes are shared among the members.", _METHODS)
-    coupling: bool = flag("-P", "With one-against-one, join the members' probabilities, and do not count votes.")
-    log_loss: bool = flag("-L", "With codes, multiply the members' probabilities, and do not add them.")
+    method: Method = choice("-M", "one-against-rest", "How the classes are split into two-class problems.", _METHODS)
+    coupling: bool = flag("-P", "With one-against-one, combine probabilities instead of counting votes.")
+    log_loss: bool = flag("-L", "With codes, multiply the members' probabilities instead of adding them.")
     width: float = real("-R", 2.0, "With random codes, the number of members for each class.", above=0)
     seed: int = integer("-S", 1, "Seed of the random codes.")
     classifier: Classifier = base_scheme("Logistic", "The scheme of the members. Its options follow --.")

@@ -34,7 +34,7 @@ class RandomCommittee(Classifier):
     example = "wekalike classify RandomCommittee datasets/glass.arff -I 20 -o"
     keeps_unlabelled = True
 
-    seed: int = integer("-S", 1, "The seed from which the members get theirs.")
+    seed: int = integer("-S", 1, "The seed from which the members' seeds are drawn.")
     members: int = integer("-I", 10, "The number of members.", low=1, high=MOST_MEMBERS)
     classifier: Classifier = base_scheme("RandomTree", "The scheme of the members. Its options follow --.")
 
@@ -64,7 +64,7 @@ class RandomSubSpace(Classifier):
     example = "wekalike classify RandomSubSpace datasets/glass.arff -P 0.7 -o -W J48"
     keeps_unlabelled = True
 
-    size: float = real("-P", 0.5, "The columns of a member: a share if below 1, and otherwise a count.", above=0)
+    size: float = real("-P", 0.5, "Columns for each member: a fraction if below 1, otherwise a count.", above=0)
     seed: int = integer("-S", 1, "The seed of the draws and of the members.")
     members: int = integer("-I", 10, "The number of members.", low=1, high=MOST_MEMBERS)
     classifier: Classifier = base_scheme("REPTree", "The scheme of the members. Its options follow --.")

@@ -1,4 +1,4 @@
-"""Unlike classifiers, combined by one that learns from their held-out predictions."""
+"""Different classifiers, combined by one that learns from their held-out predictions."""
 
 from __future__ import annotations
 
@@ -24,7 +24,8 @@ from wekalike.evaluation.scoring import score_folds
 class Stacking(Classifier):
     """Train a classifier to combine the predictions of several others.
 
-    It learns from predictions for held-out rows. Name it with -M: the default, ZeroR, ignores the members.
+    It learns from predictions for held-out rows.
+    Choose it with -M, because the default, ZeroR, ignores the members.
     """
 
     example = "wekalike classify Stacking datasets/iris.arff -M Logistic -B J48 -B NaiveBayes"

@@ -28,10 +28,10 @@ from wekalike.evaluation.statistics import measure
 
 
 class Tuned(Classifier):
-    """Try a grid of options by cross-validation, and train the best on all the rows.
+    """Tune options (hyperparameters) by cross-validation over a grid, and train the best on all the rows.
 
-    The search sees only training rows, so a test of this scheme is an honest one. `classify --grid` is short
-    for it. Of equally good settings the first wins.
+    The search sees only training rows, so the test rows do not influence it. `classify --grid` is short for this
+    scheme. If settings tie, the first wins.
     """
 
     example = 'wekalike classify Tuned datasets/iris.arff --vary "M=2,10,40" -W J48'
@@ -70,7 +70,9 @@ class Tuned(Classifier):
         failures = [(setting, text) for setting, text in zip(settings, outcomes, strict=True) if isinstance(text, str)]
         scores = np.array([np.nan if isinstance(outcome, str) else outcome for outcome in outcomes])
         if np.isnan(scores).all():
-            raise DataError(failures[0][1] if failures else f"No setting has a {metric.name} here. Use another metric.")
+            raise DataError(
+                failures[0][1] if failures else f"The {metric.name} is undefined for every setting. Use another metric."
+            )
         for setting, text in failures:
             notice(f"The search leaves out {setting}: {text}")
         return scores

@@ -1,4 +1,4 @@
-"""Unlike classifiers, combined by a fixed rule."""
+"""Different classifiers, combined by a fixed rule."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class Vote(Classifier):
     """
 
     example = "wekalike classify Vote datasets/iris.arff -B J48 -B NaiveBayes -B Logistic"
-    refused = {"-P": "Name the scheme with -B, and it is trained again."}
+    refused = {"-P": "A saved model cannot be a member. Give its scheme with -B to train it again."}
 
     seed: int = integer("-S", 1, "Seed for drawing rows by weight, for a member that cannot use weights.")
     members: tuple[Classifier, ...] = repeated("-B", ("ZeroR",), "A member. Repeat for more.", long="--member")

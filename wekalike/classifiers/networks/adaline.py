@@ -25,9 +25,9 @@ class Adaline(Classifier):
     example = "wekalike classify Adaline datasets/diabetes.arff"
 
     learning_rate: float | None = real(
-        "-L", None, "Length of each step. One that cannot diverge unless given.", above=0, high=1
+        "-L", None, "The learning rate. By default, one that cannot diverge.", above=0, high=1
     )
-    epochs: int = integer("-N", 500, "Most passes over the training rows.", low=1, high=MOST_EPOCHS)
+    epochs: int = integer("-N", 500, "The maximum number of epochs (passes over the rows).", low=1, high=MOST_EPOCHS)
     seed: int = integer("-S", 0, "Seed of the row order.")
 
     def train(self, data: Dataset) -> SingleLayerModel:

@@ -52,12 +52,12 @@ class MultilayerPerceptron(Classifier):
     refused = {"-G": "There is no network editor. Remove the option, and give the layers with -H."}
     ignored = HOUSEKEEPING | {"-A": 0, "-resume": 0}
 
-    learning_rate: float = real("-L", 0.3, "Length of each step down the gradient.", above=0, high=1)
-    momentum: float = real("-M", 0.2, "Share of a weight's last change that is added to its next.", low=0, high=1)
-    epochs: int = integer("-N", 500, "Most passes over the training rows.", low=1, high=MOST_EPOCHS)
+    learning_rate: float = real("-L", 0.3, "The learning rate.", above=0, high=1)
+    momentum: float = real("-M", 0.2, "Momentum: the share of each change that is carried over.", low=0, high=1)
+    epochs: int = integer("-N", 500, "The maximum number of epochs (passes over the rows).", low=1, high=MOST_EPOCHS)
     validation: int = integer("-V", 0, "Percentage of rows held out to decide when to stop.", low=0, high=99)
     seed: int = integer("-S", 0, "Seed of the row order and the first weights.")
-    patience: int = integer("-E", 20, "With -V, stop after more rises than this since the lowest error.", low=1)
+    patience: int = integer("-E", 20, "With -V, stop once the error has risen more often than this.", low=1)
     hidden: str = text(
         "-H",
         "a",
@@ -69,9 +69,9 @@ class MultilayerPerceptron(Classifier):
     no_indicators: bool = flag("-B", "Give the network a label's position, not an input for each label.")
     no_class_scaling: bool = flag("-C", "Leave a numeric class in its own units.")
     no_input_scaling: bool = flag("-I", "Leave the inputs in their own units.")
-    no_restart: bool = flag("-R", "Fail when the weights overflow, and do not start again at half the rate.")
+    no_restart: bool = flag("-R", "Fail when the weights overflow, instead of restarting at half the rate.")
     decay: bool = flag("-D", "Divide the learning rate by the number of the epoch.", long="--rate-decay")
-    activation: str = choice("", "sigmoid", "What a hidden node makes of its sum.", HIDDEN_ACTIVATIONS)
+    activation: str = choice("", "sigmoid", "The activation function of the hidden nodes.", HIDDEN_ACTIVATIONS)
     weight_decay: float = real("", 0.0, "Penalty on the squared weights, added to the mean error.", low=0, high=1e6)
     trainer: str = choice("", "online", "How the weights are found.", TRAINERS)
     minibatch_size: int | None = integer(
@@ -80,11 +80,11 @@ class MultilayerPerceptron(Classifier):
 
     def train(self, data: Dataset) -> ClassifierModel:
         if not data.header.inputs:
-            notice("There is no column but the class, so the network gives way to ZeroR.")
+            notice("The class is the only column, so ZeroR is used instead of a network.")
             return ZeroR().train(data)
         for name, trainers in _APPLIES_TO.items():
             if self.trainer not in trainers and getattr(self, name) != getattr(MultilayerPerceptron, name):
-                notice(f"The {self.trainer} trainer has no use for the {name.replace('_', ' ')} that was given.")
+                notice(f"The {self.trainer} trainer does not use the {name.replace('_', ' ')}, so it is ignored.")
         scaled = {"scale_inputs": not self.no_input_scaling, "scale_class": not self.no_class_scaling}
         coding = fit_coding(data, one_hot=not self.no_indicators, **scaled)
         rate = self.learning_rate

@@ -16,14 +16,14 @@ from wekalike.core.schemes.contract import Accepts, Classifier
 class Perceptron(Classifier):
     """Rosenblatt's rule, which finds a plane between the classes if there is one.
 
-    A wrong row moves the weights, and a right one leaves them. If the rule does not converge, the weights of the
+    Only a misclassified row changes the weights. If the rule does not converge, the weights of the
     best epoch are kept.
     """
 
     example = "wekalike classify Perceptron datasets/vote.arff"
 
-    learning_rate: float = real("-L", 1.0, "Length of each correction, which scales the weights.", above=0, high=1e6)
-    epochs: int = integer("-N", 100, "Most passes over the training rows.", low=1, high=MOST_EPOCHS)
+    learning_rate: float = real("-L", 1.0, "The learning rate, which only scales the weights.", above=0, high=1e6)
+    epochs: int = integer("-N", 100, "The maximum number of epochs (passes over the rows).", low=1, high=MOST_EPOCHS)
     seed: int = integer("-S", 0, "Seed of the row order.")
 
     def accepts(self) -> Accepts:

@@ -20,7 +20,7 @@ from wekalike.core.text_table import named_line
 def single_layer(data: Dataset, coding: Coding, seed: int, activation: str) -> Objective:
     """Shuffled rows, and weights of 0."""
     if not data.header.inputs:
-        raise DataError("There is no column to learn from but the class. Add some, or use ZeroR.")
+        raise DataError("The class is the only column, so there is nothing to learn from. Add columns, or use ZeroR.")
     examples = coding.examples(data, JavaRandom(seed).permutation(len(data)))
     if data.header.output_count == 2:
         examples = examples._replace(targets=examples.targets - 1)

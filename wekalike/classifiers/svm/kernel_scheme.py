@@ -22,7 +22,9 @@ class KernelScheme(Classifier):
     keeps_unlabelled = True  # so that support vectors keep their row numbers
     ignored: ClassVar = {**HOUSEKEEPING, "-no-checks": 0, "-P": 1}  # -P is the rounding slack of Weka's solver
 
-    cost: float = real("-C", 1.0, "Cost of a training error. More fits the training rows closer.", above=0, high=1e100)
+    cost: float = real(
+        "-C", 1.0, "Cost of a training error. Higher values fit the training rows more closely.", above=0, high=1e100
+    )
     scaling: ScalingName = choice(
         "-N", "normalize", "How the columns are scaled.", {"normalize": "0", "standardize": "1", "none": "2"}
     )

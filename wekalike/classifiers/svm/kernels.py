@@ -21,7 +21,7 @@ class Kernel(Scheme, ABC):
 
 
 class PolyKernel(Kernel):
-    """The product of two rows, raised to a power.
+    """The dot product of two rows, raised to a power.
 
     With the exponent 1 and no -L the machine is linear, and shows a weight for each column.
     """
@@ -65,7 +65,9 @@ class RBFKernel(Kernel):
 
     example = 'wekalike classify SMO datasets/iris.arff -K "RBFKernel -G 1"'
 
-    gamma: float = real("-G", 0.01, "Factor on the squared distance. More makes the bell narrower.", low=0, high=1e100)
+    gamma: float = real(
+        "-G", 0.01, "Factor on the squared distance. Higher values make the bell narrower.", low=0, high=1e100
+    )
 
     def function(self) -> KernelFunction:
         return KernelFunction("rbf", self.gamma)
@@ -79,7 +81,7 @@ class Puk(Kernel):
 
     example = 'wekalike classify SMO datasets/iris.arff -K "Puk -S 0.5"'
 
-    omega: float = real("-O", 1.0, "The shape. More is closer to a bell.", low=0.01, high=1e6)
+    omega: float = real("-O", 1.0, "The shape. Higher values are closer to a bell.", low=0.01, high=1e6)
     sigma: float = real("-S", 1.0, "The width of the curve at half its height.", low=1e-30, high=1e100)
 
     def function(self) -> KernelFunction:

@@ -57,9 +57,11 @@ class LibSVM(Classifier):
     gamma: float = real("-G", 0.0, "Factor on products or squared distances. 0 means 1 / columns.", low=0, high=1e100)
     coef0: float = real("-R", 0.0, "Constant added in the polynomial and sigmoid kernels.")
     nu: float = real("-N", 0.5, "For the nu types and one-class, the least share of support vectors.", above=0, high=1)
-    cost: float = real("-C", 1.0, "Cost of a training error. More fits the training rows closer.", above=0, high=1e100)
-    tolerance: float = real("-E", 0.001, "Stop when the conditions for the optimum hold this closely.", above=0)
-    epsilon: float = real("-P", 0.1, "For epsilon-SVR, the error that costs nothing.", low=0, high=1e100)
+    cost: float = real(
+        "-C", 1.0, "Cost of a training error. Higher values fit the training rows more closely.", above=0, high=1e100
+    )
+    tolerance: float = real("-E", 0.001, "The tolerance at which the solver stops.", above=0)
+    epsilon: float = real("-P", 0.1, "For epsilon-SVR, errors below this cost nothing.", low=0, high=1e100)
     normalize: bool = flag("-Z", "Scale numeric columns, and a numeric class, to the range 0 to 1.")
     labels_as_numbers: bool = flag("-J", "Use the position of a label as a number, not a column for each label.")
     refuse_missing: bool = flag("-V", "Refuse training rows with missing values. Otherwise they get the mean or mode.")
@@ -76,7 +78,9 @@ class LibSVM(Classifier):
     normal_label: str | None = text(
         "", None, "For one-class, the class to learn. The commonest unless given.", metavar="LABEL"
     )
-    libsvm_file: str | None = text("-model", None, "Accepted for lines from Weka. Use -d to save.", metavar="PATH")
+    libsvm_file: str | None = text(
+        "-model", None, "Accepted so that Weka commands run. Use -d to save the model.", metavar="PATH"
+    )
 
     def check(self) -> None:
         if self.probabilities and self.svm_type == "one-class":
@@ -101,7 +105,7 @@ class LibSVM(Classifier):
                 "Use -S 0, or name another column with -c."
             )
         if self.refuse_missing and np.isnan(data.labelled().stored_values()).any():
-            raise DataError("A kernel cannot use missing values. Remove -V, and they get the mean or mode.")
+            raise DataError("A kernel cannot use missing values. Remove -V to fill them in with the mean or mode.")
 
     def advice_when_weak(self) -> str:
         if not self.normalize:
@@ -177,7 +181,7 @@ class LibSVM(Classifier):
         solution = solver.solve(dual.nu_classification(signs, bounds[rows], self.nu), rows, step)
         margin = (solution.levels[0] - solution.levels[1]) / 2
         if margin < self.tolerance:
-            notice("With so low a nu, two classes have no margin between them and the model may be poor. Raise -N.")
+            notice("nu is so low that two classes have no margin between them, so the model may be poor. Raise -N.")
         return solution.scaled(1 / margin) if margin > 1e-12 else solution
 
     def _probability_folds(self, signs: Floats, groups: Ints | None) -> Ints:

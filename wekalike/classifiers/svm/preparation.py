@@ -34,7 +34,7 @@ def prepare(data: Dataset, filters: Sequence[Filter]) -> Prepared:
     """Rows without a class or without weight are dropped."""
     row_numbers = np.flatnonzero(~np.isnan(data.targets()) & (data.weights > 0))
     if not len(row_numbers):
-        raise DataError("There are no rows with a class and a weight to learn from. Check the file, and -c.")
+        raise DataError("No row has both a known class and a weight above 0. Check the data and -c.")
     was_dense = not data.is_sparse
     data = data if len(row_numbers) == len(data) else data.take(row_numbers)
     if not any(isinstance(each, Standardize) for each in filters):  # centring fills the rows

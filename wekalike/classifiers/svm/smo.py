@@ -34,9 +34,9 @@ class SMO(KernelScheme):
 
     example = "wekalike classify SMO datasets/iris.arff -C 10"
 
-    tolerance: float = real("-L", 0.001, "Stop when the conditions for the optimum hold this closely.", above=0)
+    tolerance: float = real("-L", 0.001, "The tolerance at which the solver stops.", above=0)
     probabilities: bool = flag("-M", "Estimate class probabilities, by fitting the calibrator to each machine.")
-    calibration_folds: int = integer("-V", -1, "Folds that give the calibrator its outputs. -1 uses no folds.", low=-1)
+    calibration_folds: int = integer("-V", -1, "With -M, calibrate on this many folds, or -1 for none.", low=-1)
     seed: int = integer("-W", 1, "Seed of the order of the rows, and of those folds.")
     calibrator: Classifier = nested("-calibrator", "Logistic", "The classifier that -M fits.", "classifier")
 

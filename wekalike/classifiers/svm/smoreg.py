@@ -24,8 +24,10 @@ class RegSMOImproved(Scheme):
     # These pick the path by which Weka's solver reaches the same optimum.
     ignored: ClassVar = {**HOUSEKEEPING, "-V": 0, "-P": 1, "-W": 1}
 
-    tolerance: float = real("-T", 0.001, "Stop when the conditions for the optimum hold this closely.", above=0)
-    epsilon: float = real("-L", 0.001, "The error that costs nothing, in units of the scaled class.", low=0, high=1e100)
+    tolerance: float = real("-T", 0.001, "The tolerance at which the solver stops.", above=0)
+    epsilon: float = real(
+        "-L", 0.001, "Errors below this cost nothing. In units of the scaled class.", low=0, high=1e100
+    )
 
 
 class SMOreg(KernelScheme):

@@ -25,7 +25,7 @@ from wekalike.core.schemes.scheme import HOUSEKEEPING
 class J48(TreeLearner):
     """Grow a C4.5 decision tree and prune it.
 
-    Splits are chosen by gain ratio. A row with a missing value goes down every branch in parts.
+    Splits are chosen by gain ratio. A row with a missing value is shared among all the branches.
     """
 
     example = "wekalike classify J48 datasets/iris.arff -C 0.1 -M 5"
@@ -33,11 +33,11 @@ class J48(TreeLearner):
 
     unpruned: bool = flag("-U", "Do not prune.")
     no_collapse: bool = flag("-O", "Keep subtrees that get no more training rows right than a leaf.")
-    no_raising: bool = flag("-S", "Never replace a subtree by its heaviest branch.")
+    no_raising: bool = flag("-S", "Do not raise subtrees: never replace one by its largest branch.")
     reduced_error: bool = flag("-R", "Prune by the errors on held-out rows, and not by confidence.")
     binary: bool = flag("-B", "Split a nominal attribute into one label and the rest.")
     laplace: bool = flag("-A", "Add one row of each class to a leaf's probabilities.")
-    no_mdl: bool = flag("-J", "Do not charge a numeric attribute for its number of possible cuts.")
+    no_mdl: bool = flag("-J", "Do not penalise a numeric attribute for its many possible cuts.")
     midpoints: bool = flag("-doNotMakeSplitPointActualValue", "Cut halfway between values, and not at a value.")
     pruning_folds: int = integer("-N", 3, "With -R, one of this many folds is held out.", low=2)
     pruning_seed: int = integer("-Q", 1, "With -R, the seed that shuffles the growing rows.")

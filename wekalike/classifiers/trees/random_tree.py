@@ -31,12 +31,14 @@ class RandomTreeOptions(Options):
     """The options that RandomForest shares."""
 
     tried: int = integer("-K", 0, "The attributes to draw at each node. 0 means log2 of their number, plus 1.")
-    min_leaf: float = real("-M", 1.0, "A node lighter than twice this weight is not split.", low=0)
+    min_leaf: float = real("-M", 1.0, "Split only nodes with at least twice this weight of rows.", low=0)
     min_variance: float = real("-V", 0.001, "Do not split below this share of a numeric class's variance.", low=0)
     seed: int = integer("-S", 1, "The seed of the draws.")
-    max_depth: int | None = integer("-depth", None, "The most tests on a path. No limit unless above 0.", high=2**30)
-    backfit_folds: int | None = integer("-N", None, "Take the estimates from one of this many folds, held out.", low=0)
-    allow_unclassified: bool = flag("-U", "Give no answer for a label that no training row brought to a node.")
+    max_depth: int | None = integer("-depth", None, "The maximum depth. 0 means no limit.", high=2**30)
+    backfit_folds: int | None = integer(
+        "-N", None, "Hold out one of this many folds to estimate the leaves' values.", low=0
+    )
+    allow_unclassified: bool = flag("-U", "Leave a row unclassified if it reaches an empty branch.")
     random_ties: bool = flag("-B", "Among equally good attributes take the first drawn, not the first in the file.")
     decimals: int | None = decimals_option()
 
@@ -48,7 +50,7 @@ class RandomTreeOptions(Options):
 class RandomTree(RandomTreeOptions, TreeLearner):
     """Grow an unpruned tree that tries a few random attributes at each node.
 
-    It is the member of a RandomForest, and seldom good alone.
+    A RandomForest is made of these trees. One alone is seldom accurate.
     """
 
     example = "wekalike classify RandomTree datasets/iris.arff -depth 3"

@@ -46,7 +46,7 @@ class REPTree(TreeLearner):
     pruning_folds: int = integer("-N", 3, "One of this many folds is held out for pruning.", low=2)
     seed: int = integer("-S", 1, "The seed that shuffles the rows.")
     unpruned: bool = flag("-P", "Grow on all the rows, and do not prune.")
-    max_depth: int = integer("-L", -1, "The most tests on a path. -1 means no limit.", low=-1, high=2**30)
+    max_depth: int = integer("-L", -1, "The maximum depth. -1 means no limit.", low=-1, high=2**30)
     initial_count: float = real("-I", 0.0, "A weight added to each class in a leaf's probabilities.", low=0, high=1e100)
     spread_count: bool = flag("-R", "Divide -I by the number of classes.")
     decimals: int | None = decimals_option()

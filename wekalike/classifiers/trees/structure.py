@@ -105,7 +105,7 @@ class TreeNodes(Record, tag="tree-nodes"):
         require(np.diff(self.tallies.starts).all() and (totals > 0).all(), "a node has no weight")
 
     def _checked_parents(self) -> Ints:
-        """The parent of each node that is no root, once it is sure that there is just one, and no cycle."""
+        """The parent of each node but the roots, after checking that each has just one and that there is no cycle."""
         count, nodes = len(self), np.arange(len(self))
         require_indices(self.roots, count, "a root")
         require(self.roots[0] == 0 and (np.diff(self.roots) > 0).all(), "the roots are out of order")

@@ -76,7 +76,7 @@ class Header:
     def target_index(self) -> int:
         """The class's position, for code that needs a class."""
         if self.class_index is None:
-            raise UsageError("This needs a class column. Name it with -c, for example -c last.")
+            raise UsageError("This command needs a class column. Name it with -c, for example -c last.")
         return self.class_index
 
     @property
@@ -136,8 +136,8 @@ class Header:
         """The position of one column, given as a name, a number from 1, `first` or `last`."""
         found = self.find_columns(column)
         if len(found) != 1:
-            problem = "must name just one" if found else "is left out of this run, so name another"
-            raise UsageError(f"'{column}' {problem} of the columns {listing(self.names)}.")
+            problem = "must name just one column" if found else "is left out of this run"
+            raise UsageError(f"'{column}' {problem}. Choose one of {listing(self.names)}.")
         return found[0]
 
     def find_columns(self, columns: str, *, invert: bool = False) -> list[int]:

@@ -61,10 +61,10 @@ def _require(name: str, kind: ValueKind, *values: Value) -> None:
             advice = {
                 ("number", "text"): "If a column holds numbers, read it with --numeric.",
                 ("date", "text"): "If a column holds dates, read it with --date.",
-                ("number", "truth"): "Join two comparisons with and, or make a number with ifelse(TEST, 1, 0).",
+                ("number", "truth"): "Join comparisons with 'and', or make a number with ifelse(TEST, 1, 0).",
                 ("text", "number"): "Put a label in quotes, and compare numbers with =.",
             }.get((kind, value.kind), "Check the columns and the parentheses.")
-            raise Unfit(f"{name} needs {_SHOWN[kind]}, and gets {_SHOWN[value.kind]}. {advice}")
+            raise Unfit(f"{name} needs {_SHOWN[kind]}, but gets {_SHOWN[value.kind]}. {advice}")
 
 
 def _gaps(*values: Value) -> Any:
@@ -82,8 +82,8 @@ def _plus(name: str, left: Value, right: Value) -> Value:
     pairs, cells = _distinct_pairs(left, right)
     sizes = [len(first) + len(second) for first, second in pairs]
     if max(sizes, default=0) > LONGEST_FIELD:
-        raise Unfit(f"a joined text is longer than the limit of {LONGEST_FIELD >> 20} MB. Join fewer.")
-    require_memory(sum(sizes), "Joining the texts", "Join fewer.")
+        raise Unfit(f"a joined text is longer than the limit of {LONGEST_FIELD >> 20} MB. Join fewer texts.")
+    require_memory(sum(sizes), "Joining the texts", "Join fewer texts.")
     return Value("text", cells, _gaps(left, right), tuple(first + second for first, second in pairs))
 
 

@@ -130,14 +130,14 @@ class _Parser:
 def _misplaced(token: Step) -> str:
     if token.word in ("'", '"', "["):
         return f"this {token.word} is never closed. Close it."
-    advice = "Write a power with ^." if token.word == "*" else "If it is part of a name, write that in [brackets]."
-    return f"'{excerpt(token.word)}' cannot stand here. {advice}"
+    advice = "Write a power with ^." if token.word == "*" else "If it is part of a name, put the name in [brackets]."
+    return f"'{excerpt(token.word)}' is not allowed here. {advice}"
 
 
 def named_expression(text: str) -> tuple[str, str]:
     """The two sides of `age = 2027 - built`."""
     found = _NAMED.fullmatch(text)
     if not found or not (name := (found[1] or "").replace("]]", "]") or (found[2] or "").strip()):
-        raise UsageError(f'"{excerpt(text)}" does not name its column. Write it like "age = 2027 - built".')
+        raise UsageError(f'"{excerpt(text)}" gives no name for the new column. Write it like "age = 2027 - built".')
     parse(expression := found[3].strip())
     return name, expression

@@ -78,7 +78,7 @@ class Learner(Scheme, ABC):
             )
         if len(target.labels) > 2 and not accepts.many_classes:
             raise DataError(
-                f"{self.name} tells two classes apart, and '{target.name}' has {len(target.labels)}. "
+                f"{self.name} works only with two classes, and '{target.name}' has {len(target.labels)}. "
                 "Choose a scheme for many classes, such as Logistic."
             )
 
@@ -106,7 +106,7 @@ class Learner(Scheme, ABC):
 
     def require_rows(self, data: Dataset, which: str = "rows") -> None:
         if not data.weights.any():
-            raise DataError(f"{self.name} has no {which} to learn from. Check the file, and -c if you gave it.")
+            raise DataError(f"{self.name} has no {which} to learn from. Check the data, and any -c or filter.")
 
 
 class Classifier(Learner):
@@ -161,7 +161,10 @@ class Clusterer(Learner):
         self.check_data(data)
         self.require_rows(data)
         if not data.attributes:
-            raise DataError(f"{self.name} has no columns to cluster on. Text and id columns do not count.")
+            raise DataError(
+                f"{self.name} has no columns to cluster on. Text and id columns are not used. "
+                "Add other columns, or turn text into numbers with --filter StringToWordVector."
+            )
         return self.train(data)
 
     @abstractmethod

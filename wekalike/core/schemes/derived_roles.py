@@ -19,6 +19,6 @@ def refuse_derived_class(header: Header) -> None:
         names = [name for name, found in shared.items() if found]
         which = "it" if len(names) == 1 else "those that are not known for new rows"
         raise UsageError(
-            f"Through --derive, {listing(names)} would give the class '{excerpt(target)}' away. "
+            f"Because of --derive, the class '{excerpt(target)}' could be worked out from {listing(names)}. "
             f"Leave {which} out with --ignore, or name another class with -c."
         )

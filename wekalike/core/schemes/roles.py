@@ -21,13 +21,14 @@ from wekalike.core.schemes.derived_roles import refuse_derived_class
 
 MOST_WHOLE_CLASS_VALUES = 20
 _CHECKED_CELLS = 2**20  # by one thread at a time
-# The mean number of words from which text that seldom repeats is prose, and no id. A filter was asked for by name.
+# The mean number of words from which text that seldom repeats counts as prose, and not as an id.
+# The bar is lower for a filter of text, since the user asked for it by name.
 _WORDS_FOR_A_FILTER = 1.5
 _WORDS_FOR_A_LEARNER = 2.5
 _WHY_AN_ID = {
-    "numeric": ("numbers that name the rows", "--numeric"),
+    "numeric": ("numbers that only identify the rows", "--numeric"),
     "nominal": ("labels that almost never repeat", "--nominal"),
-    "string": ("free text or all different", "--nominal or --filter StringToWordVector"),
+    "string": ("free text, or a different value in every row", "--nominal or --filter StringToWordVector"),
 }
 
 Changes = dict[int, tuple[Attribute, Floats]]
@@ -38,7 +39,7 @@ def assign_roles(
 ) -> Dataset:
     """The same columns in the same places, ready for one scheme or several: the class is set and ids are marked.
 
-    An empty `target` means the last column that is no id; None means no class.
+    An empty `target` means the last column that is not an id; None means no class.
     """
     header = data.header
     class_index = None if target is None else find_class(header, target, ids)
@@ -48,7 +49,7 @@ def assign_roles(
         and header.attributes[class_index].is_numeric
         and is_id(data, class_index)
     ):
-        raise _hardly_the_class(header.attributes[class_index], "looks like an id")
+        raise _unlikely_class(header.attributes[class_index], "looks like an id")
     schemes = [scheme] if isinstance(scheme, Learner) else scheme
     named = _find_ids(header, ids, class_index)
     others = [index for index in range(len(header.attributes)) if index != class_index and index not in named]
@@ -68,7 +69,7 @@ def assign_roles(
 
 
 def _unnamed_ids(data: Dataset, columns: list[int], schemes: Sequence[Learner]) -> Changes:
-    """Ids that their values give away, and free text unless a scheme reads it."""
+    """Columns whose values show that they are ids, and free text unless a scheme reads it."""
     readers = [part for each in schemes for part in each.parts() if part.reads_text]
     fewest_words = _WORDS_FOR_A_FILTER if any(isinstance(part, Filter) for part in readers) else _WORDS_FOR_A_LEARNER
     changes: Changes = {}
@@ -86,7 +87,7 @@ def _unnamed_ids(data: Dataset, columns: list[int], schemes: Sequence[Learner]) 
         reason, remedy = _WHY_AN_ID[kind]
         remedy = "--nominal or --string" if readers and kind == "string" else remedy
         notice(
-            f"Carried as ids and not learned from, being {reason}: {listing(names)}. "
+            f"These columns are treated as ids and not learned from, because they hold {reason}: {listing(names)}. "
             f"To learn from such a column, use {remedy}."
         )
     return changes
@@ -100,7 +101,7 @@ def _blank_columns(data: Dataset, columns: list[int]) -> Changes:
     suspects = [i for i in columns if attributes[i].inferred and not attributes[i].stated and np.isnan(first[i])]
     blank = [index for index in suspects if np.isnan(data.column(index)).all()]
     if blank:
-        notice(f"Not learned from, being empty: {listing(attributes[index].name for index in blank)}.")
+        notice(f"Empty columns are not learned from: {listing(attributes[index].name for index in blank)}.")
     return {index: _as_text(data, index, carried=True, is_blank=True) for index in blank}
 
 
@@ -140,12 +141,16 @@ def find_class(header: Header, target: str, ids: str | None) -> int:
     last = header.attributes[index]
     is_stray = last.inferred and last.name == f"att{index + 1}" and not header.attributes[0].name.startswith("att")
     if last.is_string or is_stray:
-        raise _hardly_the_class(last, "is free text or all different" if last.is_string else "has no name in the file")
+        raise _unlikely_class(
+            last, "holds free text or a different value in every row" if last.is_string else "has no name in the file"
+        )
     return index
 
 
-def _hardly_the_class(last: Attribute, problem: str) -> DataError:
-    return DataError(f"The last column, '{last.name}', {problem}, so it is hardly the class. Name the class with -c.")
+def _unlikely_class(last: Attribute, problem: str) -> DataError:
+    return DataError(
+        f"The last column, '{last.name}', {problem}, so it is probably not the class. Name the class with -c."
+    )
 
 
 def _class_as_labels(data: Dataset, index: int, schemes: Sequence[Learner]) -> tuple[Attribute, Floats] | None:

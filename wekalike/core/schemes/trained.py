@@ -25,18 +25,18 @@ class Trained(Record, tag="trained"):
     @property
     def classifier(self) -> ClassifierModel:
         if not isinstance(self.model, ClassifierModel):
-            raise UsageError(f"This model is from {self.scheme.name}, which is no classifier. Use: wekalike predict")
+            raise UsageError(f"This {self.scheme.name} model is not a classifier. Apply it with: wekalike predict")
         return self.model
 
     @property
     def clusterer(self) -> ClusterModel:
         if not isinstance(self.model, ClusterModel):
-            raise UsageError(f"This model is from {self.scheme.name}, which is no clusterer. Use: wekalike predict")
+            raise UsageError(f"This {self.scheme.name} model is not a clusterer. Apply it with: wekalike predict")
         return self.model
 
     def require_class(self, target: str | None) -> None:
         if target and self.header.find_column(target) != self.header.class_index:
-            raise UsageError(f"The model predicts '{self.header.target.name}', and no other class. Remove -c.")
+            raise UsageError(f"The model can only predict '{self.header.target.name}'. Remove -c.")
 
     def describe(self) -> str:
         return self.model.describe(self.header)

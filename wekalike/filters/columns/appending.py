@@ -83,11 +83,11 @@ class Add(Filter):
     label_list: str | None = text("-L", None, "The labels of a nominal column, with commas between them.")
     pattern: str | None = text("-F", None, "How a date column is written, such as yyyy-MM-dd.", metavar="PATTERN")
     place: str = text("-C", "last", _PLACE, metavar="PLACE")
-    column_weight: float = real("-W", 1.0, "Only 1 is taken: columns have no weights here.", low=1, high=1)
+    column_weight: float = real("-W", 1.0, "Must be 1, because wekalike has no column weights.", low=1, high=1)
 
     def check(self) -> None:
         if (self.label_list and self._kind != "nominal") or (self.pattern and self._kind != "date"):
-            raise UsageError("-L is for a column of -T NOM, and -F for one of -T DAT. Change -T, or remove the other.")
+            raise UsageError("-L needs -T NOM, and -F needs -T DAT. Change -T, or remove the option that does not fit.")
 
     @property
     def _kind(self) -> Kind:
@@ -121,7 +121,7 @@ class EmptyColumn(AddedColumns, tag="empty-column"):
 class AddID(Filter):
     """Add a column that numbers the rows from 1.
 
-    The second file of batch mode goes on counting. Rows that a model scores have no number.
+    In batch mode, the second file continues the count. Rows that a model scores get no number.
     """
 
     computes = False

@@ -22,11 +22,11 @@ MOST_DECIMALS = 20
 
 
 class Binner(Filter):
-    refused = {"-spread-attribute-weight": "Columns have no weights here. Remove the option."}
+    refused = {"-spread-attribute-weight": "wekalike has no column weights. Remove the option."}
 
     binary: bool = flag("-D", "Give each cut a column of its own, with two labels.")
     numbered: bool = flag("-Y", "Label the bins B1of3, B2of3 and so on, not by their ranges.")
-    invert: bool = flag("-V", "Bin all columns but those of -R.")
+    invert: bool = flag("-V", "Bin all columns except those in -R.")
     chosen: str = columns("-R", "first-last", "The columns to bin. Only numeric ones change.", long="--columns")
     precision: int = integer(
         "-precision",
@@ -56,7 +56,7 @@ class ColumnPoints(FittedFilter):
         require_shape(self.starts, (len(header.attributes) + 1,), "the starts of the columns' points")
         require_shape(self.points, (int(self.starts[-1]),), "the columns' points")
         require(self.starts[0] == 0 and (self.starts[1:] >= self.starts[:-1]).all(), "the points are out of order")
-        require(np.isfinite(self.points).all() and not np.diff(self.starts)[~self.chosen].any(), "a point is stray")
+        require(np.isfinite(self.points).all() and not np.diff(self.starts)[~self.chosen].any(), "a point is misplaced")
         require(all(header.attributes[i].is_numeric for i in np.flatnonzero(self.chosen)), "labels are binned")
 
     def points_of(self, column: int) -> Floats:

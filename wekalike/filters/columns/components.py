@@ -19,10 +19,10 @@ from wekalike.filters.traits import Densifying
 
 
 class PrincipalComponents(Densifying):
-    """Replace the inputs by their principal components: the uncorrelated mixtures that vary most.
+    """Replace the inputs by their principal components: the uncorrelated combinations that vary most.
 
-    Missing values are filled, labels become columns of 0 and 1, and each column is standardized first. Text and
-    the class follow the components.
+    Missing values are filled, labels become columns of 0 and 1, and each column is standardized first. Text
+    columns and the class come after the components.
     """
 
     spares_class = True

@@ -61,12 +61,12 @@ class MathExpression(Scaler, Deriving):
     """Replace each number by an expression of it.
 
     A is the value. MIN, MAX, MEAN, SD, COUNT, SUM and SUMSQUARED describe its column in the training rows. A result
-    that is no finite number becomes missing.
+    that is not a finite number becomes missing.
     """
 
     example = 'wekalike filter MathExpression datasets/cpu.arff -E "log(A)" -V -R MMIN,MMAX'
 
-    expression: str = text("-E", "(A-MIN)/(MAX-MIN)", "The expression.")
+    expression: str = text("-E", "(A-MIN)/(MAX-MIN)", "The expression, in which A is the value.")
     invert: bool = flag("-V", "Change only the columns of -R.")
     spared: str | None = columns("-R", None, "The columns to leave alone.", long="--columns")
 
@@ -123,5 +123,5 @@ class ComputedCells(FittedFilter, tag="computed-cells"):
         cells = map_cells(data.matrix() if formula.columns else data.cells, change)
         result = replace(data, header=self.output(data.header), cells=cells)
         if np.count_nonzero(np.isnan(result.stored_values())) > np.count_nonzero(np.isnan(data.stored_values())):
-            notice(f'"{self.expression}" gives no finite number for some values, so those become missing.')
+            notice(f'"{self.expression}" is infinite or undefined for some values, so those become missing.')
         return result

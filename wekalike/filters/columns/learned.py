@@ -38,13 +38,15 @@ class AddCluster(Deriving):
     example = 'wekalike filter AddCluster datasets/iris.arff -c last -W "SimpleKMeans -N 3"'
 
     clusterer: Clusterer = nested("-W", "SimpleKMeans", "The clusterer, with its options.", "clusterer")
-    unseen: str | None = columns("-I", None, "More columns that the clusterer does not see.")
+    unseen: str | None = columns("-I", None, "Other columns to hide from the clusterer.")
     saved_model: str | None = path("-serialized", _SAVED)
 
     def train(self, data: Dataset) -> "ClusterColumn":
         if self.saved_model:
             if not isinstance((trained := _load(self.saved_model)).model, ClusterModel):
-                raise UsageError(f"{self.saved_model} holds no clusterer. For a classifier, use AddClassification.")
+                raise UsageError(
+                    f"{self.saved_model} is not a clustering model. For a classifier, use AddClassification."
+                )
             return ClusterColumn(trained)
         seen = [i for i in data.header.find_columns(self.unseen or "", invert=True) if i != data.header.class_index]
         return ClusterColumn(train(self.clusterer.as_member(), data.select(seen)))
@@ -54,7 +56,7 @@ class ClusterColumn(AddedColumns, tag="cluster-column"):
     trained: Trained
 
     def check(self, header: Header) -> None:
-        require(isinstance(self.trained.model, ClusterModel), "a filter's model is no clusterer")
+        require(isinstance(self.trained.model, ClusterModel), "a filter's model is not a clusterer")
         require(self.trained.header.class_index is None, "a filter's clusterer has a class")
         self.trained.model.check(self.trained.header)
 
@@ -105,7 +107,7 @@ class AddClassification(Deriving):
         if not self.saved_model:
             return train(self.classifier, data)
         if not isinstance((trained := _load(self.saved_model)).model, ClassifierModel):
-            raise UsageError(f"{self.saved_model} holds no classifier. For a clusterer, use AddCluster.")
+            raise UsageError(f"{self.saved_model} is not a classifier. For a clusterer, use AddCluster.")
         if trained.header.target.name != target.name:
             raise UsageError(f"{self.saved_model} predicts '{trained.header.target.name}'. Name that column with -c.")
         return trained
@@ -118,7 +120,7 @@ class PredictionColumns(AddedColumns, tag="prediction-columns"):
     error: bool
 
     def check(self, header: Header) -> None:
-        require(isinstance(self.trained.model, ClassifierModel), "a filter's model is no classifier")
+        require(isinstance(self.trained.model, ClassifierModel), "a filter's model is not a classifier")
         require(None not in (header.class_index, self.trained.header.class_index), "a filter's classifier has no class")
         self.trained.model.check(self.trained.header)
 

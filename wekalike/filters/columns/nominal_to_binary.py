@@ -17,7 +17,7 @@ from wekalike.filters.names import distinct_names
 
 
 class Binarizer(Filter):
-    refused = {"-spread-attribute-weight": "Columns have no weights here. Remove the option."}
+    refused = {"-spread-attribute-weight": "wekalike has no column weights. Remove the option."}
 
     as_labels: bool = flag("-N", "Make the new columns nominal, with the labels f and t.")
     all_labels: bool = flag("-A", "Give a column with two labels two new columns, not one.")
@@ -47,7 +47,7 @@ class NominalToBinary(Binarizer):
     example = "wekalike filter NominalToBinary datasets/weather.nominal.arff -c last"
 
     chosen: str = columns("-R", "first-last", "The columns to convert.", long="--columns")
-    invert: bool = flag("-V", "Convert all columns but those.")
+    invert: bool = flag("-V", "Convert all columns except those in -R.")
 
     def train(self, data: Dataset) -> "Indicators":
         return self.indicators(data.header, data.header.find_columns(self.chosen, invert=self.invert))

@@ -25,7 +25,7 @@ class Outliers(Filter):
     example = "wekalike filter Outliers datasets/diabetes.arff --factor 1.5 --drop-rows"
 
     chosen: str = columns("-R", "first-last", "The columns to look at. Only numeric ones count.", long="--columns")
-    invert: bool = flag("-V", "Look at all columns but those.")
+    invert: bool = flag("-V", "Look at all columns except those in -R.")
     method: str = choice(
         "",
         "quartiles",

@@ -74,7 +74,7 @@ class MakeIndicator(Filter):
         old = data.attributes[index]
         if not old.is_nominal or len(old.labels) < 2:
             raise UsageError(
-                f"MakeIndicator needs two or more labels, which '{old.name}' lacks. Name a column with -C."
+                f"MakeIndicator needs a column with two or more labels, and '{old.name}' is not one. Change -C."
             )
         chosen, table = find_labels(old, self.values), np.zeros(len(old.labels))
         table[chosen] = 1
@@ -84,7 +84,7 @@ class MakeIndicator(Filter):
 
 
 class NominalToString(Filter):
-    """Take the labels of nominal columns as free text."""
+    """Turn nominal columns into free text."""
 
     computes = False
     example = "wekalike filter NominalToString datasets/weather.nominal.arff -C outlook"
@@ -107,7 +107,7 @@ class MergeInfrequentNominalValues(Densifying):
 
     least_rows: int = integer("-N", 2, "A label with fewer rows than this is rare.", low=0)
     chosen: str | None = columns("-R", None, "The columns to look at. None unless given.", long="--columns")
-    invert: bool = flag("-V", "Look at all columns but those.")
+    invert: bool = flag("-V", "Look at all columns except those in -R.")
     short_names: bool = flag("-S", "Name the merged label by a number, not by all of its parts.")
 
     def train(self, data: Dataset) -> Recoded:
@@ -140,7 +140,7 @@ class NumericToBinary(Filter):
 
     include_class: bool = flag("-unset-class-temporarily", "Convert a numeric class too.")
     chosen: str = columns("-R", "first-last", "The columns to convert. Only numeric ones change.", long="--columns")
-    invert: bool = flag("-V", "Convert all columns but those.")
+    invert: bool = flag("-V", "Convert all columns except those in -R.")
 
     def train(self, data: Dataset) -> "NonZero":
         header, chosen = data.header, np.zeros(len(data.attributes), bool)

@@ -37,7 +37,7 @@ class Remove(ColumnPicker):
 
     example = "wekalike filter Remove datasets/iris.arff -R sepallength,2"
 
-    invert: bool = flag("-V", "Keep those columns, in the order listed, and remove the rest.")
+    invert: bool = flag("-V", "Keep the columns in -R, in the order listed, and remove the rest.")
     chosen: str | None = columns("-R", None, "The columns to remove.", long="--columns")
 
     def train(self, data: Dataset) -> "KeptColumns":
@@ -85,12 +85,12 @@ class RemoveByName(ColumnPicker):
 class RemoveUseless(ColumnPicker):
     """Remove constant columns, and nominal ones in which nearly every row has its own label.
 
-    The class and ids stay. So does a basket's item, whose only label is present in some rows and missing in others.
+    The class and ids stay. So does a column that marks an item in a basket: one label, which some rows lack.
     """
 
     example = "wekalike filter RemoveUseless datasets/weather.numeric.arff -M 20 -c last"
 
-    most_distinct: float = real("-M", 99.0, "The most labels that a column may use for each 100 rows.", low=0)
+    most_distinct: float = real("-M", 99.0, "Remove a column with more distinct labels than this per 100 rows.", low=0)
 
     def train(self, data: Dataset) -> "KeptColumns":
         sums = column_sums(data)
@@ -175,7 +175,7 @@ class ChosenClass(FittedFilter, tag="chosen-class"):
     column: int | None
 
     def check(self, header: Header) -> None:
-        require(self.column is None or 0 <= self.column < len(header.attributes), "the class is no column")
+        require(self.column is None or 0 <= self.column < len(header.attributes), "the class is not a column")
 
     def output(self, header: Header) -> Header:
         return replace(header, class_index=self.column)

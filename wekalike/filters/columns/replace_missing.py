@@ -15,7 +15,7 @@ from wekalike.filters.traits import SameColumns
 
 
 class ReplaceMissingValues(Filter):
-    """Replace each missing value by the mean or the commonest label of its column."""
+    """Fill in (impute) each missing value with the mean or the most common label of its column."""
 
     spares_class = True
     example = "wekalike filter ReplaceMissingValues datasets/labor.arff"
@@ -38,7 +38,7 @@ class Replacements(SameColumns, tag="replacements"):
         require_shape(self.values, (len(header.attributes),), "the replacements")
         for value, attribute in zip(self.values.tolist(), header.attributes, strict=True):
             is_label = attribute.is_nominal and value.is_integer() and 0 <= value < len(attribute.labels)
-            require(attribute.is_numeric or value != value or is_label, "a replacement is no label")
+            require(attribute.is_numeric or value != value or is_label, "a replacement is not a label")
 
     def apply(self, data: Dataset) -> Dataset:
         cells = data.cells

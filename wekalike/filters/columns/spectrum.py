@@ -49,7 +49,7 @@ def spectrum_of(data: Dataset, centre_only: bool) -> Spectrum:
         means, covariances = _covariances(ReplaceMissingValues().fit(rows).apply(rows))
     columns = np.flatnonzero(inputs & (covariances.diagonal() > 0))
     if not len(columns):
-        raise DataError("Principal components need an input that varies, and there is none. Check the rows and -c.")
+        raise DataError("There are no principal components, because no input column varies. Check the data and -c.")
     matrix = covariances[np.ix_(columns, columns)]
     deviations = np.ones(len(columns)) if centre_only else np.sqrt(matrix.diagonal())
     matrix = matrix / deviations / deviations[:, None]

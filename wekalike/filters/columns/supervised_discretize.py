@@ -16,13 +16,13 @@ _NO_CUTS = np.zeros(0)
 class SupervisedDiscretize(Binner):
     """Replace numbers by bins that separate the classes, by Fayyad and Irani's method.
 
-    A column that says too little about the class gets the one bin 'All'. Rows without a class do not move the cuts.
+    A column that says too little about the class gets the one bin 'All'. Rows without a class are ignored.
     """
 
     is_supervised = True
     example = "wekalike filter supervised.Discretize datasets/iris.arff -c last"
 
-    better_encoding: bool = flag("-E", "Charge a cut by the number of possible cuts, not of rows.")
+    better_encoding: bool = flag("-E", "Base the penalty for a cut on the number of possible cuts, not of rows.")
     kononenko: bool = flag("-K", "Judge a cut by Kononenko's description length.")
 
     @property

@@ -19,7 +19,7 @@ from wekalike.formats.text.dates import format_dates
 
 
 class NumericToNominal(Filter):
-    """Take each distinct number of a column as a label.
+    """Turn each distinct number in a column into a label.
 
     This changes the class too, if it is among the columns. In later rows, a number that is new becomes missing.
     """
@@ -27,7 +27,7 @@ class NumericToNominal(Filter):
     example = "wekalike filter NumericToNominal datasets/cpu.arff -R CACH,CHMIN"
 
     chosen: str = columns("-R", "first-last", "The columns to convert. Only numeric ones change.", long="--columns")
-    invert: bool = flag("-V", "Convert all columns but those.")
+    invert: bool = flag("-V", "Convert all columns except those in -R.")
 
     def train(self, data: Dataset) -> "NumberLabels":
         found = data.header.find_columns(self.chosen, invert=self.invert)
@@ -66,7 +66,7 @@ def _date_labels(attribute: Attribute, values: Floats) -> list[str]:
 
 
 class StringToNominal(Filter):
-    """Take each distinct text of a string column as a label.
+    """Turn each distinct text in a string column into a label.
 
     The labels are in order of first appearance. In later rows, a text that is new becomes missing.
     """
@@ -75,7 +75,7 @@ class StringToNominal(Filter):
     reads_text = True
 
     chosen: str = columns("-R", "last", "The columns to convert. Only string ones change.", long="--columns")
-    invert: bool = flag("-V", "Convert all columns but those.")
+    invert: bool = flag("-V", "Convert all columns except those in -R.")
 
     def train(self, data: Dataset) -> "TextLabels":
         chosen, label_lists = find_text_columns(self.name, data.header, self.chosen, self.invert), []
@@ -111,5 +111,5 @@ class TextLabels(FittedFilter, tag="text-labels"):
 
 def _mention_unseen(before: Dataset, after: Dataset) -> Dataset:
     if np.isnan(after.stored_values()).sum() > np.isnan(before.stored_values()).sum():
-        notice("Values that the filter did not meet in its training rows have no label, and count as missing.")
+        notice("Some values did not occur in the rows that the filter was trained on, so they count as missing.")
     return after

@@ -1,4 +1,4 @@
-"""Filters that even out the classes, by dropping rows or by weighing them."""
+"""Filters that even out the classes, by dropping rows or by weighting them."""
 
 import numpy as np
 
@@ -21,10 +21,10 @@ class SpreadSubsample(RowFilter):
     is_supervised = True
     example = "wekalike filter SpreadSubsample datasets/diabetes.arff -c last -M 1"
 
-    spread: float = real("-M", 0.0, "The most rows of a class for each row of the smallest. 0 sets no limit.", low=0)
+    spread: float = real("-M", 0.0, "The largest ratio of a class to the smallest. 0 sets no limit.", low=0)
     most_rows: float = real("-X", 0.0, "The most rows of any class. 0 sets no limit.", low=0)
     seed: int = integer("-S", 1, "Seed of the draws.")
-    keep_weight: bool = flag("-W", "Weigh the rows so that each class keeps its total weight.")
+    keep_weight: bool = flag("-W", "Weight the rows so that each class keeps its total weight.")
 
     def accepts(self) -> Accepts:
         return Accepts(numeric_class=False)
@@ -45,7 +45,7 @@ class SpreadSubsample(RowFilter):
 
 
 class ClassBalancer(RowFilter):
-    """Weigh the rows so that every class has the same total weight.
+    """Weight the rows so that every class has the same total weight.
 
     The sum of the weights stays the same. Rows without a class keep their weights.
     """

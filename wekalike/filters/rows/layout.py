@@ -17,7 +17,7 @@ class NonSparseToSparse(Sparsifying):
 
     computes = False
     example = "wekalike filter NonSparseToSparse datasets/glass.arff"
-    refused = {"-F": "Declare a first label that no row has, with --labels."}
+    refused = {"-F": "Instead, use --labels to declare an unused first label."}
 
     missing_as_zero: bool = flag("-M", "Turn a missing input into 0 or the first label.")
 
@@ -33,7 +33,7 @@ class NonSparseToSparse(Sparsifying):
 
 
 class SparseToNonSparse(Densifying):
-    """Write every value of sparse rows."""
+    """Write sparse rows in full, with their zeros."""
 
     computes = False
     example = "wekalike filter MultiFilter datasets/messages.arff -F StringToWordVector -F SparseToNonSparse"

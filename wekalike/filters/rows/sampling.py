@@ -59,11 +59,11 @@ class Resample(RowPicker):
 
     def check(self) -> None:
         if self.invert and not self.no_replacement:
-            raise UsageError("-V gives the rows that a draw without replacement leaves. Add -no-replacement.")
+            raise UsageError("-V works only when rows are drawn without replacement. Add -no-replacement.")
 
     def rows(self, data: Dataset) -> Ints:
         if self.no_replacement and self.percentage > 100:
-            raise UsageError("-Z above 100 needs some rows twice. Lower it, or remove -no-replacement.")
+            raise UsageError("With -Z above 100, some rows must be drawn twice. Lower it, or remove -no-replacement.")
         self.require_room(data)
         return self.draw(len(data), int(len(data) * self.percentage / 100), JavaRandom(self.seed))
 
@@ -123,7 +123,7 @@ class SupervisedResample(Resample, _ClassBias):
             count = int(self.percentage / 100 * share)
             if self.no_replacement and count > len(group):
                 count = len(group)
-                notice("A class has fewer rows than its share of the sample, so -no-replacement takes all it has.")
+                notice("A class has fewer rows than its share of the sample, so all of its rows are taken.")
             drawn.append(group[self.draw(len(group), count, random)])
         if len(unlabelled) and not self.invert:
             notice("Rows without a class are left out of the sample.")

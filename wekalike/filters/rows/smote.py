@@ -66,8 +66,14 @@ class SMOTE(RowFilter):
         else:
             raise UsageError("SMOTE enlarges one class at a time. Name one with -C.")
         if len(members) < 2:
-            found = f"'{excerpt(target.labels[int(classes[members[0]])])}' has one" if len(members) else "there is none"
-            raise DataError(f"SMOTE needs two training rows of the class, and {found}. Name another with -C.")
+            found = (
+                f"'{excerpt(target.labels[int(classes[members[0]])])}' has only one"
+                if len(members)
+                else "there are none"
+            )
+            raise DataError(
+                f"SMOTE needs at least two training rows of the class, but {found}. Name another class with -C."
+            )
         return members
 
     def _new_cells(self, data: Dataset, rows: Floats, sources: Ints, random: JavaRandom) -> Floats:

@@ -73,7 +73,7 @@ class RemoveWithValues(RowPicker):
 class SubsetByExpression(RowPicker):
     """Keep the rows for which a condition holds.
 
-    A comparison with a missing number does not hold.
+    A comparison with a missing number is false.
     """
 
     example = "wekalike filter SubsetByExpression datasets/iris.arff -E \"a1 > 6 and class is 'Iris-versicolor'\""
@@ -176,7 +176,7 @@ class RemoveFolds(RowPicker):
 class StratifiedRemoveFolds(RemoveFolds):
     """Keep one fold of a cross-validation in which each fold has the same shares of the classes.
 
-    With -V, keep all the other rows. A numeric class is not shared out.
+    With -V, keep all the other rows. A numeric class is not stratified.
     """
 
     is_supervised = True

@@ -52,7 +52,7 @@ class SnowballStemmer(Stemmer):
 
     def check(self) -> None:
         if self.language not in (known := stemmer_names()):
-            hint = suggestion(self.algorithm, known) or f" There are {', '.join(known)}."
+            hint = suggestion(self.algorithm, known) or f" Choose from {', '.join(known)}."
             raise UsageError(f"There is no stemmer '{excerpt(self.algorithm)}'.{hint}")
 
     @property

@@ -32,10 +32,10 @@ class StringToWordVector(Sparsifying):
     refused = {"-dictionary": _NO_DICTIONARY, "-binary-dict": _NO_DICTIONARY}
 
     chosen: str = columns("-R", "first-last", "The columns to convert. Only string ones change.", long="--columns")
-    invert: bool = flag("-V", "Convert all columns but those.")
+    invert: bool = flag("-V", "Convert all columns except those in -R.")
     prefix: str | None = text("-P", None, "Start the name of each new column with this.")
-    word_count: int = integer("-W", 1000, "Words to keep for each class. Ties stay in.", low=1, long="--words")
-    prune_rate: float = real("-prune-rate", -1.0, "Only -1 is taken: every word is counted to the end.")
+    word_count: int = integer("-W", 1000, "Words to keep for each class, plus any ties.", low=1, long="--words")
+    prune_rate: float = real("-prune-rate", -1.0, "Must be -1, because every word is counted exactly.")
     counts: bool = flag("-C", "Give the number of times that a word occurs, not 1.")
     logarithm: bool = flag("-T", "Take ln(1 + value).")
     idf: bool = flag("-I", "Multiply by ln(rows / rows with the word).")
@@ -60,11 +60,11 @@ class StringToWordVector(Sparsifying):
     tokenizer: parts.Tokenizer = option(
         "-tokenizer",
         "WordTokenizer",
-        'How text is cut: "WordTokenizer -delimiters TEXT", "NGramTokenizer -min 1 -max 3" or AlphabeticTokenizer.',
+        'How text is split: "WordTokenizer -delimiters TEXT", "NGramTokenizer -min 1 -max 3" or AlphabeticTokenizer.',
         parts.Part("tokenizers", parts.WordTokenizer, parts.NGramTokenizer, parts.AlphabeticTokenizer),
     )
     stop_words: str | None = path("", "Leave out a language's commonest words, or those in a file, one on each line.")
-    stem: str | None = text("", None, "Cut words to their stems, in lower case.", metavar="LANGUAGE")
+    stem: str | None = text("", None, "Reduce words to their stems, in lower case.", metavar="LANGUAGE")
 
     def check(self) -> None:
         if self.prune_rate > 0:
