@@ -78,7 +78,7 @@ def test_a_derived_column_may_be_labels_or_the_group(cli):
     [
         ('--derive "unit = price / area"', "'price' could be worked out from unit"),
         ('--derive "p = log(price)" -c p', "'p' could be worked out from price"),
-        ('--derive "p = log(price)" --derive "u = price / area" -c p --ignore price', "u would give"),
+        ('--derive "p = log(price)" --derive "u = price / area" -c p --ignore price', "worked out from u"),
         ('--derive "area = log(area)"', "already has a column"),
         ('--derive "log(area)"', "gives no name for the new column"),
         ("--where price", "true or false"),

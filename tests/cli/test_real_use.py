@@ -118,7 +118,7 @@ def test_predict_writes_what_the_ending_names(cli, workdir, name):
 def test_a_saved_model_cannot_be_given_another_class(cli):
     cli("classify J48 datasets/iris.arff -no-cv -d m.model")
     assert "147" in cli("classify -l m.model -T datasets/iris.arff -c last").out
-    assert "predicts 'class'" in cli("classify -l m.model -T datasets/iris.arff -c 1", 2).err
+    assert "can only predict 'class'" in cli("classify -l m.model -T datasets/iris.arff -c 1", 2).err
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_the_second_file_of_a_filter_stays_whole(cli, workdir):
 def test_python_checks_what_the_commands_check(workdir):
     with pytest.raises(wekalike.DataError, match="inf in column 'a'"):
         wekalike.transform("Normalize", {"a": [1, float("inf"), 3]})
-    with pytest.raises(wekalike.UsageError, match="predicts 'class'"):
+    with pytest.raises(wekalike.UsageError, match="can only predict 'class'"):
         wekalike.evaluate(wekalike.fit("J48", "datasets/iris.arff"), "datasets/iris.arff", "petalwidth")
     model = wekalike.fit("SimpleKMeans -N 3", "datasets/iris.arff", "class")
     assert "17.0" in str(wekalike.evaluate(model, "datasets/iris.arff", "class"))

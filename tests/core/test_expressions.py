@@ -109,7 +109,7 @@ def test_wekas_spelling_comes_first_unless_names_do():
         ("sqr(x)", "Did you mean sqrt"),
         ("pow(x)", "takes 2 values"),
         ("1 < x < 3", "Join comparisons"),
-        ("city + 1", "needs a number, and gets text"),
+        ("city + 1", "needs a number, but gets text"),
         ("note regexp '('", "not a regular expression"),
         ("sold > '31/12/2024'", "not a date"),
         ("__import__('os')", "no function"),
