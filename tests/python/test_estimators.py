@@ -97,7 +97,8 @@ def as_dense(rows):
 def test_the_model_is_that_of_the_command(iris, cli):
     tree = wl.J48(min_leaf=5).fit(*iris)
     assert str(tree.model_).strip() in cli("classify J48 -M 5 datasets/iris.arff -no-cv").out
-    wekalike.save(tree.model_, "tree.model")
+    assert wekalike.fit(tree, *iris).describe() == str(tree.model_)
+    wekalike.save(tree, "tree.model")
     lines = cli("predict tree.model datasets/iris.arff").out.splitlines()[1:]
     assert [line.split(",")[1] for line in lines] == list(tree.predict(iris[0]))
 

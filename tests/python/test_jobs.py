@@ -104,6 +104,15 @@ def test_predictions_have_the_type_of_the_target(workdir, labels, as_column):
         assert list(map(repr, predicted)) == list(map(repr, y.tolist()))
 
 
+def test_rows_and_clusters_are_numbered_by_integers():
+    X = np.array([[0.0], [9]])
+    assert wekalike.predict(wekalike.fit("SimpleKMeans", X), X).to_pandas().dtypes.tolist() == [np.int64] * 2
+
+
+def test_a_forecast_takes_bare_values():
+    assert wekalike.forecast(np.arange(9), scheme="Naive", horizon=1).table().column(1) == [8]
+
+
 def test_bins_of_whole_numbers_stay_text():
     binned = wekalike.transform("Discretize -B 2", {"size": [1, 2, 3, 4]}).to_pandas()
     assert binned["size"].nunique() == 2
@@ -140,6 +149,8 @@ def test_dir_lists_the_whole_api():
         (lambda: wekalike.evaluate("OneR", IRIS, costs=[[0, 1], [1, 0]]), "3 rows of 3 numbers"),
         (lambda: wekalike.evaluate("OneR", IRIS, costs={("a", "b"): 2}), "The labels are Iris-setosa"),
         (lambda: wekalike.evaluate("OneR", IRIS, folds=2).importance(), "importance=True"),
+        (lambda: wekalike.fit(object(), IRIS), "no scheme"),
+        (lambda: wekalike.predict(wekalike.scheme("J48"), IRIS), "no trained model"),
         (lambda: wekalike.select(IRIS).model, "Only a result of evaluate"),
         (lambda: wekalike.select(IRIS).plot("a.png"), "no pictures"),
         (lambda: wekalike.select(IRIS, evaluator=wekalike.scheme("J48")), "no evaluator"),

@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from wekalike.api.arguments import Columns, Table, job_of, range_of, source_of, with_target
 from wekalike.api.result import Result
@@ -86,7 +89,7 @@ def forecast(
         raise UsageError(f"{chosen.name} cannot forecast. Use ETS, or a regression scheme such as LinearRegression.")
     job = job_of(Forecasting, options if target is None else {**options, "target": target})
     with one_blas_thread():
-        return Result(ForecastReport(job.forecast(chosen, source_of(_with_time_index(data)))))
+        return Result(ForecastReport(job.forecast(chosen, source_of(_series_as_table(data)))))
 
 
 def recall(patterns: Table, probes: Table, *, ids: Columns = None, **options: Any) -> Result:
@@ -102,8 +105,10 @@ def _is_table(value: Any) -> bool:
     return is_named or len(getattr(value, "shape", ())) == 2 and value.shape[1] > 1
 
 
-def _with_time_index(data: Table) -> Table:
-    """pandas keeps the times of a series in its index, which is otherwise left out."""
+def _series_as_table(data: Table) -> Table:
+    """A series may be bare values. pandas keeps the times of one in its index, which is otherwise left out."""
+    if isinstance(data, list | tuple | np.ndarray) and len(data) and isinstance(data[0], Real):
+        return {"value": data}
     is_timed = type(getattr(data, "index", None)).__name__ in ("DatetimeIndex", "PeriodIndex")
     return data.rename_axis(data.index.name or "time").reset_index() if is_timed else data
 

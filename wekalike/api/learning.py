@@ -74,7 +74,7 @@ def evaluate(
 
 def predict(model: Trained | Path, data: Table, *, ids: Columns = None, keep: bool = False, **options: Any) -> Dataset:
     """The table that `wekalike predict` writes."""
-    trained = model if isinstance(model, Trained) else load(model)
+    trained = load(model) if isinstance(model, str | os.PathLike) else _trained(model)
     with one_blas_thread():
         if not (ids or keep or options) and (table := predict_array(trained, data)) is not None:
             return table
@@ -85,12 +85,20 @@ def predict(model: Trained | Path, data: Table, *, ids: Columns = None, keep: bo
 
 def save(model: Trained | Result, path: Path) -> None:
     """Write the file that -d writes."""
-    model_file.save_model(model.model if isinstance(model, Result) else model, os.fspath(path))
+    model_file.save_model(_trained(model), os.fspath(path))
 
 
 def load(path: Path) -> Trained:
     """A saved model. No code from the file is run."""
     return model_file.load_model(os.fspath(path))
+
+
+def _trained(model: Any) -> Trained:
+    """A result and a fitted estimator stand for their models."""
+    trained = model.model if isinstance(model, Result) else getattr(model, "model_", model)
+    if not isinstance(trained, Trained):
+        raise UsageError(f"This {type(model).__name__} is no trained model. Make one with fit or load.")
+    return trained
 
 
 def _evaluate_trained(model: Trained, table: Table, target: Any, options: dict[str, Any]) -> Result:

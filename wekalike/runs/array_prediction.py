@@ -63,7 +63,7 @@ def _table_header(trained: Trained) -> Header | None:
         columns = cluster_columns(np.zeros(0, np.int64), shares)
     else:
         return None
-    return table_of([(Attribute("row"), np.zeros(0)), *columns]).header
+    return table_of([(Attribute("row", given_as="position"), np.zeros(0)), *columns]).header
 
 
 def _predicted(trained: Trained, inputs: Rows, rows_before: int) -> Floats:

@@ -65,7 +65,7 @@ class Prediction(Options):
         matcher, rows_before = Matcher(trained.header), 0
         for block in blocks:
             ids = block.header.find_columns(self.id) if self.id else id_columns_in(block.header, trained.header)
-            shown = _columns(block, ids) or [(Attribute("row"), block.row_numbers(rows_before))]
+            shown = _columns(block, ids) or [(Attribute("row", given_as="position"), block.row_numbers(rows_before))]
             shown += _predictions(trained, matcher.conform(block), reasons)
             if self.keep:
                 shown += _columns(block, [i for i in range(len(block.attributes)) if i not in ids])

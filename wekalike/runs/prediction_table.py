@@ -15,7 +15,7 @@ Column = tuple[Attribute, Floats | Ints]
 def identifying_columns(data: Dataset, row_numbers: Ints) -> list[Column]:
     """The id columns that have any value, or else the row numbers, which count from 1."""
     ids: list[Column] = [(a, data.column(i)) for i, a in enumerate(data.attributes) if a.is_id and a.labels]
-    return ids or [(Attribute("row"), row_numbers)]
+    return ids or [(Attribute("row", given_as="position"), row_numbers)]
 
 
 def class_columns(target: Attribute, predicted: Floats, chosen: Floats) -> list[Column]:
@@ -25,7 +25,10 @@ def class_columns(target: Attribute, predicted: Floats, chosen: Floats) -> list[
 
 def cluster_columns(clusters: Ints, memberships: Floats | None) -> list[Column]:
     shares = [] if memberships is None else list(memberships.T)
-    return [(Attribute("predicted"), clusters), *((Attribute(f"p_{i}"), share) for i, share in enumerate(shares))]
+    return [
+        (Attribute("predicted", given_as="position"), clusters),
+        *((Attribute(f"p_{i}"), share) for i, share in enumerate(shares)),
+    ]
 
 
 def table_of(columns: Sequence[Column]) -> Dataset:
@@ -49,5 +52,5 @@ def scores_table(scores: Scores) -> Dataset:
     if not np.isnan(actual := data.targets()).all():
         columns.append((replace(target, name="actual"), actual))
     if scores.tested == "cross-validation":
-        columns.append((Attribute("fold"), scores.folds[order] + 1))
+        columns.append((Attribute("fold", given_as="position"), scores.folds[order] + 1))
     return table_of(columns)

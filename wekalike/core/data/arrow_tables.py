@@ -15,6 +15,7 @@ from wekalike.core.numerics.arrays import Bools, Floats, starts_of
 
 METADATA_KEY = b"wekalike"
 _LABEL_TYPES = {"bool": pyarrow.bool_(), "int": pyarrow.int64(), "float": pyarrow.float64()}
+_NUMBER_TYPES = {"position": pyarrow.int64()}
 
 
 def fixed_array(values: Any, known: Bools, kind: Any) -> Any:
@@ -33,7 +34,7 @@ def arrow_table(data: Dataset) -> Any:
     """Labels that were given as numbers or truth values are those again."""
     table = pyarrow.Table.from_batches([arrow_batch(data, arrow_schema(data.header))])
     for index, attribute in enumerate(data.attributes):
-        if attribute.is_nominal and (kind := _LABEL_TYPES.get(attribute.given_as)):
+        if kind := (_LABEL_TYPES if attribute.is_nominal else _NUMBER_TYPES).get(attribute.given_as):
             with suppress(pyarrow.ArrowInvalid):  # a filter may have made other labels, such as bins
                 table = table.set_column(index, table.field(index).with_type(kind), table.column(index).cast(kind))
     return table

@@ -33,6 +33,7 @@ class Attribute:
     unit: str | None = field(default=None, compare=False)
     is_blank: bool = field(default=False, compare=False)  # it is numeric only because the file gave it no value
     # "int", "float" or "bool" when the values came as such. Any labels made of them go back to Python in that type.
+    # "position" marks numbers that count, such as those of rows and clusters, which go to Python as integers.
     given_as: str = field(default="", compare=False)
 
     @property
