@@ -8,7 +8,7 @@ import wekalike.sklearn
 from wekalike.core import registry
 from wekalike.core.options.declarations import real
 from wekalike.core.schemes.contract import Accepts, Classifier
-from wekalike.core.schemes.model import ClassifierModel
+from wekalike.core.schemes.model import ClassifierModel, Record
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekalike.core.monitor.WekalikeNotice")
 CPU = "datasets/cpu.arff"
@@ -52,6 +52,7 @@ def forget():
 @pytest.fixture(autouse=True)
 def unregistered(workdir):
     yield
+    Record.by_tag.pop("a-constant", None)
     forget()
 
 
