@@ -146,7 +146,7 @@ def test_the_second_file_of_a_filter_stays_whole(cli, workdir):
 
 
 def test_python_checks_what_the_commands_check(workdir):
-    with pytest.raises(wekalike.DataError, match="inf in column 'a'"):
+    with pytest.raises(wekalike.DataError, match="infinite value in column 'a'"):
         wekalike.transform("Normalize", {"a": [1, float("inf"), 3]})
     with pytest.raises(wekalike.UsageError, match="can only predict 'class'"):
         wekalike.evaluate(wekalike.fit("J48", "datasets/iris.arff"), "datasets/iris.arff", "petalwidth")

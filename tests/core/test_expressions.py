@@ -57,6 +57,7 @@ def test_numbers(text, expected):
     "text, rows",
     [
         ("CLASS is 'Oslo'", [0]),
+        ("sold < 2024-03-01 and sold > 0", [0]),
         ('city == "Bergen" AND x >= 3', [1]),
         ("city != 'Oslo'", [1]),
         ("not city = 'Oslo'", [1, 2]),
@@ -112,6 +113,9 @@ def test_wekas_spelling_comes_first_unless_names_do():
         ("city + 1", "needs a number, but gets text"),
         ("note regexp '('", "not a regular expression"),
         ("sold > '31/12/2024'", "not a date"),
+        ("sold > 2024", "a date is compared with a number"),
+        ("31/12/2024 = sold", "a date is compared with a number"),
+        ("sold < 2024/12/31", "a date is compared with a number"),
         ("__import__('os')", "no function"),
         ("(" * 5000 + "x" + ")" * 5000, "more than 100 deep"),
         ("-" * 5000 + "x", "more than 100 deep"),

@@ -37,7 +37,7 @@ def test_unseen_labels_count_as_missing_in_one_notice():
     [
         ("@attribute sizes numeric\n@attribute plan {pro}\n@data\n", "needs the column 'size'.*Did you mean sizes"),
         ("@attribute size {big}\n@attribute plan {pro}\n@data\nbig,pro\n", "'size' was numeric.*holds 'big'"),
-        ("@attribute size real\n@attribute plan {pro}\n@data\nInfinity,pro\n", "Row 1 has inf in column 'size'"),
+        ("@attribute size real\n@attribute plan {pro}\n@data\nInfinity,pro\n", "infinite value in column 'size'"),
     ],
 )
 def test_an_unusable_column_is_named(text, message):

@@ -99,6 +99,16 @@ def test_a_threshold_that_would_do_nothing_is_refused(wrapper):
         parse_scheme(f"{wrapper} Thresholded")
 
 
+def test_auto_does_not_choose_its_model_on_copies_of_training_rows():
+    """The class is noise. Folds that split the copies would favour a model that has learned the rows by heart."""
+    random = np.random.default_rng(0)
+    inputs = [(Attribute(f"x{i}"), random.normal(size=600)) for i in range(3)]
+    target = Attribute("class", "nominal", ("a", "b")), random.integers(2, size=600)
+    data = Dataset.from_columns("noise", [*inputs, target]).with_class(3)
+    model = parse_scheme('FilteredClassifier -F "Resample -Z 300" -W Auto').fit(data.take(slice(200)))
+    assert model.predict(data.take(slice(200, None))).max(axis=1).mean() < 0.65
+
+
 def test_added_predictions_obey_a_saved_threshold(cli):
     cli("classify Logistic datasets/diabetes.arff --threshold 0.000001 -no-cv -d low.model")
     out = cli("filter AddClassification datasets/diabetes.arff -c last -serialized low.model -classification").out

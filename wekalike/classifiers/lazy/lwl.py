@@ -92,7 +92,7 @@ class LocalModel(StoredRows, tag="locally-weighted"):
 
     def predict(self, data: Dataset) -> Floats:
         rows = self.rows(data.header)
-        stumps = SortedTable(rows) if type(self.scheme) is DecisionStump and data.header.inputs else None
+        stumps = SortedTable(rows) if isinstance(self.scheme, DecisionStump) and data.header.inputs else None
         trainer = Trainer(self.scheme, rows) if stumps else trainer_for(self.scheme, rows)
         placed = np.asfortranarray(self.distance.place(rows.matrix()))
         result = np.empty((len(data), data.header.output_count))

@@ -111,11 +111,6 @@ def prior_scores(class_weights: Floats) -> Floats:
     return np.log(class_weights + 1) - np.log(class_weights + 1).mean()
 
 
-def softmax(scores: Floats) -> Floats:
-    shares = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return shares / shares.sum(axis=1, keepdims=True)
-
-
 def formula_facts(header: Header, names: list[str], coefficients: Floats, intercepts: Floats) -> dict[str, Any]:
     return {"classes": header.target.labels, "columns": names, "coefficients": coefficients, "intercepts": intercepts}
 

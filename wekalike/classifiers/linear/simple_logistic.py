@@ -15,9 +15,9 @@ from wekalike.classifiers.linear.additive import (
     formula_text,
     prior_scores,
     run_rounds,
-    softmax,
 )
 from wekalike.classifiers.linear.model import LinearModel, decimals_option, sparse_if_many_labels
+from wekalike.classifiers.softmax import softmax
 from wekalike.core.data import Dataset, Header
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats

@@ -16,6 +16,7 @@ from wekalike.classifiers.meta.members import (
     trainer_for,
     unpacked,
 )
+from wekalike.classifiers.softmax import softmax
 from wekalike.core.data import Dataset, Header, running_sum
 from wekalike.core.monitor import notice, progress
 from wekalike.core.numbers import full
@@ -125,8 +126,7 @@ class BoostedModel(Committee, tag="boosted-model"):
         sums, rows = np.zeros((len(data), data.header.output_count + 1)), np.arange(len(data))
         for member, vote in zip(unpacked(self.members), self.votes, strict=True):
             sums[rows, _chosen_classes(member, data)] += vote  # the last column takes the unclassified
-        odds = np.exp(sums[:, :-1] - sums[:, :-1].max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(sums[:, :-1])
 
     def describe(self, header: Header) -> str:
         if len(self.votes) == 1:

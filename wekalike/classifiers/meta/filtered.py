@@ -1,5 +1,6 @@
 """A classifier behind a filter that is fitted on the training rows alone."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -9,9 +10,10 @@ from wekalike.core.errors import DataError, UsageError
 from wekalike.core.options.declarations import integer
 from wekalike.core.schemes.contract import Accepts, Classifier, Filter, accepted_by_all
 from wekalike.core.schemes.model import ClassifierModel, FittedFilter, require
-from wekalike.core.schemes.scheme import base_scheme, nested
+from wekalike.core.schemes.scheme import Scheme, base_scheme, nested
 from wekalike.core.schemes.wrappers import ClassifierWrapper
 from wekalike.evaluation.draws import drawn_by_weight, row_seeded_random
+from wekalike.evaluation.groups import group_count
 from wekalike.filters.chain import leaves_sparse
 from wekalike.filters.fitting import BehindFilter, fit_filter
 
@@ -41,9 +43,12 @@ class FilteredClassifier(Classifier):
 
     def train(self, data: Dataset) -> "FilteredModel":
         random = cache(lambda: row_seeded_random(data, self.seed))
-        rows = data
+        # A filter may copy rows, and the classifier's own folds must not test on copies of their training rows.
+        # Weka's schemes get no such groups, which would change the rows that they hold out.
+        traces_copies = data.groups is None and not any(map(_is_wekas, self.classifier.parts()))
+        rows = replace(data, groups=np.arange(len(data))) if traces_copies else data
         if self.filter.ignores_weights and data.is_weighted:
-            rows = drawn_by_weight(data, random())
+            rows = drawn_by_weight(rows, random())
         chosen = self.filter.reseeded(lambda: random().int32(), keep_chosen=True)
         fitted, filtered = fit_filter(chosen, self.classifier, rows)
         if not _keeps_class(fitted, data, filtered.header):
@@ -55,14 +60,20 @@ class FilteredClassifier(Classifier):
             raise DataError("There are no rows left after filtering to learn from. Check the options of the filter.")
         if not self.classifier.accepts().weights and filtered.is_weighted:
             filtered = drawn_by_weight(filtered, random())
+        if traces_copies and filtered.groups is not None and group_count(filtered.groups) == len(filtered):
+            filtered = replace(filtered, groups=None)
         if _draws_as_weka(self.classifier) and leaves_sparse(chosen, data):  # a row's text seeds a forest
             filtered = filtered.as_sparse()
         classifier = self.classifier.reseeded(lambda: random().int32(), keep_chosen=True)
         return FilteredModel(classifier.fit(filtered), chosen, classifier, fitted)
 
 
+def _is_wekas(scheme: Scheme) -> bool:
+    return scheme.words()[0].startswith("weka.")
+
+
 def _draws_as_weka(classifier: Classifier) -> bool:
-    return any(part.own_seed is not None and part.words()[0].startswith("weka.") for part in classifier.parts())
+    return any(part.own_seed is not None and _is_wekas(part) for part in classifier.parts())
 
 
 def _same_class(header: Header, filtered: Header) -> bool:

@@ -16,6 +16,7 @@ from wekalike.classifiers.meta.other_class import (
     require_regression,
     without_class_values,
 )
+from wekalike.classifiers.softmax import softmax
 from wekalike.core.data import Attribute, Dataset, Header, running_sum
 from wekalike.core.errors import UsageError
 from wekalike.core.monitor import progress
@@ -75,7 +76,7 @@ class LogitBoost(Classifier):
         if self.estimated_priors:
             start = np.log(data.class_prior()) - np.log(data.class_prior()).mean()
         scores, regressions = np.tile(start[:, None], len(data)), Regressions(self.classifier, data, _RESPONSE)
-        shares, members = _softmax(scores), list[ClassifierModel]()
+        shares, members = softmax(scores, axis=0), list[ClassifierModel]()
         random = JavaRandom(self.seed) if self.resample or not self.classifier.accepts().weights else None
         # Weka leaves the members' seed alone. So does the default -S, and any other shifts it.
         scheme = self.classifier.reseeded(lambda: (self.classifier.own_seed or 0) + (0 if random else self.seed - 1))
@@ -94,7 +95,7 @@ class LogitBoost(Classifier):
                 models, values = zip(*parallel_map(fit, tasks), strict=True)
                 members += models
                 scores += _rise(np.stack(values), count, self.shrinkage)
-                before, shares = shares, _softmax(scores)
+                before, shares = shares, softmax(scores, axis=0)
                 if (
                     self.min_change > 0
                     and abs(_loss(before, classes, data) - _loss(shares, classes, data)) < self.min_change
@@ -138,11 +139,6 @@ def _rise(values: Floats, count: int, shrinkage: float) -> Floats:
     return (values - values.sum(axis=0) / count) * (count - 1) / count
 
 
-def _softmax(scores: Floats) -> Floats:
-    odds = np.exp(scores - scores.max(axis=0))
-    return odds / odds.sum(axis=0)
-
-
 def _loss(shares: Floats, classes: Ints, data: Dataset) -> float:
     return float(np.average(-np.log(shares[classes, np.arange(len(classes))].clip(1e-300)), weights=data.weights))
 
@@ -171,7 +167,7 @@ class LogitBoostModel(ClassifierModel, tag="logit-boost"):
                 values = np.stack([predict_as(member, blanked, _RESPONSE)[:, 0] for member in members])
                 scores += _rise(np.nan_to_num(values), len(self.start), self.shrinkage)
                 step.advance(len(members))
-        return np.ascontiguousarray(_softmax(scores).T)
+        return np.ascontiguousarray(softmax(scores, axis=0).T)
 
     def describe(self, header: Header) -> str:
         target, inner, text = header.target, header_with_class(header, _RESPONSE), []

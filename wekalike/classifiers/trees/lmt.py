@@ -16,11 +16,11 @@ from wekalike.classifiers.linear.additive import (
     formula_text,
     prior_scores,
     run_rounds,
-    softmax,
 )
 from wekalike.classifiers.linear.model import MOST_DECIMALS, decimals_option, sparse_if_many_labels
 from wekalike.classifiers.linear.pieces import LinearPieces
 from wekalike.classifiers.prepared import PreparedModel, check_preparation
+from wekalike.classifiers.softmax import softmax
 from wekalike.classifiers.trees.c45 import c45_settings
 from wekalike.classifiers.trees.lmt_growing import GrownNode, LogisticGrower
 from wekalike.classifiers.trees.model_tree import ModelTree

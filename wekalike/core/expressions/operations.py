@@ -106,8 +106,15 @@ def _in_one_list(left: Value, right: Value) -> tuple[tuple[str, ...], Any, Any]:
     return tuple(places), first, second
 
 
+def _is_meant_as_date(number: float) -> bool:
+    """What 2024, 2024/12/31, 31-12-2024 and 31/12/2024 come to. As milliseconds they are all the start of 1970."""
+    return bool(0 < abs(number) < 3000)
+
+
 def _as_date(value: Value, other: Value) -> Value:
     """Quoted text that is compared with a date is a date."""
+    if other.kind == "date" and value.kind == "number" and not np.ndim(value.cells) and _is_meant_as_date(value.cells):
+        raise Unfit("a date is compared with a number. Write the date like '2024-12-31', or use year(COLUMN).")
     if other.kind != "date" or not value.is_listed:
         return value
     if all(re.fullmatch(r"\d{4}-\d\d-\d\d([T ][\d:.]+)?", text) for text in value.texts):

@@ -10,7 +10,8 @@ DEEPEST_EXPRESSION = 100
 LONGEST_EXPRESSION = 100_000
 
 _TOKEN = re.compile(
-    r"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    r"""(?P<date>[0-9]{4}-[0-9]{2}-[0-9]{2}(?![0-9.]))
+    |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     |(?P<text>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")
     |(?P<column>\[(?:[^\]]|\]\])*+\])
     |(?P<name>[^\W\d][\w.]*)
@@ -58,6 +59,8 @@ def parse(text: str) -> tuple[Step, ...]:
 
 def _token(found: re.Match[str]) -> Step:
     word, span = found[0], found.span()
+    if found["date"]:  # without its quotes it would be a subtraction
+        return Step("text", word, *span)
     if found["number"]:
         return Step("number", word, *span)
     if found["text"]:
