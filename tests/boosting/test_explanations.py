@@ -28,7 +28,12 @@ BOTH = [
     "FilteredClassifier -F NominalToBinary -W RandomTree",
 ]
 FOR_LABELS = [*BOTH, "J48", "J48 -B -A", "Logistic -R 1", "SimpleLogistic"]
-FOR_NUMBERS = [*BOTH, "LinearRegression", "FilteredClassifier -F NominalToBinary -W SimpleLinearRegression"]
+FOR_NUMBERS = [
+    *BOTH,
+    "AdditiveRegression -S 0.5",
+    "LinearRegression",
+    "FilteredClassifier -F NominalToBinary -W SimpleLinearRegression",
+]
 
 
 def table_of(classes, **options):

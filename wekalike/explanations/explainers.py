@@ -18,6 +18,7 @@ from wekalike.classifiers.linear.logistic import LogisticModel
 from wekalike.classifiers.linear.model import LinearModel, sparse_if_many_labels
 from wekalike.classifiers.linear.sgd import DescentModel
 from wekalike.classifiers.linear.simple_regression import LineModel
+from wekalike.classifiers.meta import additive_regression
 from wekalike.classifiers.meta.bagging import BaggedModel
 from wekalike.classifiers.meta.cost_sensitive import CostModel
 from wekalike.classifiers.meta.members import member_count
@@ -235,6 +236,13 @@ def _average(model: BaggedModel | AveragedModel, origins: Origins) -> Explainer:
     shares = [member_count([member]) / member_count(model.members) for member in model.members]
     scale: Scale = "number" if origins.header.target.is_numeric else "probability"
     return _weighted([explainer_of(member, origins) for member in model.members], shares, scale)
+
+
+@explainer_of.register
+def _stagewise(model: additive_regression.AdditiveModel, origins: Origins) -> Explainer:
+    members = [explainer_of(member, origins) for member in model.members]
+    factors = [1.0, *[model.shrinkage] * len(members)]
+    return _weighted([_from_base(np.array([model.start]), origins), *members], factors, "number")
 
 
 @explainer_of.register

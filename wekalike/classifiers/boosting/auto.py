@@ -53,6 +53,9 @@ class Auto(Classifier):
         problem = Problem(prepared.without_text())
         return AutoModel(self._blend(problem, plan_for(problem, self.effort, self.seed)), preparation)
 
+    def advice_when_weak(self) -> str:
+        return "These columns may say little about the class. Check -c, or add other columns or more rows."
+
     def _blend(self, problem: Problem, plan: Plan) -> Blend:
         folds = problem.folds(plan.fold_count, plan.folds_used, self.seed)
         if not len(folds[0].held_out):

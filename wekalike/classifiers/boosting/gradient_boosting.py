@@ -151,6 +151,7 @@ class BoostedModel(ScoreModel, tag="gradient-boosted"):
         require(self.folds, "a boosted model has no trees")
         for trees in self.folds:
             trees.check(header)
+            require(len(trees) % len(self.base) == 0, "a round lacks some of its trees")
         if self.start:
             self.start.check(header)
 

@@ -19,6 +19,7 @@ EFFORTS = {"low": Effort(3, 0.2, 3e6), "normal": Effort(5, 0.1, 1.2e7), "high": 
 _NARROW = 20  # columns, beyond which each tree gets only some
 _MANY_CLASSES = 8
 _MOST_ROWS_FOR_SPLINES = 150_000
+_MOST_CELLS_FOR_SPLINES = 15_000_000
 
 
 class Candidate(NamedTuple):
@@ -61,7 +62,7 @@ def plan_for(problem: Problem, effort: str, seed: int) -> Plan:
         row_share=0.8,
         column_share=min(0.5, smooth.column_share),
     )
-    uses_splines = rows <= _MOST_ROWS_FOR_SPLINES
+    uses_splines = rows <= _MOST_ROWS_FOR_SPLINES and rows * filled <= _MOST_CELLS_FOR_SPLINES
     first = replace(smooth, from_splines=uses_splines)
     candidates = [Candidate("Splines and trees" if uses_splines else "Smooth trees", first, 0.4)]
     if effort != "low" and has_log_scale(problem) and problem.unit > problem.centre / 20:

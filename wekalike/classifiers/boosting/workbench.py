@@ -9,6 +9,7 @@ import numpy as np
 from wekalike.classifiers.boosting.additive import AdditiveModel, AdditiveSplines
 from wekalike.classifiers.boosting.binning import MOST_BINS, Binner
 from wekalike.classifiers.boosting.scores import Fold, Problem
+from wekalike.core.limits import require_memory
 from wekalike.core.numerics.arrays import Floats
 
 _ROWS_PER_BIN = 8
@@ -17,6 +18,7 @@ _FEWEST_BINS = 48
 
 class Workbench:
     def __init__(self, problem: Problem, folds: list[Fold], bins: int | None, seed: int) -> None:
+        require_memory(32 * len(folds) * len(problem) * problem.score_count, f"Boosting on {len(problem)} rows")
         binner = Binner(problem, bins or min(max(len(problem) // _ROWS_PER_BIN, _FEWEST_BINS), MOST_BINS), seed)
         self.problem, self.folds = problem, folds
         self.tables = [binner.table(fold.training) for fold in folds]
