@@ -29,7 +29,7 @@ def test_columns_are_derived_then_rows_picked_then_columns_dropped(cli, workdir)
         """--derive "size = ifelse(x > 3, 'large', 'small')" --where "x > 0" """
     )
     assert done.out == "x,q,is big,size\n1,,,small\n3,,,small\n4,2,true,large\n"
-    assert "keeps 3 of the 4 rows" in done.err and "'q' is no finite number" in done.err
+    assert "keeps 3 of the 4 rows" in done.err and "'q' is missing in some rows" in done.err
 
 
 def test_blocks_and_samples_keep_the_rows_numbers(workdir):

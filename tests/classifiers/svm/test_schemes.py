@@ -42,7 +42,7 @@ def test_gamma_counts_the_class_column_and_no_trailing_zeros():
 
 
 def test_a_weak_unscaled_model_is_told_about_scaling(cli):
-    assert "-Z" in cli("classify datasets/diabetes.arff -x 2").err
+    assert "-Z" in cli("classify LibSVM datasets/diabetes.arff -x 2").err
     assert cli("classify datasets/diabetes.arff -x 2 -Z").err == ""
 
 
@@ -94,7 +94,7 @@ def test_coupling_recovers_the_probabilities_behind_consistent_pairs():
 @pytest.mark.parametrize(
     ("options", "code", "advice"),
     [
-        ("datasets/cpu.arff", 1, "-S 3"),
+        ("LibSVM datasets/cpu.arff", 1, "-S 3"),
         ("datasets/iris.arff -S 3", 1, "-S 0"),
         ("datasets/glass.arff -S 1", 1, "-N 0.19 or less"),
         ("datasets/labor.arff -V", 1, "Remove -V"),
