@@ -15,12 +15,13 @@ from wekalike.core.data import Dataset, Header
 from wekalike.core.frozen import kept_with
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats, Ints, Rows, SmallInts, SparseRows, as_dense
-from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.core.parallel.threads import blocks, even_size, parallel_map
 from wekalike.core.schemes.blockwise import Blockwise
 from wekalike.core.schemes.model import require
 
 MOST_DECIMALS = 30
-_BLOCK_ROWS = 2048
+_BLOCK_ROWS = 8192  # each block must fetch every tree from memory again
+_FEWEST_WALKS = 16_384  # of one row down one tree, to be worth a thread
 _BLOCK_CELLS = 1_000_000
 
 
@@ -58,16 +59,16 @@ class TreeModel(Pack, Blockwise):
         return self._averaged(self.add_up(data), data.header)
 
     def predict_block(self, inputs: Floats, header: Header) -> Floats:
-        return self._averaged(self.add_up_cells(inputs, header), header)
+        return self._averaged(self._add_up_cells(inputs, header), header)
 
     def _averaged(self, sums: Floats, header: Header) -> Floats:
         return sums if header.target.is_nominal and self.count == 1 else average_votes(sums, header)
 
     def add_up(self, data: Dataset) -> Floats:
         """The sum of the trees' class probabilities, or the sum and the count of their numbers."""
-        return self.add_up_cells(data.cells, data.header)
+        return self._add_up_cells(data.cells, data.header)
 
-    def add_up_cells(self, cells: Rows, header: Header) -> Floats:
+    def _add_up_cells(self, cells: Rows, header: Header) -> Floats:
         """No tree tests the class, so a last column that holds it may be left off."""
         sums = np.zeros((len(cells), 2 if header.target.is_numeric else header.output_count))
 
@@ -90,7 +91,8 @@ class TreeModel(Pack, Blockwise):
         is_picked = isinstance(cells, SparseRows)  # only the columns that are tested get filled in
         used, tests = kept_with(self, "tests", lambda: self._tests(header, is_picked), is_picked)
         cells = cells if used is None else cells.take(used, axis=1)
-        size = min(_BLOCK_ROWS * max(1, 8 // self.count), max(16, _BLOCK_CELLS // cells.shape[1]))
+        size = max(even_size(len(cells), _BLOCK_ROWS), _FEWEST_WALKS // self.count)
+        size = min(max(size, 256), max(16, _BLOCK_CELLS // cells.shape[1]))
         parallel_map(
             lambda rows: work(Predictor(self, tests, header.target.is_numeric), as_dense(cells[rows]), rows),
             blocks(len(cells), size),
