@@ -42,8 +42,8 @@ PRELUDE = """\
 #define GLUE
 #endif
 #if defined(__GNUC__) && defined(__x86_64__)
-#define AVX2 __attribute__((target("avx2"), flatten))
-#define HAS_AVX2 (__builtin_cpu_supports("avx2") && !getenv("WEKALIKE_NO_AVX2"))
+#define AVX2 __attribute__((target("avx2,bmi2"), flatten))
+#define HAS_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && !getenv("WEKALIKE_NO_AVX2"))
 #else
 #define AVX2
 #define HAS_AVX2 0

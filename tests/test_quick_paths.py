@@ -10,7 +10,8 @@ import pytest
 from scipy import sparse
 
 import wekalike
-from wekalike.classifiers.bayes import naive_bayes
+from wekalike.classifiers.bayes import precision
+from wekalike.classifiers.linear.logistic_loops import two_class_table
 from wekalike.clusterers.kmeans import lloyd
 from wekalike.core.data import Attribute
 from wekalike.runs import array_prediction
@@ -77,16 +78,20 @@ def test_sparse_rows_with_repeated_unordered_and_zero_cells_are_tidied():
     assert given.indices.tolist() == [2, 0, 2, 1]
 
 
+def test_the_vectorised_exponential_errs_only_in_the_last_digit():
+    margins = np.concatenate([RANDOM.normal(size=3000) * 10 ** RANDOM.uniform(-9, 2.2, 3000), [0, 720, -800, 1e300]])
+    odds = np.exp(-np.abs(margins))
+    found = two_class_table(margins)
+    np.testing.assert_allclose(found.min(axis=1), odds / (1 + odds), rtol=7e-16, atol=1e-323)
+    np.testing.assert_array_equal(found[:, 0] > found[:, 1], margins > 0)
+
+
 def test_naive_bayes_counts_distinct_values_without_sorting(monkeypatch):
-    monkeypatch.setattr(naive_bayes, "_FEWEST_ROWS_UNSORTED", 10)
+    monkeypatch.setattr(precision, "_FEWEST_ROWS_UNSORTED", 10)
     rows = RANDOM.normal(size=(5000, 3))
-    rows[-200:, 0], rows[200:202, 0], rows[:, 1], rows[7, 2] = (
-        rows[300:500, 0],
-        (0.0, -0.0),
-        rows[:, 1].round(1),
-        np.nan,
-    )
-    assert [naive_bayes._unsorted_gaps(column.copy()) is None for column in rows.T] == [False, True, True]
+    rows[1:400:2, 0], rows[200:202, 0] = rows[600:800, 0], (0.0, -0.0)
+    rows[:, 1], rows[7, 2] = rows[:, 1].round(1), np.nan
+    assert precision._seldom_repeating(rows, np.arange(3)).tolist() == [0, 2]
     distinct = [np.unique(column[column == column]) for column in rows.T]
     found = wekalike.fit("NaiveBayes", rows, rows[:, 0] > 0).model.precisions[:3]
     np.testing.assert_allclose(found, [np.diff(values).mean() for values in distinct], rtol=1e-12)

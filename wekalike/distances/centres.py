@@ -10,12 +10,13 @@ from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
 from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.distances.functions import Distance
-from wekalike.distances.screen_loops import pack, pick_nearest
+from wekalike.distances.screen_loops import multiply_numbers, pack, pick_nearest
 from wekalike.distances.sparse_loops import SparseSearch
 
 Packed: TypeAlias = np.ndarray[Any, np.dtype[np.float32]]
 
 _CACHED_VALUES = 180_000  # a block's rows and products stay in the processor's cache
+_MOST_FACTORS_WITHOUT_BLAS = 1500
 _WORTH_SCREENING = 200_000  # terms of exact distance
 
 
@@ -26,6 +27,7 @@ class Screen:
         """`origin` is a placed point amid the rows. Rounding errors grow with the distance from it."""
         self._pairwise, self._origin = distance.pairwise, np.nan_to_num(origin)
         self.unit = 1.0 if distance.scaled else float((distance.high - distance.low).max()) or 1.0
+        self._is_numeric = not distance.nominal.any()
         self.width = int(np.maximum(distance.label_counts, 1).sum()) + 2
 
     @staticmethod
@@ -38,6 +40,17 @@ class Screen:
         packed = np.empty((len(cells), self.width), np.float32) if out is None else out
         pack(cells, self._pairwise, is_placed, self._origin, 1 / self.unit, packed)
         return packed
+
+    def product(self, factors: Packed, cells: Floats) -> tuple[Packed, Packed]:
+        """`factors` times the packed rows, and the rows' sums of squares."""
+        if self._is_numeric and cells.shape[1] == self.width - 2 and factors.size <= _MOST_FACTORS_WITHOUT_BLAS:
+            return multiply_numbers(cells, self._pairwise, self._origin, 1 / self.unit, factors)
+        return _product(factors, self.pack(cells))
+
+
+def _product(factors: Packed, packed: Packed) -> tuple[Packed, Packed]:
+    with np.errstate(all="ignore"):
+        return factors @ packed.T, packed[:, -1]
 
 
 class Centres:
@@ -61,7 +74,7 @@ class Centres:
         screen, pieces = self._screen, (cells[rows] for rows in blocks(len(cells), self.block_rows))
 
         def search(piece: Floats) -> Ints:
-            return self._screened(screen.pack(piece), lambda some: place(piece[some]))[0]
+            return self._screened(*screen.product(self._factors, piece), lambda some: place(piece[some]))[0]
 
         return np.concatenate(list(map(search, pieces)))
 
@@ -72,13 +85,11 @@ class Centres:
         """
         if self._screen is None or packed is None:
             return self._pairwise.nearest(placed(rows), self.placed, self._divisor)
-        return self._screened(packed.take(rows, axis=0), lambda some: placed(rows[some]))
+        return self._screened(*_product(self._factors, packed.take(rows, axis=0)), lambda some: placed(rows[some]))
 
-    def _screened(self, packed: Packed, placed: Callable[[Ints], Floats]) -> tuple[Ints, Floats]:
+    def _screened(self, squares: Packed, norms: Packed, placed: Callable[[Ints], Floats]) -> tuple[Ints, Floats]:
         assert self._screen
-        with np.errstate(all="ignore"):
-            squares = self._factors @ packed.T
-        chosen, leads, doubtful = pick_nearest(squares, packed, self._largest, self._screen.unit)
+        chosen, leads, doubtful = pick_nearest(squares, norms, self._screen.width, self._largest, self._screen.unit)
         if len(doubtful):
             chosen[doubtful], leads[doubtful] = self._pairwise.nearest(placed(doubtful), self.placed, self._divisor)
         return chosen, leads

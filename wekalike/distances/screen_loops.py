@@ -1,5 +1,5 @@
 # mypy: ignore-errors
-# avx2: pack, pick_nearest
+# avx2: pack, multiply_numbers, pick_nearest
 """The two ends of a single-precision matrix product that gives squared distances."""
 
 import cython
@@ -60,17 +60,77 @@ def pack(
             out[axes], out[axes + 1] = 1, total
 
 
+def multiply_numbers(
+    cells: cython.const[cython.double][:, ::1],
+    pairwise: PairwiseDistance,
+    origin: cython.const[cython.double][::1],
+    factor: cython.double,
+    factors: cython.const[cython.float][:, ::1],
+) -> tuple:
+    """`pack` and the product in one, for rows of numbers that are all measured. Returns it and the sums of squares.
+
+    With few centres this is quicker than BLAS, which would copy the packed rows once more.
+    """
+    width: Size = cells.shape[1]
+    padded: Size = (cells.shape[0] + 63) // 64 * 64
+    result = np.empty((factors.shape[0], padded), np.float32), np.empty(padded, np.float32)
+    squares: cython.float[:, ::1] = result[0]
+    norms: cython.float[::1] = result[1]
+    room: cython.float[::1] = np.zeros(64 * width + 16, np.float32)
+    tile: cython.p_float = cython.address(room[0])  # 64 rows, column by column, from the start of a cache line
+    tile += -cython.cast(cython.size_t, tile) % 64 // 4
+    sums = cython.declare(cython.float[64])
+    start: Size
+    column: Size
+    centre: Size
+    i: Size
+    with cython.nogil:
+        for start in range(0, padded, 64):
+            for column in range(width):
+                source: cython.p_const_double = cython.address(cells[start, column])
+                line: cython.p_float = tile + 64 * column
+                middle: cython.double = origin[column]
+                low: cython.double = pairwise.origin[column]
+                span: cython.double = pairwise.span[column]
+                if pairwise.scaled:
+                    for i in range(min(64, cells.shape[0] - start)):
+                        line[i] = ((source[i * width] - low) / span - middle) * factor
+                else:
+                    for i in range(min(64, cells.shape[0] - start)):
+                        line[i] = (source[i * width] - middle) * factor
+            for i in range(64):
+                sums[i] = 0
+            for column in range(width):
+                for i in range(64):
+                    sums[i] += tile[64 * column + i] * tile[64 * column + i]
+            for i in range(64):
+                norms[start + i] = sums[i]
+            for centre in range(factors.shape[0]):
+                for i in range(64):
+                    sums[i] = norms[start + i] + factors[centre, width]
+                for column in range(width):
+                    weight: cython.float = factors[centre, column]
+                    line = tile + 64 * column
+                    for i in range(64):
+                        sums[i] += weight * line[i]
+                for i in range(64):
+                    squares[centre, start + i] = sums[i]
+    return result[0], result[1][: cells.shape[0]]
+
+
 def pick_nearest(
     squares: cython.const[cython.float][:, ::1],
-    packed: cython.const[cython.float][:, ::1],
+    norms: cython.const[cython.float][:],
+    terms: Size,
     largest: cython.float,
     unit: cython.double,
 ):
-    """For each packed row, the nearest centre and a lower bound on its lead over the next; and the rows in doubt.
+    """For each row, the nearest centre and a lower bound on its lead over the next; and the rows in doubt.
 
-    `largest` is the greatest sum of squares of a centre, and `unit` turns the product's lengths into distances.
+    `norms` are the rows' sums of squares, and `largest` is the greatest of a centre. `terms` is the product's length,
+    and `unit` turns its lengths into distances.
     """
-    count: Size = packed.shape[0]
+    count: Size = norms.shape[0]
     result = np.empty(count, np.int64), np.empty(count), np.empty(count, np.int64)
     nearest: cython.longlong[::1] = result[0]
     leads: cython.double[::1] = result[1]
@@ -79,7 +139,7 @@ def pick_nearest(
     best = cython.declare(cython.float[256])
     second = cython.declare(cython.float[256])
     # A product of n terms errs by at most n·2⁻²⁴·(|x| + |c|)², and rounding the inputs adds a few more.
-    error: cython.float = (packed.shape[1] + 16) * 1.2e-7
+    error: cython.float = (terms + 16) * 1.2e-7
     tiny: cython.float = 1e-30
     doubts: Size = 0
     centre: cython.int
@@ -100,7 +160,7 @@ def pick_nearest(
                     second[i] = high if high < second[i] else second[i]
                     best[i] = value if value < low else low
             for i in range(size):
-                slack: cython.float = error * (packed[start + i, packed.shape[1] - 1] + largest) + tiny
+                slack: cython.float = error * (norms[start + i] + largest) + tiny
                 best[i] = sqrtf(second[i] - slack) - sqrtf(best[i] + slack)
             for i in range(size):
                 nearest[start + i], leads[start + i] = chosen[i], best[i] * unit

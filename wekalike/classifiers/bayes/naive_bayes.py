@@ -8,22 +8,19 @@ import numpy as np
 from wekalike.classifiers.bayes.naive_bayes_loops import (
     Entries,
     Scorer,
-    add_gaps,
     multiply,
-    possible_repeats,
-    sum_gaps,
     tally,
     tally_numbers,
 )
 from wekalike.classifiers.bayes.naive_bayes_printing import by_class, side_by_side
 from wekalike.classifiers.bayes.posterior import check_class_weights, posterior
+from wekalike.classifiers.bayes.precision import precisions_of
 from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import UsageError
 from wekalike.core.frozen import kept_with
 from wekalike.core.limits import require_memory
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats, Ints, Rows, SmallInts, SparseRows, starts_of
-from wekalike.core.numerics.table_loops import columns_as_rows
 from wekalike.core.options.declarations import flag
 from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.core.schemes.blockwise import Blockwise
@@ -31,11 +28,9 @@ from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.model import ClassifierModel, require, require_shape
 from wekalike.filters.chain import Chain, fit_chain
 
-_LONE_VALUE_PRECISION = 0.01
 _FINEST_KERNEL_PRECISION = 1e-6
 _NARROWEST = 1 / 6  # the least deviation, in steps of the precision
 _BLOCK_CELLS = 250_000
-_FEWEST_ROWS_UNSORTED = 100_000
 
 
 class NaiveBayes(Classifier):
@@ -65,7 +60,7 @@ class NaiveBayes(Classifier):
             preparation, data = fit_chain([SupervisedDiscretize()], data)
         firsts, numeric = _layout(data.header)
         require_memory(64 * int(firsts[-1]) * data.header.output_count, "The table of NaiveBayes")
-        precisions, anchors = _precisions(data, numeric)
+        precisions, anchors = precisions_of(data, numeric)
         if self.kernel_density:
             precisions[numeric] = precisions[numeric].clip(_FINEST_KERNEL_PRECISION)
         classes = data.targets().astype(np.int32)
@@ -91,57 +86,6 @@ def _layout(header: Header) -> tuple[Ints, Ints]:
     sizes = np.array([3 if attribute.is_numeric else len(attribute.labels) for attribute in header.attributes])
     sizes[header.target_index] = 0
     return starts_of(sizes), np.flatnonzero([attribute.is_numeric for attribute in header.attributes])
-
-
-def _precisions(data: Dataset, numeric: Ints) -> tuple[Floats, Floats]:
-    """The mean gap between each numeric column's distinct values, and a value within its range."""
-    cells, width = data.cells, len(data.attributes)
-    total, count, anchors, precisions = np.zeros((4, width))
-    if isinstance(cells, SparseRows):
-        zeros = np.flatnonzero(np.bincount(cells.columns, minlength=width) < len(data)).astype(np.int32)
-        known = ~np.isnan(cells.values)
-        columns, values = np.append(zeros, cells.columns[known]), np.append(np.zeros(len(zeros)), cells.values[known])
-        if (values[1:] < values[:-1]).any():  # words that are only present or absent are in order already
-            order = np.argsort(values)
-            columns, values = columns[order], values[order]
-        total, count = add_gaps(columns, values, width)
-        anchors[columns] = values
-        anchors[zeros] = 0
-    else:
-
-        def measure(part: slice) -> None:
-            chosen = numeric[part]
-            by_column = columns_as_rows(cells, chosen)
-            if len(data) < _FEWEST_ROWS_UNSORTED:
-                total[chosen], count[chosen], anchors[chosen] = _sorted_gaps(by_column)
-                return
-            for column, values in zip(chosen, by_column, strict=True):
-                found = _unsorted_gaps(values) or [each[0] for each in _sorted_gaps(values[None])]
-                total[column], count[column], anchors[column] = found
-
-        parallel_map(measure, blocks(len(numeric), max(_BLOCK_CELLS // len(data) + 1, min(8, (len(numeric) + 3) // 4))))
-    precisions[numeric] = np.where(count > 0, total / count.clip(1), _LONE_VALUE_PRECISION)[numeric]
-    return precisions, anchors
-
-
-def _sorted_gaps(by_column: Floats) -> tuple[Floats, Floats, Floats]:
-    """For each row, which it sorts: the sum and the number of the gaps between its values, and the least value."""
-    by_column.sort(axis=1)
-    totals, counts = sum_gaps(by_column)
-    return (totals, counts, np.nan_to_num(by_column[:, 0]))
-
-
-def _unsorted_gaps(values: Floats) -> tuple[float, int, float] | None:
-    """The same without a sort, if the values are known and seldom repeat. The gaps add up to the range.
-
-    The last digits differ from those of Weka's sum, which matters only for values on a coarse grid.
-    """
-    if len(possible_repeats(values[:2000])) > 500 or np.isnan(low := values.min()):
-        return None
-    if len(suspects := possible_repeats(values)) > len(values) // 4:
-        return None
-    suspects.sort()
-    return values.max() - low, len(values) - 1 - int(np.count_nonzero(suspects[1:] == suspects[:-1])), low
 
 
 def _estimates(data: Dataset, classes: SmallInts, precisions: Floats, anchors: Floats) -> Floats:

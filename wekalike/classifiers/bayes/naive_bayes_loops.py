@@ -5,13 +5,11 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import erfc, exp, fabs, log, rint
-from cython.cimports.libc.string import memcpy
 
 Size = cython.typedef(cython.Py_ssize_t)
 
 LOG_FLOOR = cython.declare(cython.double, log(1e-75))
 LOG_ROOT_TWO_PI = cython.declare(cython.double, 0.9189385332046727)
-GOLDEN = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)  # 2⁶⁴ / φ, which scatters keys evenly
 ROOT_HALF = cython.declare(cython.double, 0.7071067811865476)
 
 
@@ -38,83 +36,6 @@ class Entries:
     @cython.exceptval(check=False)
     def column(self, row: Size, entry: Size) -> Size:
         return entry - self.starts[row] if self.dense else self.columns[entry]
-
-
-def add_gaps(columns: cython.const[cython.int][::1], values: cython.const[cython.double][::1], width: Size) -> tuple:
-    """The sum and the number of the gaps between each column's distinct values, which come in rising order."""
-    result = np.zeros(width), np.zeros(width)
-    total: cython.double[::1] = result[0]
-    count: cython.double[::1] = result[1]
-    last: cython.double[::1] = np.full(width, np.nan)
-    entry: Size
-    with cython.nogil:
-        for entry in range(values.shape[0]):
-            column: Size = columns[entry]
-            if values[entry] > last[column]:
-                total[column] += values[entry] - last[column]
-                count[column] += 1
-            last[column] = values[entry]
-    return result
-
-
-def sum_gaps(ordered: cython.const[cython.double][:, ::1]) -> tuple:
-    """As `add_gaps`, for a row of each column's values."""
-    result = np.zeros(ordered.shape[0]), np.zeros(ordered.shape[0])
-    totals: cython.double[::1] = result[0]
-    counts: cython.double[::1] = result[1]
-    column: Size
-    i: Size
-    with cython.nogil:
-        for column in range(ordered.shape[0]):
-            total: cython.double = 0
-            count: Size = 0
-            for i in range(1, ordered.shape[1]):
-                gap: cython.double = ordered[column, i] - ordered[column, i - 1]
-                total += gap if gap == gap else 0.0
-                count += gap > 0
-            totals[column], counts[column] = total, count
-    return result
-
-
-def possible_repeats(values: cython.const[cython.double][::1]) -> np.ndarray:
-    """Every value that comes more than once, as often as it comes, and about one in ten of the others.
-
-    A value that falls in a taken slot may be a repeat. A second, smaller set of slots then finds all like it.
-    """
-    bits: cython.int = int(values.shape[0]).bit_length() + 3
-    taken: cython.uchar[::1] = np.zeros(1 << (bits - 3), np.uint8)
-    result = np.empty(values.shape[0] + 1)
-    found: cython.double[::1] = result
-    count: Size = 0
-    i: Size
-    with cython.nogil:
-        for i in range(values.shape[0]):
-            slot: cython.ulonglong = hash_of(values[i]) >> (64 - bits)
-            marks: cython.int = taken[slot >> 3]
-            taken[slot >> 3] = marks | (1 << (slot & 7))
-            found[count] = values[i]
-            count += (marks >> (slot & 7)) & 1
-        taken[:] = 0
-        for i in range(count):
-            slot = hash_of(found[i]) << bits >> (66 - bits)
-            taken[slot >> 3] |= 1 << (slot & 7)
-        count = 0
-        for i in range(values.shape[0]):
-            slot = hash_of(values[i]) << bits >> (66 - bits)
-            found[count] = values[i]
-            count += (taken[slot >> 3] >> (slot & 7)) & 1
-    return result[:count]
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def hash_of(value: cython.double) -> cython.ulonglong:
-    key: cython.ulonglong = 0
-    value += 0.0  # turns -0 into 0
-    memcpy(cython.address(key), cython.address(value), 8)
-    return (key ^ (key >> 32)) * GOLDEN
 
 
 def tally_numbers(

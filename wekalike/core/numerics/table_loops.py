@@ -57,11 +57,20 @@ def write_predictions(
 ) -> None:
     """Each row's number, and then its prediction, or the first greatest of its probabilities and all of them."""
     count: Size = predicted.shape[1]
+    if table.shape[0] != predicted.shape[0] or table.shape[1] != (2 + count if table.shape[1] > 2 else 3 - count):
+        raise ValueError("the model's predictions do not have the shape of its table")
     has_shares: cython.bint = table.shape[1] > 2
     row: Size
     i: Size
     with cython.nogil:
-        for row in range(predicted.shape[0]):
+        if count == 2:  # the commonest case, without the inner loop
+            for row in range(predicted.shape[0]):
+                first: cython.double = predicted[row, 0]
+                second: cython.double = predicted[row, 1]
+                chosen: cython.double = cython.cast(cython.int, second > first)
+                table[row, 0], table[row, 1] = rows_before + row + 1, chosen if first + second > 0 else NAN
+                table[row, 2], table[row, 3] = first, second
+        for row in range(0 if count == 2 else predicted.shape[0]):
             out: cython.p_double = cython.address(table[row, 0])
             shares: cython.p_const_double = cython.address(predicted[row, 0])
             out[0], out[1] = rows_before + row + 1, shares[0]
