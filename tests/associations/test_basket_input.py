@@ -131,3 +131,12 @@ def test_suggestions_by_lift_put_the_telling_item_before_the_common_one(cli, wor
 
     assert suggested("") == ["milk", "lemon"]
     assert suggested("--rank-by lift") == ["lemon", "milk"]
+
+
+@pytest.mark.parametrize("rank_by", ["confidence", "lift"])
+def test_a_suggestion_has_its_own_lift_and_not_that_of_a_rare_pair(cli, workdir, rank_by):
+    (workdir / "b.txt").write_text("tea,milk,bread,lemon\n" * 2 + "milk\n" * 8 + "bread\n" * 6 + "lemon\n" * 4)
+    (workdir / "new.txt").write_text("tea\n")
+    cli("associate b.txt --from baskets -N 100 -T lift -C 1.1 -d m")
+    rows = [line.split(",") for line in cli(f"predict m new.txt --rank-by {rank_by}").out.splitlines()[1:]]
+    assert {row[2]: float(row[4]) for row in rows} == pytest.approx({"lemon": 20 / 6, "bread": 20 / 8, "milk": 20 / 10})

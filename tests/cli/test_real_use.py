@@ -163,6 +163,7 @@ def test_only_a_classifier_says_that_a_zero_one_class_is_a_number(cli, workdir):
 def test_a_misplaced_format_option_gets_the_right_advice(cli):
     assert "go before any --" in cli("classify AdaBoostM1 datasets/iris.arff -W J48 -- --format json", 2).err
     assert "Did you mean --to?" in cli("convert datasets/iris.arff --format csv", 2).err
+    assert "Did you mean --output?" in cli("cluster datasets/iris.arff -o clusters.txt", 2).err
 
 
 def test_python_takes_lists_and_intervals(workdir):

@@ -30,9 +30,7 @@ def suggestions(found: Findings, baskets: Dataset, ids: Dataset, most: int, rank
         raise DataError(
             "The model holds no rules to suggest from. Train it again with a lower -C or -M, and no --itemsets."
         )
-    order = np.argsort(-found.measure("confidence"), kind="stable")
-    if rank_by == "lift":
-        order = order[np.argsort(-found.measure("lift")[order], kind="stable")]
+    order = _best_first(found, rank_by)
     codes, groups = _match_items(found, baskets.header)
     contents = list_codes(baskets, first_slots(baskets.header), codes)
     keys = _best_keys(found, order, contents, groups, min(most, len(found.item_names)))
@@ -51,6 +49,15 @@ def suggestions(found: Findings, baskets: Dataset, ids: Dataset, most: int, rank
     ]
     named = [(attribute, ids.column(index)[rows]) for index, attribute in enumerate(ids.attributes)]
     return Dataset.from_columns("suggestions", named + [(a, np.where(given, values, np.nan)) for a, values in columns])
+
+
+def _best_first(found: Findings, rank_by: str) -> Ints:
+    """A rule with several items on its right has the lift of them together, which overstates that of each.
+
+    So it comes after the rules for single items: after all of them by lift, and after its equals by confidence.
+    """
+    several, confidence = (found.consequents >= 0).sum(axis=1) > 1, found.measure("confidence")
+    return np.lexsort((-confidence, -found.measure("lift"), several) if rank_by == "lift" else (several, -confidence))
 
 
 def _best_keys(found: Findings, order: Ints, contents: tuple[Ints, SmallInts], groups: Ints, most: int) -> Ints:

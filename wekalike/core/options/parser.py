@@ -10,7 +10,8 @@ from wekalike.core.errors import UsageError, excerpt, suggestion
 from wekalike.core.options.declarations import Option, Options, declared, groups
 from wekalike.core.options.words import join_words
 
-_OTHER_NAMES = {"--format": "--to", "--to": "--format"}  # data is converted to a format; reports have one
+# Data is converted to a format, and a report has one. Only some commands take -o for their output.
+_OTHER_NAMES = {"--format": "--to", "--to": "--format", "-o": "--output"}
 Built = TypeVar("Built", bound=Options)
 
 
