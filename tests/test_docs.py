@@ -12,6 +12,9 @@ from pathlib import Path
 
 import pytest
 
+from wekalike.core import registry
+from wekalike.core.schemes.model import Record
+
 ROOT = Path(__file__).parent.parent
 PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "datasets/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
@@ -47,8 +50,17 @@ def test_console_examples(page, workdir):
             assert re.search(pattern, run.stdout), f"{command}\nlacks: {line}\n{run.stdout}"
 
 
+@pytest.fixture
+def own_schemes_forgotten():
+    """A page registers a scheme, which the reference and the saved models must not then be expected to have."""
+    yield
+    Record.by_tag.pop("quantile", None)
+    registry._users.clear()
+    registry.entries.cache_clear()
+
+
 @pages("```pycon")
-def test_python_examples(page, workdir):
+def test_python_examples(page, workdir, own_schemes_forgotten):
     test = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, str(page), 0)
     outcome = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(test)
     assert (outcome.failed, outcome.attempted > 0) == (0, True)
