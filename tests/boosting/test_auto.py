@@ -53,6 +53,16 @@ def test_an_id_is_never_read_as_words():
     assert wekalike.fit("Auto", rows, y, ids="note").facts()["error"] > 0.45
 
 
+def test_the_inner_folds_keep_groups_whole():
+    """Each group has a class of its own, which only a leak between its rows could predict."""
+    random = np.random.default_rng(0)
+    group = np.repeat(np.arange(60), 5)
+    rows = {"patient": group, "x": random.normal(size=60)[group], "y": random.normal(size=60)[group]}
+    rows |= {"day": (19000 + group).astype("M8[D]"), "note": [f"she said word{g} to them" for g in group]}
+    facts = wekalike.fit("Auto --effort low", rows, "y", group="patient").facts()
+    assert facts["error"] > 0.8 * facts["baseline_error"]
+
+
 def test_blend_weights_are_a_logistic_regression_that_stays_positive():
     random = np.random.default_rng(0)
     members = random.normal(size=(3, 1, 30_000))

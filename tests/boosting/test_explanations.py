@@ -69,7 +69,7 @@ def test_the_amounts_add_up_to_the_prediction(scheme, classes):
     assert_allclose(total, found[scale], atol=1e-9)
 
 
-@pytest.mark.parametrize("scheme", ["Auto", "GradientBoosting --log-scale --trees 20"])
+@pytest.mark.parametrize("scheme", ["Auto", "GradientBoosting --log-scale --trees 20", "LogTarget -W LinearRegression"])
 def test_amounts_on_a_log_scale_add_up_in_the_units_of_the_class(scheme):
     x = np.random.default_rng(0).normal(size=(150, 3))
     found = explained(wekalike.fit(scheme, x, np.exp(x[:, 0] + x[:, 1]).round()), 2 * x, 3)

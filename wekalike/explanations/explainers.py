@@ -12,8 +12,9 @@ import numpy as np
 from wekalike.classifiers.boosting.additive import AdditiveModel
 from wekalike.classifiers.boosting.blending import Blend
 from wekalike.classifiers.boosting.gradient_boosting import BoostedModel
-from wekalike.classifiers.boosting.log_scale import LogModel
+from wekalike.classifiers.boosting.log_scale import LogScaleModel
 from wekalike.classifiers.boosting.trees import Trees
+from wekalike.classifiers.decisions.log_target import LogModel
 from wekalike.classifiers.linear.logistic import LogisticModel
 from wekalike.classifiers.linear.model import LinearModel, sparse_if_many_labels
 from wekalike.classifiers.linear.sgd import DescentModel
@@ -190,7 +191,7 @@ def _boosted(model: BoostedModel, origins: Origins) -> Explainer:
 
 
 @explainer_of.register
-def _log_scale(model: LogModel, origins: Origins) -> Explainer:
+def _log_scale(model: LogScaleModel | LogModel, origins: Origins) -> Explainer:
     """The move from the base, in the class's own units, is shared in proportion to the amounts on the log scale."""
     inner = explainer_of(model.model, origins)
 
@@ -198,7 +199,8 @@ def _log_scale(model: LogModel, origins: Origins) -> Explainer:
         table = inner.answer(data, question)
         moves, bases = table[:, :-1].sum(axis=1), model.from_logs(table[:, -1])
         rises = model.from_logs(table[:, -1] + moves) - bases
-        table *= np.divide(rises, moves, out=bases + model.shift, where=np.abs(moves) > 1e-12)[:, None]
+        slopes = (model.from_logs(table[:, -1] + 1e-6) - bases) / 1e-6  # for amounts that cancel out
+        table *= np.divide(rises, moves, out=slopes, where=np.abs(moves) > 1e-12)[:, None]
         table[:, -1] = bases
         return table
 

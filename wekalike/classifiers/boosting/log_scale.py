@@ -18,7 +18,9 @@ def has_log_scale(problem: Problem) -> bool:
     return problem.is_regression and problem.data.targets().min() >= 0 and problem.centre > 1e-200
 
 
-def on_log_scale(bench: Workbench, fit: Callable[[Workbench], tuple[ScoreModel, Floats]]) -> tuple[LogModel, Floats]:
+def on_log_scale(
+    bench: Workbench, fit: Callable[[Workbench], tuple[ScoreModel, Floats]]
+) -> tuple[LogScaleModel, Floats]:
     """What `fit` gives for the logarithms, brought back to the class's own scale."""
     problem, values = bench.problem, bench.problem.data.targets()
     shift = problem.centre / 10 if values.min() < problem.centre / 1e6 else 0.0  # 0 has no logarithm
@@ -32,11 +34,11 @@ def on_log_scale(bench: Workbench, fit: Callable[[Workbench], tuple[ScoreModel, 
     checked = (rows, logs[0]) if len(rows) else (np.arange(len(problem)), model.scores(problem.data)[0])
     weights = problem.weights[checked[0]]
     factor = float(weights @ shifted[checked[0]] / (weights @ np.exp(np.minimum(checked[1], ceiling))))
-    restored = LogModel(model, factor, shift, ceiling)
+    restored = LogScaleModel(model, factor, shift, ceiling)
     return restored, (restored.from_logs(logs) - problem.centre) / problem.unit
 
 
-class LogModel(ScoreModel, tag="log-scale-model"):
+class LogScaleModel(ScoreModel, tag="log-scale-model"):
     model: ScoreModel
     factor: float
     shift: float

@@ -82,10 +82,10 @@ class Problem:
         """`targets` and `weights` replace those of the data, which must then have no row without weight."""
         self.data = data = data if data.weights.all() else data.take(data.weights > 0)
         weights = data.weights if weights is None else weights
-        self.weights = weights / weights.mean()
+        self.weights = weights if (mean := weights.mean()) == 1 else weights / mean
         self.is_regression, self.score_count = data.header.target.is_numeric, score_count(data.header)
         self.classes = data.select([data.header.target_index])
-        self.targets, self.centre, self.unit = self.classes.targets() if targets is None else targets, 0.0, 1.0
+        self.targets, self.centre, self.unit = self.classes.matrix()[:, 0] if targets is None else targets, 0.0, 1.0
         if self.is_regression:
             self.centre = float(np.average(self.targets, weights=self.weights))
             self.unit = float(np.sqrt(np.average((self.targets - self.centre) ** 2, weights=self.weights))) or 1.0

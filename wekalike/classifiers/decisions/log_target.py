@@ -42,8 +42,11 @@ class LogModel(ClassifierWrapper, tag="log-target"):
     form: Form
 
     def predict(self, data: Dataset) -> Floats:
+        return self.from_logs(self.model.predict(data))
+
+    def from_logs(self, logarithms: Floats) -> Floats:
         largest = np.log(LARGEST_NUMBER)
-        logarithms = self.model.predict(data).clip(0 if self.form == "plus one" else -largest, largest)
+        logarithms = logarithms.clip(0 if self.form == "plus one" else -largest, largest)
         return np.exp(logarithms) if self.form == "log" else np.sign(logarithms) * np.expm1(np.abs(logarithms))
 
     def describe(self, header: Header) -> str:
