@@ -144,8 +144,8 @@ sources = {
 sources[SHARED] = f"{GENERATED}/cython_support.c"
 
 if __name__ == "__main__":  # the processes that Cython starts import this file
-    if not Path(GENERATED).exists():
-        print("The first build translates the loops to C and compiles them. This is done only once.", file=sys.stderr)
+    if len(new := [path for path in sources.values() if not Path(GENERATED, path).with_suffix(".c").exists()]) > 8:
+        print(f"Translating {len(new)} modules to C, and then compiling them. This is done once.", file=sys.stderr)
     Path(GENERATED).mkdir(parents=True, exist_ok=True)
     setup(
         ext_modules=cythonize(
