@@ -12,6 +12,7 @@ _LONE_VALUE_PRECISION = 0.01
 _BLOCK_CELLS = 250_000
 _FEWEST_ROWS_UNSORTED = 100_000
 _SAMPLED_ROWS = 2000
+_SCRAMBLER = np.uint32(0x9E3779B1)
 
 
 def precisions_of(data: Dataset, numeric: Ints) -> tuple[Floats, Floats]:
@@ -62,6 +63,8 @@ def _unsorted_gaps(cells: Floats, columns: Ints) -> Floats:
     """
     hashes, low, high, uncounted = survey(cells, columns)
     for place, column in enumerate(columns):
-        suspects = np.sort(cells.take(possible_repeats(hashes[place]).astype(np.int64) * cells.shape[1] + column))
+        rows = possible_repeats(hashes[place])
+        rows = rows[possible_repeats(hashes[place].take(rows) * _SCRAMBLER)]  # other slots clear most of the rest
+        suspects = np.sort(cells[rows, column])
         uncounted[place] += np.count_nonzero(suspects[1:] == suspects[:-1])
     return np.array([high - low, len(cells) - uncounted - 1, low])
