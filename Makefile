@@ -31,7 +31,7 @@ test: .venv/installed-dev build
 # $(call checked_copy,FOLDER,CFLAGS) builds a copy of the project in which the loops check every index.
 define checked_copy
 	mkdir -p $(1)
-	tar -cf - --exclude '*.so' --exclude __pycache__ wekalike tests datasets setup.py pyproject.toml README.md \
+	tar -cf - --exclude '*.so' --exclude __pycache__ wekalike tests datasets docs setup.py pyproject.toml README.md \
 		| tar -xf - -C $(1)
 	cd $(1) && BOUNDS_CHECKS=1 CFLAGS=$(2) $(CURDIR)/$(BIN)/python setup.py --quiet build_ext --inplace
 endef
@@ -55,7 +55,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 
 # make record WEKA="java -cp weka.jar" [CASES=trees]
-record: .venv/installed
+record: .venv/installed-dev
 	$(BIN)/python tests/weka_corpus.py "$(WEKA)" $(CASES)
 
 docs: build

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 from released_models import FOLDER, behaviour
-from weka_corpus import assert_same_lines
+from weka_corpus import same
 
 from wekalike.core import registry
 from wekalike.core.schemes.model import Record
@@ -20,7 +20,7 @@ MODELS = sorted(FOLDER.glob("*/*.model"))
 def test_a_released_model_opens_and_predicts_as_it_did(file, workdir):
     then = json.loads(file.with_suffix(".json").read_text())
     now = behaviour(file, then["data"])
-    assert_same_lines(now["text"].split("\n"), then["text"].split("\n"))
+    same(now["text"], then["text"])
     assert now["predictions"] == [
         [pytest.approx(cell, rel=1e-6, abs=1e-9) if isinstance(cell, float) else cell for cell in row]
         for row in then["predictions"]

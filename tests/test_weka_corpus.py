@@ -3,22 +3,9 @@
 import re
 
 import pytest
-from weka_corpus import read_cases, without_timings
+from weka_corpus import read_cases, same, without_timings
 
-LONG_NUMBER = re.compile(r"-?\d+\.\d{7,}(?:E-?\d+)?")
-KERNEL_COUNT = re.compile(r"(?<=Number of kernel evaluations:).*")
 HEADLINES = {"Correctly Classified Instances": 1.0, "Correlation coefficient": 0.005, "Mean absolute error": 0.01}
-
-
-def lines(text):
-    return [line.rstrip() for line in LONG_NUMBER.sub("#", KERNEL_COUNT.sub("", text)).split("\n")]
-
-
-def same(ours, wekas):
-    """Line for line. Spacing and blank lines count. Numbers printed in full may differ in their last digits."""
-    assert lines(ours) == lines(wekas)
-    got, want = ([float(n) for n in LONG_NUMBER.findall(text)] for text in (ours, wekas))
-    assert got == pytest.approx(want, rel=1e-7, abs=1e-9)
 
 
 def only(ours, wekas):

@@ -11,8 +11,12 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
+
 CASES = Path(__file__).parent / "cases"
 TIMING = re.compile(r"^(Time taken|Elapsed time).*\n", re.MULTILINE)
+LONG_NUMBER = re.compile(r"-?\d+\.\d{7,}(?:E-?\d+)?")
+KERNEL_COUNT = re.compile(r"(?<=Number of kernel evaluations:).*")
 
 
 class Case(NamedTuple):
@@ -29,6 +33,17 @@ class Case(NamedTuple):
 
 def without_timings(text):
     return TIMING.sub("", text)
+
+
+def lines(text):
+    return [line.rstrip() for line in LONG_NUMBER.sub("#", KERNEL_COUNT.sub("", text)).split("\n")]
+
+
+def same(ours, wekas):
+    """Line for line. Spacing and blank lines count. Numbers printed in full may differ in their last digits."""
+    assert lines(ours) == lines(wekas)
+    got, want = ([float(n) for n in LONG_NUMBER.findall(text)] for text in (ours, wekas))
+    assert got == pytest.approx(want, rel=1e-7, abs=1e-9)
 
 
 def read_cases(topics=()):
