@@ -105,6 +105,9 @@ def test_is_documented_and_its_example_runs(entry, cli):
 def test_no_option_clashes_with_another_or_with_the_commands(entry):
     owners = entry.load(), load_command(registry.COMMAND_FOR_KIND[entry.kind])
     spellings = [name for owner in owners for option, _ in Collector(owner).options() for name in option.spellings]
+    if spellings.count("--class-weights") == 2:  # allowed only if the command hands its value on to the scheme
+        assert entry.load()().with_class_weights("1 3") == entry.load()(class_weights="1 3")
+        spellings.remove("--class-weights")
     assert sorted(spellings) == sorted(set(spellings))
 
 

@@ -75,7 +75,7 @@ def test_many_files_give_the_report_of_the_joined_file(cli, parts, options):
 @pytest.mark.parametrize(
     ("words", "code", "message"),
     [
-        ("part*.csv -p 0", 2, "-p would gather the rows"),
+        ("part*.csv -p 0", 2, "-p needs all the rows in one place"),
         ("part*.csv --filter Normalize", 2, "--filter needs all the rows"),
         ("part*.csv -A ManhattanDistance", 2, "ManhattanDistance takes medians"),
         ("EM part*.csv", 2, "EM needs all the rows"),

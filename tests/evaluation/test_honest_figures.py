@@ -117,8 +117,8 @@ def column(rows, name, kind=str):
     return [kind(row[name]) for row in rows]
 
 
-def assert_figure(figure, score, rows, folds):
-    assert figure["value"] == pytest.approx(score(rows), rel=1e-4)
+def assert_figure(figure, score, rows, folds, pooled=True):
+    assert figure["value"] == pytest.approx(score(rows) if pooled else np.mean(list(map(score, folds))), rel=1e-4)
     assert figure["deviation"] == pytest.approx(np.std(list(map(score, folds)), ddof=1), rel=1e-3)
 
 
@@ -132,6 +132,7 @@ def test_the_summary_of_labels_agrees_with_scikit_learn(cli):
         summary["roc_area"],
         lambda r: metrics.roc_auc_score(column(r, "actual"), column(r, "p_tested_positive", float)),
         *rows,
+        pooled=False,
     )
     assert summary["accuracy"]["baseline"] == pytest.approx(100 * 500 / 768)
     assert "Held-out accuracy" in "".join(cli(command).out.splitlines()[-8:])

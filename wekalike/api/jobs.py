@@ -49,7 +49,7 @@ def select(
     """The columns that say most about the class. The keywords include `search` and `folds`."""
     chosen = parse_scheme(evaluator, "evaluator") if isinstance(evaluator, str) else evaluator
     if not isinstance(chosen, Evaluator):
-        raise UsageError(f"{chosen.name} is no evaluator of columns. Try InfoGainAttributeEval or CfsSubsetEval.")
+        raise UsageError(f"{chosen.name} is not an attribute evaluator. Try InfoGainAttributeEval or CfsSubsetEval.")
     source = with_target(data, target, options, ids)
     with one_blas_thread():
         return Result(SelectionReport(job_of(Selecting, options).select(chosen, source)))
@@ -76,7 +76,7 @@ def experiment(
     with one_blas_thread():
         run = job_of(Experimenting, {**options, "schemes": schemes}).compare(sources)
     for failure in run.failures:
-        notice(f"A scheme failed, and the result holds the rest. {failure}")
+        notice(f"A scheme failed, and the result holds only the others. {failure}")
     return Result(ExperimentReport(run))
 
 

@@ -97,7 +97,7 @@ def _trained(model: Any) -> Trained:
     """A result and a fitted estimator stand for their models."""
     trained = model.model if isinstance(model, Result) else getattr(model, "model_", model)
     if not isinstance(trained, Trained):
-        raise UsageError(f"This {type(model).__name__} is no trained model. Make one with fit or load.")
+        raise UsageError(f"This {type(model).__name__} is not a trained model. Make one with fit or load.")
     return trained
 
 
@@ -119,5 +119,5 @@ def _mine(chosen: Scheme, source: reading.Source, options: dict[str, Any]) -> As
             f"{chosen.name} is not a classifier, clusterer or associator. For a filter, use transform or fit_filter."
         )
     if "target" in options:
-        raise UsageError("Rules take no target. For class rules, give Apriori the options -A and -c.")
+        raise UsageError("Association rules have no target. For class rules, give Apriori the options -A and -c.")
     return job_of(Mining, options).mine(chosen, source)

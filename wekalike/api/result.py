@@ -1,4 +1,4 @@
-"""What a job gives."""
+"""The result of a job, such as `evaluate` or `forecast`."""
 
 import json
 import os
@@ -24,7 +24,7 @@ from wekalike.runs.testing import Test
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    """What `evaluate` and the other jobs give. Printing it shows the command line's report, and Jupyter its page."""
+    """What `evaluate` and the other jobs return. It prints as the command's report, and Jupyter shows it as a page."""
 
     report: Report
 
@@ -68,7 +68,7 @@ class Result:
     def importance(self) -> Dataset:
         """How much a classifier's error rises when each column is shuffled."""
         if (scores := self._last_test("importance").scores).loss_rises is None:
-            raise UsageError("The importance of the columns was not measured. Give evaluate importance=True.")
+            raise UsageError("The importance of the columns was not measured. Pass importance=True to evaluate.")
         return importance_document(scores)["columns"]
 
     def thresholds(self, label: object = None) -> Dataset:

@@ -18,7 +18,9 @@ def scheme(name: str | Scheme, /, **options: Any) -> Scheme:
     """`scheme("J48 -C 0.1")` and `scheme("J48", confidence=0.1)` are the same."""
     start = parse_scheme(name) if isinstance(name, str) else getattr(name, "to_scheme", lambda: name)()
     if not isinstance(start, Scheme):
-        raise UsageError(f'A {type(name).__name__} is no scheme. Give a name such as "J48", or an estimator of ours.')
+        raise UsageError(
+            f'A {type(name).__name__} is not a scheme. Give a name such as "J48", or a wekalike estimator.'
+        )
     return replace(start, **collected(type(start), options).values)
 
 

@@ -48,7 +48,7 @@ def transform(
     To filter a learner's rows, give `fit` or `evaluate` the keyword `filter`.
     """
     if isinstance(chosen, TrainedFilter) and (ids or target is not None):
-        raise UsageError("A fitted filter brings its own class and ids. Remove target and ids.")
+        raise UsageError("A fitted filter already has its class and ids. Remove target and ids.")
     source = with_target(data, target, options, ids)
     job = job_of(Filtering, options)
     with one_blas_thread():

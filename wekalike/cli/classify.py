@@ -43,7 +43,7 @@ class Classify(Classification, Command):
     default_scheme = "Auto"
     ignored = {"-force-batch-training": 0, "-no-predictions": 0}
     refused = {
-        "-r": "--format csv gives the probabilities from which margins follow.",
+        "-r": "--format csv gives the probabilities, from which you can compute margins.",
         "-z": "Save the model with -d, and apply it with: wekalike predict",
         "-xml": "Give the options on the command line.",
         "-toggle": "--format json gives every statistic.",
@@ -54,9 +54,9 @@ class Classify(Classification, Command):
     train: str | None = path("-t", "The training data. The same as DATA.")
     test: str | None = path("-T", "Test on this file. Its columns and labels are matched by name.")
     save: str | None = path("-d", "Save the model that is trained on all the rows.", writes=True)
-    load: str | None = path("-l", "Test a saved model and train none.")
+    load: str | None = path("-l", "Test a saved model instead of training one.")
     no_model: bool = flag("-o", "Do not print the model.")
-    full_model: bool = flag("", "Print a model of text in full, however long it is.")
+    full_model: bool = flag("", "Print the whole of a model that was trained on text, however long.")
     no_per_class: bool = flag("-do-not-output-per-class-statistics", "Do not print the table of classes.")
     predictions: bool = flag("", "Add the list of predictions to the report.")
     only_predictions: str | None = columns("-p", None, "Print only predictions, with these columns, or 0 for none.")
@@ -67,7 +67,7 @@ class Classify(Classification, Command):
     graph: bool = flag("-g", "Print only the tree, for Graphviz.")
     threshold_file: str | None = path("-threshold-file", "Write the ROC curve's points as ARFF or CSV.", writes=True)
     threshold_label: str | None = text(
-        "-threshold-label", None, "The class for that curve. That of --positive, or the first, unless given."
+        "-threshold-label", None, "The class for that curve. The --positive class, or else the first, unless given."
     )
     reporting: PlotOptions = group(PlotOptions)
 
@@ -165,7 +165,7 @@ class Classify(Classification, Command):
     def _graph(self, run: ClassifierRun) -> str:
         graph = run.trained and run.trained.model.graph(run.trained.header)
         if not graph:
-            raise UsageError("-g draws a single tree, and this model is none. Try J48, REPTree or RandomTree.")
+            raise UsageError("-g draws a single tree, and this model is not one. Try J48, REPTree or RandomTree.")
         return graph
 
     def _write_thresholds(self, run: ClassifierRun, file: str) -> None:

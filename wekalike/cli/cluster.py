@@ -32,9 +32,11 @@ class Cluster(Clustering, Command):
     train: str | None = path("-t", "The training data. The same as DATA.")
     test: str | None = path("-T", "Also assign this file's rows. Its columns and labels are matched by name.")
     save: str | None = path("-d", "Save the model.", writes=True)
-    load: str | None = path("-l", "Apply a saved model and train none.")
+    load: str | None = path("-l", "Apply a saved model instead of training one.")
     predictions: bool = flag("", "Add each row's cluster to the report.")
-    only_predictions: str | None = columns("-p", None, "Print only rows' clusters, with these columns, or 0 for none.")
+    only_predictions: str | None = columns(
+        "-p", None, "Print only each row's cluster, with these columns, or 0 for none."
+    )
     graph: str | None = path(
         "-g", "Write the tree to this file: HierarchicalClusterer's in Newick form, Cobweb's for Graphviz.", writes=True
     )
@@ -46,9 +48,9 @@ class Cluster(Clustering, Command):
         if self.only_predictions is not None and self.reporting.html == "-":
             raise UsageError("-p and --html - would both print. Give --html a file.")
         if self.load and (self.filtering.filters or self.id):
-            raise UsageError("A saved model brings its own filters and ids. Remove --filter and --id.")
+            raise UsageError("A saved model already has its filters and ids. Remove --filter and --id.")
         if self.load and self.folds:
-            raise UsageError("-x needs training data, and -l has none. Remove it.")
+            raise UsageError("-x applies only to training, and -l loads a trained model. Remove -x.")
         if self.load and self.train and self.test and self.only_predictions is None:
             raise UsageError("-l loads a model, so nothing is trained. Remove -t, or -l.")
 
@@ -73,7 +75,9 @@ class Cluster(Clustering, Command):
         assert named is not None
         source = required(self.train, "data", self)
         if self.scheduling.spreads(source) and not self.test and (asked := self._listing_option()):
-            raise UsageError(f"{asked} would gather the rows. Save the model with -d, and use: wekalike predict")
+            raise UsageError(
+                f"{asked} needs all the rows in one place. Save the model with -d, and use: wekalike predict"
+            )
         shown = self.only_predictions or ""
         return self.evaluate(named, source, self.test, lambda header, target: listed_columns(header, shown, target))
 

@@ -123,7 +123,7 @@ def parse(declaration: type[Command], entry: registry.Entry | None, word_lists: 
         advice = f"Usage: wekalike {declaration.name()} {declaration.usage}"
         if declaration.scheme_kind in ("clusterer", "associator") and os.path.isfile(bare[0]):
             advice = "To read many files as one table, quote a pattern: 'parts/*.csv'"
-        raise UsageError(f"There is no place for '{excerpt(bare[0])}'. {advice}")
+        raise UsageError(f"The argument '{excerpt(bare[0])}' was not expected. {advice}")
     if entry and scheme:
         scheme.values = {**declaration.scheme_defaults(entry.name, scheme.values), **scheme.values}
     return Parsed(command.build(), scheme.build() if scheme else None, scheme.typed if scheme else [])

@@ -70,17 +70,17 @@ class Convert(Command):
 
     input: str | None = path("-i", "The table to read, or - for standard input. The same as INPUT.")
     output: str | None = path("-o", "The file to write. The same as OUTPUT.", writes=True)
-    to: str | None = choice("", None, "The format to write, whatever the ending.", OUTPUT_FORMATS)
+    to: str | None = choice("", None, "The format to write, whatever the file's extension.", OUTPUT_FORMATS)
     target: str | None = columns(
         "-c", None, "The class, for LibSVM text. The last column unless given.", long="--class"
     )
     decimals: int | None = integer("-decimal", None, "Round numbers. All digits are kept unless given.", low=0, high=99)
     drop_weights: bool = flag("", "Leave out the rows' weights, which only ARFF can hold.")
     output_separator: str | None = text(
-        "", None, "What stands between the CSV values written.", metavar="CHAR", allowed=SEPARATORS, accept=separator_in
+        "", None, "The separator to write between CSV values.", metavar="CHAR", allowed=SEPARATORS, accept=separator_in
     )
-    output_missing: str | None = text("", None, "How to write a missing value in CSV. As nothing unless given.")
-    no_output_header: bool = flag("", "Write no line of names in CSV.")
+    output_missing: str | None = text("", None, "How to write a missing value in CSV. An empty field unless given.")
+    no_output_header: bool = flag("", "Do not write the header line in CSV.")
     weka_converter: str | None = text("", None, "Act as this Loader or Saver of Weka's.", metavar="CLASS")
     file_paths: bool = flag("", "With TextDirectoryLoader, add each file's path. Weka's -F.")
     reading: LoaderOptions = group(LoaderOptions)

@@ -34,4 +34,6 @@ class Experiment(Experimenting, Command):
         self.reporting.write(ExperimentReport(run))
         if run.failures:
             put_in_place()
-            raise WekalikeError("\n  ".join(["Some schemes failed, and the report holds the rest.", *run.failures]))
+            raise WekalikeError(
+                "\n  ".join(["Some schemes failed, and the report holds only the others.", *run.failures])
+            )

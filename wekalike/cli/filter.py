@@ -25,11 +25,11 @@ class Filter(Filtering, Command):
     refused = {"-z": "Use --filter on classify or cluster, which saves the filter with the model."}
 
     input: str | None = path("-i", "The data that the filter is fitted on and applied to. The same as DATA.")
-    output: str | None = path("-o", "Write to this file, in the format that its ending names.", writes=True)
+    output: str | None = path("-o", "Write to this file, in the format given by its extension.", writes=True)
     decimal: int | None = integer(
         "-decimal", None, "Round numbers to this many decimals. Every digit is kept unless given.", low=0, high=20
     )
-    to: str | None = choice("", None, "The format to write, whatever the file's ending.", OUTPUT_FORMATS)
+    to: str | None = choice("", None, "The format to write, whatever the file's extension.", OUTPUT_FORMATS)
     batch: bool = flag("-b", "Also apply the fitted filter to a second file, given by -r.")
     second_input: str | None = path("-r", "The second file. Its columns and labels are matched by name.")
     second_output: str | None = path("-s", "Where the filtered second file goes.", writes=True)

@@ -27,8 +27,12 @@ class Generate(Command):
     items: int | None = integer("", None, "Items on sale, for baskets. 100 unless given.", low=1, high=MOST_LABELS)
     columns: int | None = integer("", None, "Coordinates, for blobs. 2 unless given.", low=1, high=MOST_COLUMNS - 1)
     clusters: int | None = integer("", None, "Clouds, for blobs. 3 unless given.", low=1, high=MOST_LABELS)
-    spread: float | None = real("", None, "Deviation of a cloud, for blobs. 1 unless given.", above=0, high=1e50)
-    output: str | None = path("", "Write here, in the format that the ending names. The same as FILE.", writes=True)
+    spread: float | None = real(
+        "", None, "For blobs, the standard deviation of each blob. 1 unless given.", above=0, high=1e50
+    )
+    output: str | None = path(
+        "", "Write to this file, in the format given by its extension. The same as FILE.", writes=True
+    )
     to: str | None = choice("", None, "The format. CSV on standard output unless given.", OUTPUT_FORMATS)
 
     def run(self, scheme: None) -> None:

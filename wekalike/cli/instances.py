@@ -89,11 +89,13 @@ def _appended(first: Dataset, second: Dataset) -> Iterable[bytes]:
 
 def _merged(left: Dataset, right: Dataset) -> Dataset:
     if len(left) != len(right):
-        raise DataError(f"merge needs two tables with as many rows, and these have {len(left)} and {len(right)}.")
+        raise DataError(
+            f"merge needs two tables with the same number of rows, and these have {len(left)} and {len(right)}."
+        )
     if shared := sorted(set(left.header.names) & set(right.header.names)):
         raise DataError(f"Both tables have columns named {listing(shared)}. Rename or remove them in one.")
     if left.is_weighted and right.is_weighted and (left.weights != right.weights).any():
-        raise DataError("The two tables weigh their rows differently. Drop one's weights with convert --drop-weights.")
+        raise DataError("The two tables have different row weights. Remove them from one with convert --drop-weights.")
     relation, attributes = f"{left.header.relation}_{right.header.relation}", left.attributes + right.attributes
     return replace(
         left.with_header(relation=relation, attributes=attributes, class_index=None),

@@ -47,7 +47,7 @@ def main(words: Sequence[str]) -> int:
     except WekalikeError as error:
         return _fail(str(error), error.exit_code)
     except MemoryError:
-        return _fail("Out of memory. Draw fewer rows with --sample, or use fewer threads with --threads 1.")
+        return _fail("Out of memory. Use fewer rows with --sample, or use fewer threads with --threads 1.")
     except OSError as error:
         return _fail(f"{error.filename or 'Input or output failed'}: {error.strerror or error}.")
     except Exception as error:

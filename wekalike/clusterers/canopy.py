@@ -32,6 +32,7 @@ class Canopy(Incremental):
     """
 
     example = "wekalike cluster Canopy datasets/iris.arff -c class -force-batch-training"
+    always_rescales = True
     ignores_weights = True
 
     clusters: int = integer("-N", -1, "The number of clusters. -1 keeps as many as are found.", low=-1)

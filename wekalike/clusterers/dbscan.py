@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -44,6 +45,9 @@ class DBSCAN(Clusterer):
 
     def accepts(self) -> Accepts:
         return Accepts(weights=False)
+
+    def keeping_scale(self) -> Self:
+        return replace(self, distance=self.distance.keeping_scale())
 
     def train(self, data: Dataset) -> DenseRegions:
         replacements = Replacements(np.nan_to_num(ClusterData.of(PartedRows.of(data)).replacements().values))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -35,6 +36,9 @@ class MakeDensityBasedClusterer(Clusterer):
 
     def accepts(self) -> Accepts:
         return self.clusterer.accepts()
+
+    def keeping_scale(self) -> Self:
+        return replace(self, clusterer=self.clusterer.keeping_scale())
 
     def train(self, data: Dataset) -> DensityClusters:
         filled = ReplaceMissingValues().fit(data).apply(data)

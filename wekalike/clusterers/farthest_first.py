@@ -24,6 +24,7 @@ class FarthestFirst(Clusterer):
 
     ignores_weights = True
     example = "wekalike cluster FarthestFirst datasets/iris.arff -N 3 -c class"
+    always_rescales = True
 
     clusters: int = integer("-N", 2, "The number of clusters.", low=1)
     seed: int = integer("-S", 1, "Seed for choosing the first centre.")

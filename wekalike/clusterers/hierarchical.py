@@ -47,6 +47,9 @@ class HierarchicalClusterer(Clusterer):
     branch_lengths: bool = flag("-B", "Give each branch the whole distance of its merge, not the rise in height.")
     distance: DistanceFunction = nested("-A", "EuclideanDistance", "The distance, with its options.", "distance")
 
+    def keeping_scale(self) -> Self:
+        return replace(self, distance=self.distance.keeping_scale())
+
     def train(self, data: Dataset) -> "MergeTree":
         if len(data) > (most := MOST_ROWS_TO_JOIN if self.link == "neighbor_joining" else MOST_ROWS):
             raise DataError(

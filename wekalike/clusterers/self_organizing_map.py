@@ -1,7 +1,8 @@
 """A Kohonen map: clusters on a grid, where neighbours hold rows that are alike."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -55,6 +56,9 @@ class SelfOrganizingMap(Clusterer):
             raise UsageError(f"A map has at most {MOST_CELLS} cells. Lower --width or --height.")
         if self.radius is not None and self.radius < self.final_radius:
             raise UsageError("The neighbourhood shrinks, so --radius must be at least --final-radius.")
+
+    def keeping_scale(self) -> Self:
+        return replace(self, no_scaling=True)
 
     def train(self, data: Dataset) -> "KohonenMap":
         preparation, data = fit_chain([NominalToBinary(), ReplaceMissingValues()], data)

@@ -8,6 +8,7 @@ import numpy as np
 from wekalike.core.data import Dataset, Header
 from wekalike.core.data.statistics import column_sums
 from wekalike.core.errors import UsageError
+from wekalike.core.monitor import notice
 from wekalike.core.numerics.arrays import Bools, Floats, Ints
 from wekalike.core.options.declarations import columns, flag
 from wekalike.core.schemes.model import Model, require, require_indices, require_shape
@@ -57,6 +58,17 @@ class DistanceFunction(Scheme):
     no_scaling: bool = flag("-D", "Use the numbers as they are, without scaling each column to its range.")
     measured: str = columns("-R", "first-last", "The columns to measure.", long="--columns")
     invert: bool = flag("-V", "Measure the columns that -R does not name.")
+
+    def keeping_scale(self) -> "DistanceFunction":
+        """The default distance stops scaling. One that the user chose stays as it was given."""
+        if self == EuclideanDistance():
+            return EuclideanDistance(no_scaling=True)
+        if not self.no_scaling:
+            notice(
+                f"{self.name} scales every column to its range, which undoes the filter's scaling. "
+                f'To keep that scaling, add -D to the distance, as in -A "{self.name} -D".'
+            )
+        return self
 
     def fit(self, data: Dataset) -> Distance:
         """The class, if there is one, is never measured."""

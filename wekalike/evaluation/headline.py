@@ -19,7 +19,7 @@ _MOST_CLASSES_FOR_SPREAD = 30  # of the ROC area, which takes a sort for each cl
 class Figure(NamedTuple):
     """NaN where there is none."""
 
-    value: float  # of all the tested rows together
+    value: float  # of all the tested rows together, except for the ROC area: see _mean_area
     deviation: float  # the sample standard deviation over the folds
     baseline: float  # of always predicting the commonest class, or the mean
 
@@ -46,14 +46,14 @@ def headline(scores: Scores, statistics: Statistics, costs: Floats | None) -> di
     by_fold = [figures(_Rows(*(each[part] for each in rows))) for part in parts]
     baseline = figures(rows._replace(chosen=_guesses(scores, folds)))
     found = {
-        name: Figure(value, _deviation([fold[name] for fold in by_fold]), baseline[name])
+        name: Figure(value, fold_deviation([fold[name] for fold in by_fold]), baseline[name])
         for name, value in figures(rows).items()
     }
     if not is_nominal:
         return found
     parts = parts if scores.predicted.shape[1] <= _MOST_CLASSES_FOR_SPREAD else []
     areas = [_roc_area(scores.predicted[known[part]], rows.actual[part], rows.weights[part]) for part in parts]
-    area = Figure(statistics.weighted_average["roc_area"], _deviation(areas), 0.5)
+    area = Figure(_mean_area(areas, statistics.weighted_average["roc_area"]), fold_deviation(areas), 0.5)
     return {"accuracy": found.pop("accuracy"), "roc_area": area, **found}
 
 
@@ -91,6 +91,15 @@ def _roc_area(predicted: Floats, actual: Floats, weights: Floats) -> float:
     return sum(curve.roc_area() * curve.positives for curve in curves) / float(weights.sum())
 
 
+def _mean_area(areas: list[float], pooled: float) -> float:
+    """The mean over the folds, unless most of them hold a single class and so have no ROC area.
+
+    The pooled area compares probabilities from different models, which puts a constant model below 0.5.
+    """
+    defined = [area for area in areas if np.isfinite(area)]
+    return float(np.mean(defined)) if defined and 2 * len(defined) >= len(areas) else pooled
+
+
 def _guesses(scores: Scores, folds: Ints) -> Floats:
     """What ZeroR would predict. A saved model keeps no priors, so there the test rows stand in for training."""
     is_nominal, priors = scores.data.header.target.is_nominal, scores.priors
@@ -109,6 +118,7 @@ def _fold_slices(folds: Ints) -> list[slice]:
     return list(map(slice, [0, *ends], ends))
 
 
-def _deviation(values: list[float]) -> float:
+def fold_deviation(values: list[float]) -> float:
+    """Of the finite values. The first is subtracted, so that equal values give exactly 0."""
     defined = [value for value in values if np.isfinite(value)]
-    return float(np.std(defined, ddof=1)) if len(defined) > 1 else np.nan
+    return float(np.std(np.subtract(defined, defined[0]), ddof=1)) if len(defined) > 1 else np.nan

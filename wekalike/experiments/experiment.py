@@ -17,6 +17,7 @@ from wekalike.core.parallel.workers import spread
 from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.roles import find_class
 from wekalike.evaluation.folds import Folds, cross_validation_folds, require_groups
+from wekalike.evaluation.headline import fold_deviation
 from wekalike.evaluation.metrics import Metric, metric_for
 from wekalike.experiments.bias_variance import decompose
 from wekalike.experiments.design import Contender, Design, contenders, default_schemes
@@ -146,7 +147,7 @@ def _standing(contender: Contender, outcomes: dict[Trial, Outcome], metric: Metr
     if len(defined) < len(scores):
         undefined = f"{len(scores) - len(defined)} of {len(scores)} folds"
         notice(f"{contender.name} has no {metric.name} in {undefined} of {data_name}. They are left out.")
-    deviation = float(defined.std(ddof=1)) if len(defined) > 1 else math.nan
+    deviation = fold_deviation(scores.tolist())
     seconds = _mean([fold["seconds"] for fold in folds])
     return Standing(contender.name, str(contender.scheme), folds, scores, _mean(scores.tolist()), deviation, seconds)
 

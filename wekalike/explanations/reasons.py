@@ -26,7 +26,7 @@ class Reasons:
             self._explainer = explainer_of(trained.model, origins)
         except Inexact:
             raise UsageError(
-                f"--explain gives exact amounts, and this model from {trained.scheme.name} has none. Train Auto, "
+                f"--explain cannot compute exact amounts for this {trained.scheme.name} model. Train Auto, "
                 "GradientBoosting, RandomForest, J48, Logistic or LinearRegression, or use classify --importance."
             ) from None
         self._names = tuple(origins.names)

@@ -104,7 +104,9 @@ class ClustererReport(NamedTuple):
     def _rows(self) -> tuple[Dataset, Any]:
         last = self.run.assignments[-1]
         if last.data is None:
-            raise UsageError("The rows of a table in parts are not gathered. Save the model, and apply it by predict.")
+            raise UsageError(
+                "The rows of a table in parts cannot be listed. Save the model, and apply it with predict."
+            )
         return last.data, last.clusters
 
 

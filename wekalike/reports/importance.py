@@ -24,7 +24,7 @@ def importance_text(scores: Scores) -> Iterator[str]:
     )
     if is_shortlisted(scores.data):
         yield Prose(
-            f"For each model, only the {SHORTLIST} columns that move its predictions most count. The rest add 0.\n"
+            f"For each model, only the {SHORTLIST} columns that it relies on most are measured. The rest count as 0.\n"
         )
     yield "\n"
     titles, highest = ["Column", "Mean", "Deviation", ""], found.mean.max(initial=0)

@@ -49,7 +49,9 @@ def rules_of(trained: Trained) -> RuleModel:
 
 
 class Mining(Options):
-    id: str | None = columns("", None, "Columns that name a row: they give no items, and `predict` shows them.")
+    id: str | None = columns(
+        "", None, "Columns that identify a row. They are not used as items, and `predict` shows them."
+    )
     bins: int | None = integer("", None, "Cut each numeric column into this many equal ranges.", low=2, high=100_000)
     baskets: BasketOptions = group(BasketOptions)
     filtering: FilterOptions = group(FilterOptions)

@@ -35,11 +35,11 @@ class BasketOptions(Options):
         is_log = form == "access-log" and not self.transactions
         if not is_log and self != BasketOptions(transactions=self.transactions, exact_items=self.exact_items):
             raise UsageError(
-                "--idle-minutes, --keep-failed and --keep-static shape the visits in a log. "
+                "--idle-minutes, --keep-failed and --keep-static apply to the visits in a log. "
                 "Use them with --from access-log, and without --transactions."
             )
         if self.exact_items and not (self.transactions or form in ("baskets", "access-log")):
-            notice("Without effect here: --exact-items, since only receipts and baskets have their names merged.")
+            notice("--exact-items has no effect here, because item names are merged only in receipts and baskets.")
         options = self._as_in_training(like, table, form) if like else self
         data, gathered_ids = table, None
         if options.transactions:
@@ -48,7 +48,7 @@ class BasketOptions(Options):
             data, gathered_ids = visits(table, options.idle_minutes, options.keep_failed, options.keep_static)
         if gathered_ids is not None and (ids or reading.sample is not None):
             if ids:
-                raise UsageError("These baskets are known by their order or their visitor. Remove --id.")
+                raise UsageError("These baskets are already identified by their order or their visitor. Remove --id.")
             raise UsageError("--sample draws single rows, which would break up the baskets. Remove it.")
         if (options.transactions or form == "baskets") and not options.exact_items and form != "access-log":
             data = merge_spellings(data)

@@ -26,7 +26,7 @@ def mention_rare_classes(data: Dataset, folds: int) -> None:
     counts = np.bincount(classes[~np.isnan(classes)].astype(np.int64)).tolist()
     if rare := [f"{excerpt(target.labels[i], 40)} ({count})" for i, count in enumerate(counts) if 0 < count < folds]:
         subject = "One class has" if len(rare) == 1 else f"{len(rare)} classes have"
-        lone = " A class of one row can never be predicted when that row is held out." * (1 in counts)
+        lone = " A class with only one row can never be predicted when that row is held out." * (1 in counts)
         notice(f"{subject} fewer rows than the {folds} folds, too few for a reliable figure: {listing(rare)}.{lone}")
 
 

@@ -17,7 +17,6 @@ from wekalike.core.schemes.trained import Trained, train
 from wekalike.evaluation.importance import Shuffling
 from wekalike.evaluation.metrics import metric_for
 from wekalike.evaluation.positive import with_positive_class
-from wekalike.formats.cost_matrix import given_costs, read_costs
 from wekalike.formats.reading import ReadOptions, Source, read
 from wekalike.runs.decision_options import DecisionOptions
 from wekalike.runs.filter_options import FilterOptions
@@ -32,10 +31,18 @@ HeaderCheck = Callable[[Header], object]  # lets the caller find a wrong column 
 class Classification(RoleOptions):
     costs: str | None = path("-m", "A cost matrix. It adds total and average cost, and guides --threshold best.")
     grid: tuple[str, ...] = option(
-        "", (), "Tune an option by a search inside each training set. Repeat for more.", GRID, repeats=True
+        "",
+        (),
+        "Tune a hyperparameter by a grid search inside each training set. Repeat to tune several.",
+        GRID,
+        repeats=True,
     )
-    metric: str | None = text("", None, "What the grid search compares, as in experiment.", metavar="NAME")
-    importance: bool = flag("", "Add how much the error on held-out rows rises when each column is shuffled.")
+    metric: str | None = text(
+        "", None, "The measure that the grid search compares. The names are those of experiment.", metavar="NAME"
+    )
+    importance: bool = flag(
+        "", "Report feature importance: how much the error on held-out rows rises when each column is shuffled."
+    )
     shuffles: int | None = integer(
         "", None, "Shuffles of each column for --importance. 5 unless given.", low=2, high=1000
     )
@@ -50,7 +57,7 @@ class Classification(RoleOptions):
         if self.shuffles and not self.importance:
             raise UsageError("--shuffles sets the repeats of --importance. Add --importance.")
         if self.metric and not self.grid:
-            raise UsageError("--metric picks the winner of a search. Add --grid.")
+            raise UsageError("--metric sets the measure that a grid search compares. Add --grid.")
 
     def fit(self, named: Classifier, source: Source) -> Trained:
         with self.scheduling.connected():
@@ -75,12 +82,14 @@ class Classification(RoleOptions):
 
     def evaluate_saved(self, trained: Trained, source: Source) -> ClassifierRun:
         if self.grid or self.filtering.filters:
-            raise UsageError("A saved model brings its own options and filters. Remove --grid and --filter.")
+            raise UsageError("A saved model already has its options and filters. Remove --grid and --filter.")
         if self.decisions.changes():
-            raise UsageError(f"{self.decisions.changes()[0][0]} is a part of training. Train the model again with it.")
+            raise UsageError(
+                f"{self.decisions.changes()[0][0]} applies only when a model is trained. Train the model again with it."
+            )
         if self.testing.folds or self.testing.split_percentage or self.testing.information or self.carried:
             raise UsageError(
-                "-x, -split-percentage, -k, --id and --group need training data, and -l has none. Remove them."
+                "-x, -split-percentage, -k, --id and --group apply only to training, not to -l. Remove them."
             )
         trained.require_class(self.target)
         data = read_tested(source, self.reading, trained.header)
@@ -109,6 +118,10 @@ class Classification(RoleOptions):
         return False
 
     def _costs(self, header: Header) -> Floats | None:
+        if self.cost_table is None and not self.costs:
+            return None
+        from wekalike.formats.cost_matrix import given_costs, read_costs
+
         if self.cost_table is not None:
             return given_costs(self.cost_table, header.target)
-        return read_costs(self.costs, header.target) if self.costs else None
+        return read_costs(str(self.costs), header.target)

@@ -87,7 +87,7 @@ def evaluate_clusterer(
         assignments.append(assign("testing data", trained, test_data, class_index))
     held_out = None
     if folds and assignments[0].log_likelihood is None:
-        notice(f"-x measures a likelihood, which {scheme.name} lacks, so no folds were run. EM has one.")
+        notice(f"-x was ignored, because it measures a likelihood and {scheme.name} has none. EM has one.")
     elif folds:
         held_out = folds, _cross_validate(scheme, data, folds, fold_seed)
     info = RunInfo.of(scheme, data, test_mode(test_data, class_index))
@@ -97,7 +97,9 @@ def evaluate_clusterer(
 def evaluate_saved_clusterer(trained: Trained, data: Dataset, target: str | None = None) -> ClustererRun:
     class_index = None if target is None else trained.header.find_column(target)
     if class_index is not None and not (attribute := trained.header.attributes[class_index]).carried:
-        raise UsageError(f"This model learned from '{attribute.name}', so -c cannot test it. Train with -c too.")
+        raise UsageError(
+            f"This model learned from '{attribute.name}', so -c cannot use that column. Train again with -c."
+        )
     info = RunInfo.of_saved(trained, test_mode(data, class_index))
     return ClustererRun(info, trained, None, [assign("testing data", trained, data, class_index)], class_index)
 

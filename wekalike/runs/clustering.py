@@ -20,8 +20,10 @@ from wekalike.runs.scheduling import Scheduling
 
 class Clustering(Options):
     target: str | None = columns("-c", None, "Set this column aside and compare the clusters with it.", long="--class")
-    id: str | None = columns("", None, "Columns to carry into the list of rows and never learn from.")
-    folds: int | None = integer("-x", None, "Cross-validate the log likelihood, as of EM, in this many folds.", low=2)
+    id: str | None = columns("", None, "Columns that identify a row. They are listed with it, and not learned from.")
+    folds: int | None = integer(
+        "-x", None, "Cross-validate the log likelihood in this many folds, for a scheme such as EM.", low=2
+    )
     fold_seed: int = integer("-s", 1, "Seed of the shuffle for -x.")
     filtering: FilterOptions = group(FilterOptions)
     reading: ReadOptions = group(ReadOptions)

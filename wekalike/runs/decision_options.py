@@ -1,8 +1,5 @@
 """The options that change how any classifier weighs its mistakes."""
 
-from dataclasses import replace
-from typing import Any
-
 from wekalike.classifiers.decisions.values import CLASS_WEIGHTS, THRESHOLDS, are_class_weights, is_threshold
 from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError
@@ -19,7 +16,7 @@ class DecisionOptions(Options):
     threshold: str | None = text(
         "",
         None,
-        "Predict the positive class from this probability up. The best is chosen by F-measure, or by the costs of -m.",
+        "Predict the positive class at this probability or more. 'best' is chosen by F-measure, or by the costs of -m.",
         metavar="P|best",
         allowed=THRESHOLDS,
         accept=is_threshold,
@@ -32,7 +29,9 @@ class DecisionOptions(Options):
         allowed=CLASS_WEIGHTS,
         accept=are_class_weights,
     )
-    log_target: bool = flag("", "Learn the logarithm of a numeric class. Predictions and errors keep its own units.")
+    log_target: bool = flag(
+        "", "Learn the logarithm of a numeric class. Predictions and errors are in the original units."
+    )
 
     def check(self) -> None:
         if self.log_target and (self.threshold or self.class_weights):
@@ -44,9 +43,8 @@ class DecisionOptions(Options):
             return scheme_named("LogTarget", "classifier", classifier=scheme)
         if self.class_weights is None:
             return scheme
-        if self.class_weights != "balanced" and vars(scheme).get("class_weights", "") is None:
-            own: dict[str, Any] = {"class_weights": self.class_weights}
-            return replace(scheme, **own)
+        if self.class_weights != "balanced" and (own := scheme.with_class_weights(self.class_weights)):
+            return own
         return scheme_named("ClassWeighted", "classifier", factors=self.class_weights, classifier=scheme)
 
     def thresholded(self, scheme: Classifier, costs: Floats | None = None) -> Classifier:

@@ -13,7 +13,7 @@ class FilterOptions(Options):
     filters: tuple[Filter, ...] = repeated(
         "",
         (),
-        "Filter the rows first. It is fitted on training rows alone and saved with the model. Repeat for more.",
+        "Apply a filter first. It is fitted on the training rows only, and saved with the model. Repeat for more.",
         "filter",
         long="--filter",
     )
@@ -26,4 +26,6 @@ class FilterOptions(Options):
         combined = scheme_named("MultiFilter", "filter", filters=self.filters) if others else first
         if isinstance(scheme, Classifier):
             return scheme_named("FilteredClassifier", "classifier", filter=combined, classifier=scheme)
+        if any(step.sets_scale for step in combined.steps()):
+            scheme = scheme.keeping_scale()
         return scheme_named("FilteredClusterer", "clusterer", filter=combined, clusterer=scheme)

@@ -32,7 +32,7 @@ class TrainedFilter:
 
 class Filtering(Options):
     target: str | None = columns("-c", None, "The class column. There is none unless given.", long="--class")
-    id: str | None = columns("", None, "Columns that name a row: they pass through as text, unchanged.")
+    id: str | None = columns("", None, "Columns that identify a row. They pass through unchanged, as text.")
     reading: ReadOptions = group(ReadOptions)
 
     def prepare(self, scheme: Filter, source: Source) -> Dataset:

@@ -23,15 +23,21 @@ if TYPE_CHECKING:
 
 class Prediction(Options):
     keep: bool = flag("", "Add the input columns after the predictions.")
-    id: str | None = columns("", None, "Columns that identify a row. Those of training unless given.")
+    id: str | None = columns("", None, "Columns that identify a row. The same as in training unless given.")
     explain: int | None = integer(
-        "", None, "Add this many columns that moved each prediction most, with signed amounts.", low=1, high=1000
+        "",
+        None,
+        "For each prediction, show this many columns that affected it most, and by how much.",
+        low=1,
+        high=1000,
     )
-    suggestions: int | None = integer("", None, "Most items that rules suggest for a basket. 5 unless given.", low=1)
+    suggestions: int | None = integer(
+        "", None, "The maximum number of items to suggest for a basket. 5 unless given.", low=1
+    )
     rank_by: str | None = choice(
         "",
         None,
-        "What orders the suggestions. Confidence unless given; lift favours items that are not bought anyway.",
+        "How to rank the suggestions. By confidence unless given. Lift favours items that are otherwise rare.",
         ["confidence", "lift"],
     )
     baskets: BasketOptions = group(BasketOptions)

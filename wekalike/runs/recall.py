@@ -58,9 +58,9 @@ def run_recall(
             f"for {len(cells.attributes)} cells, so recall is unreliable. {advice}."
         )
     elif not stable.all():
-        notice(f"{(~stable).sum()} of the patterns are too like the others to be recalled even when whole. {advice}.")
+        notice(f"{(~stable).sum()} of the patterns are too similar to the others to be recalled at all. {advice}.")
     for row in np.flatnonzero(~cells.probes.any(axis=1))[:1]:
-        notice(f"Probe {row + 1} has no known cell, so what it settles on is arbitrary.")
+        notice(f"Probe {row + 1} has no known cell, so its result is arbitrary.")
     info = RunInfo.of(f"Hopfield --rule {rule} --seed {seed}", patterns, f"recall {len(probes)} probes")
     return RecallRun(info, rule, network.capacity, stable, cells, network.recall(cells.probes, seed))
 
@@ -70,7 +70,7 @@ class Recalling(Options):
         "", "projection", "How the weights are set. Projection copes with rows that are alike.", list(CAPACITY_SHARES)
     )
     seed: int = integer("-S", 1, "Seed of the order in which cells are updated.")
-    id: str | None = columns("", None, "Columns that are no cells. The first names the patterns.")
+    id: str | None = columns("", None, "Columns that are not part of a pattern. The first gives the patterns' names.")
     reading: ReadOptions = group(ReadOptions)
 
     def recall(self, patterns: Source, probes: Source) -> RecallRun:

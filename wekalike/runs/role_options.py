@@ -14,7 +14,7 @@ from wekalike.evaluation.groups import group_count
 from wekalike.evaluation.positive import with_positive_class
 
 
-def with_id_groups(data: Dataset, folds: int) -> Dataset:
+def with_id_groups(data: Dataset, folds: int, has_group_option: bool = False) -> Dataset:
     """The rows grouped by an --id column whose values repeat, if it makes enough groups for the folds."""
     columns = [index for index, attribute in enumerate(data.attributes) if attribute.named_id]
     if (index := repeating_id(data, columns, folds)) is not None:
@@ -22,16 +22,19 @@ def with_id_groups(data: Dataset, folds: int) -> Dataset:
         return replace(data, groups=group_numbers(data.column(index)))
     if (index := repeating_id(data, columns, 2)) is not None:
         name = excerpt(data.attributes[index].name)
+        advice = f"add --group {name}" if has_group_option else "use fewer folds with -x"
         notice(
             f"The id '{name}' repeats, but has too few values for {folds} folds, so its rows are split up. "
-            f"To keep them together, add --group {name}."
+            f"To keep them together, {advice}."
         )
     return data
 
 
 class RoleOptions(Options):
     target: str = columns("-c", "", "The class column. The last one unless given.", long="--class")
-    id: str | None = columns("", None, "Columns to carry into predictions and never learn from.")
+    id: str | None = columns(
+        "", None, "Columns that identify a row. They are shown with predictions, and not learned from."
+    )
     group_by: str | None = text(
         "",
         None,
@@ -40,12 +43,15 @@ class RoleOptions(Options):
         long="--group",
     )
     positive: str | None = text(
-        "", None, "The class that is looked for. Of two classes, the rarer unless given.", metavar="LABEL"
+        "",
+        None,
+        "The class that you want to detect. With two classes, it is the rarer one unless given.",
+        metavar="LABEL",
     )
 
     @property
     def carried(self) -> str | None:
-        """The columns that are not learned from. A model would never meet a test row's group, so that is one."""
+        """The columns that are not learned from. They include the group, since a test row's group is always new."""
         return ",".join(filter(None, (self.id, self.group_by))) or None
 
     def with_roles(self, data: Dataset, schemes: Sequence[Classifier], folds: int | None) -> Dataset:
@@ -59,7 +65,7 @@ class RoleOptions(Options):
             if group_count(groups) < 2:
                 raise DataError(f"'{data.header.names[grouping]}' has one value, so --group leaves nothing to split.")
             return replace(data, groups=groups)
-        data = with_id_groups(data, folds) if folds else data
+        data = with_id_groups(data, folds, has_group_option=True) if folds else data
         if folds and data.groups is None:
             _mention_repeating_id(data, folds)
         return data

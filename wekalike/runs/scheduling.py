@@ -30,7 +30,9 @@ class Scheduling(Options):
         if not isinstance(source, str):
             return False
         if self.scheduler and (source == STANDARD_STREAM or is_url(source)):
-            notice("Workers read only files, so rows from a query or from standard input are worked on here.")
+            notice(
+                "Workers read only files, so rows from a query or from standard input are processed on this machine."
+            )
             return False
         return bool(self.scheduler) or is_pattern(source)
 

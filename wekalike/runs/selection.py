@@ -84,8 +84,10 @@ def _fold_choices(selections: list[Selection], header: Header, seed: int) -> Fol
 
 class Selecting(Options):
     target: str = columns("-c", "", "The class column. The last one unless given.", long="--class")
-    id: str | None = columns("", None, "Columns that are never to be chosen.")
-    search: Search | None = nested("-s", None, "The search. The one that suits the evaluator unless given.", "search")
+    id: str | None = columns("", None, "Columns that must not be selected.")
+    search: Search | None = nested(
+        "-s", None, "The search method. One that suits the evaluator is used unless given.", "search"
+    )
     folds: int | None = integer("-x", None, "Also select within each of this many folds, and compare.", low=2)
     fold_seed: int = integer("-n", 1, "Seed of the shuffle for folds.")
     reading: ReadOptions = group(ReadOptions)

@@ -19,7 +19,9 @@ def suggest_items(
 ) -> Dataset:
     """The likely next items of each basket. Without `ids`, it is known by training's id columns or its number."""
     if isinstance(trained.scheme, RuleScheme) and trained.scheme.absent:
-        raise UsageError("These rules are about absence too, so they cannot suggest items. Train without --absent.")
+        raise UsageError(
+            "These rules also refer to absent items, so they cannot suggest items. Train without --absent."
+        )
     if ids is None:
         ids = baskets.select(id_columns_in(baskets.header, trained.header))
     if not ids.attributes:

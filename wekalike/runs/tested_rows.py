@@ -1,4 +1,4 @@
-"""A test file for a classifier. Its rows keep a class that training never saw, and count as wrong answers."""
+"""A test file for a classifier. Its rows keep a class that is not in the training data, and count as wrong answers."""
 
 from dataclasses import replace
 

@@ -51,7 +51,7 @@ class Testing(Options):
         if self.split_percentage is not None and self.folds is not None:
             raise UsageError("-split-percentage and -x are two ways to test. Keep one.")
         if self.no_cv and self.folds is not None:
-            raise UsageError("-no-cv turns off the folds that -x asks for. Keep one.")
+            raise UsageError("-x asks for cross-validation, and -no-cv turns it off. Keep one.")
         if self.preserve_order and self.split_percentage is None:
             raise UsageError("-preserve-order applies to a split. Add -split-percentage, such as 66.")
 
@@ -97,7 +97,9 @@ def evaluate_classifier(
 ) -> ClassifierRun:
     """`data` has its roles assigned, and `test_data` is conformed to it."""
     if test_data is not None and (testing.no_cv or testing.split_percentage or testing.folds):
-        raise UsageError("-T is the test, so -x, -no-cv and -split-percentage do not apply. Keep one way to test.")
+        raise UsageError(
+            "-T gives the test set, so -x, -no-cv and -split-percentage do not apply. Keep one way to test."
+        )
     scheme.require_rows(data)
     scheme.check_data(scheme.visible(data))
     require_memory(3 * data.stored_values().nbytes, f"Training and testing {scheme.name} on {len(data)} rows")

@@ -163,7 +163,7 @@ def as_counted(data: Dataset, scheme: Learner) -> Dataset:
     if scheme.accepts().weights and not scheme.ignores_weights:
         return data if data.weights.all() else data.take(data.weights > 0)
     if (data.weights % 1).any():
-        raise DataError(f"{scheme.name} takes weights only by repeating rows. Give whole numbers as sample_weight.")
+        raise DataError(f"{scheme.name} can use weights only by repeating rows. Give whole numbers as sample_weight.")
     size = data.weights.sum() * (data.stored_values().nbytes / len(data) + 24)
     require_memory(int(size), "Repeating the rows by their weights", "Give smaller weights.")
     rows = np.repeat(np.arange(len(data)), data.weights.astype(np.int64))

@@ -36,7 +36,7 @@ class _Learning(SchemeEstimator):
 class _Supervised(_Learning):
     def _train(self, scheme: Classifier, data: Dataset, sample_weight: Any) -> Trained:
         if not scheme.accepts().negative_values and (data.inputs().stored_values() < 0).any():
-            raise DataError(f"Negative values in data are of no use to {scheme.name}. Scale them with Normalize.")
+            raise DataError(f"Negative values in data cannot be used by {scheme.name}. Scale them with Normalize.")
         return _CLASSIFICATION.fit(scheme, arrays.as_counted(arrays.with_weights(data, sample_weight), scheme))
 
     def _predicted(self, X: Any) -> tuple[Floats, Floats]:

@@ -1,4 +1,4 @@
-"""The default classifier: a table taken as it comes, and a blend of unlike models."""
+"""The default classifier: a table taken as it comes, and a blend of different kinds of model."""
 
 from __future__ import annotations
 
@@ -45,7 +45,9 @@ class Auto(Classifier):
     example = "wekalike classify Auto datasets/diabetes.arff --effort low"
     reads_text = prefers_labels = True
 
-    effort: str = choice("", "normal", "How much work to spend. Each step takes about three times as long.", [*EFFORTS])
+    effort: str = choice(
+        "", "normal", "How much work to spend. Each level takes three times as long, roughly.", [*EFFORTS]
+    )
     seed: int = integer("", 1, "The seed of the inner folds and of the members.")
 
     def train(self, data: Dataset) -> AutoModel:

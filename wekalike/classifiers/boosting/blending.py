@@ -82,7 +82,7 @@ def blend_weights(loss: Loss, baseline: Floats, members: Floats, usual: Floats, 
     """The weights w ≥ 0 for which baseline + Σ w·(member − baseline) has the least loss.
 
     Their sum is free, which calibrates the blend as temperature scaling does. A prior draws them towards `usual`,
-    since a few hundred rows cannot tell like members apart.
+    since a few hundred rows cannot tell similar members apart.
     """
     count, moves = len(members), members - baseline
     prior = _EVENNESS * (np.eye(count) - 1 / count) + _WHOLENESS

@@ -38,15 +38,19 @@ class GradientBoosting(Classifier):
     example = "wekalike classify GradientBoosting datasets/diabetes.arff --leaves 4"
 
     trees: int | None = integer(
-        "", None, "Grow this many trees, for each class if there are over two, on all rows.", low=1, high=_MOST_TREES
+        "",
+        None,
+        "Grow this many trees on all the rows. With more than two classes, each class gets this many.",
+        low=1,
+        high=_MOST_TREES,
     )
     leaves: int = integer("", 31, "The most leaves of a tree.", low=2, high=MOST_LEAVES)
-    max_depth: int | None = integer("", None, "The most tests from the root to a leaf.", low=1, high=MOST_LEAVES)
-    learning_rate: float = real("", 0.1, "The share of each tree's correction that is made.", above=0, high=1)
+    max_depth: int | None = integer("", None, "The maximum depth of a tree.", low=1, high=MOST_LEAVES)
+    learning_rate: float = real("", 0.1, "The learning rate, which scales each tree's correction.", above=0, high=1)
     min_leaf: int | None = integer(
-        "", None, "The least rows of a leaf. 20 unless given, or fewer on a small table.", low=1, high=10**9
+        "", None, "The minimum number of rows in a leaf. 20 unless given, or fewer on a small table.", low=1, high=10**9
     )
-    l2: float = real("", 1.0, "The penalty on the squared values of leaves.", low=0, high=1e12)
+    l2: float = real("", 1.0, "The L2 penalty on the values of the leaves.", low=0, high=1e12)
     row_share: float = real("", 1.0, "The share of the rows that is drawn for each tree.", above=0, high=1)
     column_share: float = real("", 1.0, "The share of the columns that is drawn for each tree.", above=0, high=1)
     random_thresholds: bool = flag("", "Try one random threshold for each column, which gives a smoother model.")
@@ -55,7 +59,7 @@ class GradientBoosting(Classifier):
     bins: int | None = integer(
         "",
         None,
-        "The most ranges into which a number is cut. 255 unless given, or fewer on a small table.",
+        "The maximum number of bins for a numeric column. 255 unless given, or fewer on a small table.",
         low=2,
         high=MOST_BINS,
     )
@@ -65,12 +69,12 @@ class GradientBoosting(Classifier):
     inner_folds: int | None = integer(
         "",
         None,
-        "Stop by the error on this many folds. There are 5 unless given, but a table of over 50,000 rows holds out "
+        "The number of folds for early stopping. There are 5 unless given, but a table of over 50,000 rows holds out "
         "a single tenth.",
         low=2,
         high=100,
     )
-    seed: int = integer("", 1, "The seed of the folds and the draws.")
+    seed: int = integer("", 1, "The seed of the folds and of the random samples.")
 
     def check(self) -> None:
         if self.trees and self.inner_folds:
@@ -83,7 +87,7 @@ class GradientBoosting(Classifier):
         problem = Problem(data)
         if self.log_scale and not has_log_scale(problem):
             name = data.header.target.name
-            raise DataError(f"'{name}' has negative values or only zeros, and so no logarithm. Remove --log-scale.")
+            raise DataError(f"'{name}' has negative values or only zeros, so it has no logarithm. Remove --log-scale.")
         if self.trees:
             folds = problem.all_rows()
         elif self.inner_folds or len(problem) <= _ROWS_FOR_ONE_MODEL:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -111,6 +111,9 @@ class LibSVM(Classifier):
         if not self.normalize:
             return "LibSVM does not scale the columns unless you add -Z."
         return 'Try other costs and gammas, as with --grid "C=1,10,100" --grid "G=0.1,1,10".'
+
+    def with_class_weights(self, factors: str) -> Self | None:
+        return None if self.class_weights else replace(self, class_weights=factors)
 
     def train(self, data: Dataset) -> ClassifierModel:
         if self.libsvm_file and not os.path.isdir(self.libsvm_file):

@@ -1,5 +1,8 @@
 """The options of k-means, and the runs that they ask for."""
 
+from dataclasses import replace
+from typing import Self
+
 import numpy as np
 
 from wekalike.clusterers.centred import notice_if_fewer
@@ -49,6 +52,9 @@ class SimpleKMeans(PartsClusterer):
     def check(self) -> None:
         if self.init == "canopy":
             raise UsageError("-init 2 (canopy) is not offered. Use -init kmeans++, which also spreads the centres.")
+
+    def keeping_scale(self) -> Self:
+        return replace(self, distance=self.distance.keeping_scale())
 
     def train(self, data: Dataset) -> Centroids:
         return self.fit_parts(PartedRows.of(data))

@@ -105,5 +105,5 @@ def _pass_to_base(words: list[str], collector: Collector[Any], subject: str) -> 
         return
     base = next((o for o in declared(collector.owner) if o.type.is_base), None)
     if base is None:
-        raise UsageError(f"{subject} has no base scheme to take the options after --. Remove the --.")
+        raise UsageError(f"{subject} has no base scheme, so no options can follow --. Remove the --.")
     collector.values[base.name] = f"{collector.values.get(base.name, base.default)} {join_words(words)}"

@@ -10,6 +10,7 @@ from typing import ClassVar, NamedTuple, Self
 from wekalike.core.data import Dataset
 from wekalike.core.errors import DataError, UsageError, listing
 from wekalike.core.limits import MOST_CLASSES
+from wekalike.core.monitor import notice
 from wekalike.core.parallel.parts import PartedRows
 from wekalike.core.schemes.model import ClassifierModel, ClusterModel, FittedFilter, LearnedModel
 from wekalike.core.schemes.scheme import Scheme
@@ -145,12 +146,27 @@ class Classifier(Learner):
     @abstractmethod
     def train(self, data: Dataset) -> ClassifierModel: ...
 
+    def with_class_weights(self, factors: str) -> Self | None:
+        """The scheme with these factors as its own --class-weights. None if it has no such option, or that is set."""
+        return None
+
     def advice_when_weak(self) -> str:
         """What to try, in a sentence, when the model does no better than ZeroR."""
         return ""
 
 
 class Clusterer(Learner):
+    always_rescales: ClassVar[bool] = False  # it scales each column to its range, and no option turns that off
+
+    def keeping_scale(self) -> Self:
+        """The scheme as it runs after a --filter that sets the scale of the columns, which it must not undo."""
+        if self.always_rescales:
+            notice(
+                f"{self.name} scales every column to its range, which undoes the filter's scaling. "
+                "To keep the filter's scale, use SimpleKMeans."
+            )
+        return self
+
     def as_member(self) -> Self:
         """The scheme as a filter or another clusterer trains it."""
         return self
@@ -192,6 +208,7 @@ class Filter(Learner):
 
     computes: ClassVar[bool] = True  # False when values are only moved, and so may be of any size
     spares_class: ClassVar[bool] = False  # it changes the values of every column but the class
+    sets_scale: ClassVar[bool] = False  # its numeric columns are meant to be compared as they are
     is_supervised: ClassVar[bool] = False  # it needs a class
     relation_ending: ClassVar[str] = ""  # what Weka adds to the relation's name, before the filter's options
 

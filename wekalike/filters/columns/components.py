@@ -29,6 +29,7 @@ class PrincipalComponents(Densifying):
     relation_ending = "_principal components"
     ignores_weights = True  # so that FilteredClassifier first draws rows by their weights, as Weka's does
     example = "wekalike filter PrincipalComponents datasets/iris.arff -c last -M 2"
+    sets_scale = True
 
     variance: float = real("-R", 0.95, "Keep components until they hold this share of the variance.", above=0, high=1)
     terms: int = integer("-A", 5, "The most columns to show in a component's name. -1 shows all.", low=-1)

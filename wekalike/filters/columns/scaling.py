@@ -28,6 +28,7 @@ class Normalize(Scaler):
     """
 
     example = "wekalike filter Normalize datasets/iris.arff -S 2 -T -1"
+    sets_scale = True
 
     scale: float = real("-S", 1.0, "Width of the new range.")
     translation: float = real("-T", 0.0, "Lower end of the new range.")
@@ -51,6 +52,7 @@ class Standardize(Scaler):
     """
 
     example = "wekalike filter Standardize datasets/iris.arff"
+    sets_scale = True
 
     def train(self, data: Dataset) -> "Scaling":
         sums, chosen = column_sums(data), self.chosen(data.header)
@@ -63,6 +65,7 @@ class Center(Scaler):
     """Subtract its mean from each numeric column."""
 
     example = "wekalike filter Center datasets/iris.arff"
+    sets_scale = True
 
     def train(self, data: Dataset) -> "Scaling":
         chosen, width = self.chosen(data.header), len(data.attributes)

@@ -81,7 +81,7 @@ class TargetEncoding(Filter):
     example = "wekalike filter TargetEncoding datasets/weather.nominal.arff -c last"
     is_supervised = True
 
-    chosen: str = columns("", "first-last", "The columns to convert. Only those of labels change.", long="--columns")
+    chosen: str = columns("", "first-last", "The columns to convert. Only nominal columns change.", long="--columns")
     smoothing: float | None = real(
         "",
         None,
@@ -89,7 +89,7 @@ class TargetEncoding(Filter):
         above=0,
         high=1e100,
     )
-    encoding_folds: int = integer("", 5, "The folds into which the training rows are cut.", low=2, high=100)
+    encoding_folds: int = integer("", 5, "The number of folds that the training rows are split into.", low=2, high=100)
     keep_labels: bool = flag("", "Keep each column of labels beside its means.")
     seed: int = integer("", 1, "The seed of the folds.")
 
