@@ -186,3 +186,9 @@ def test_numbers_ignore_the_locale(load, workdir, monkeypatch):
         locale.setlocale(locale.LC_NUMERIC, before)
     assert rows_of(data) == [[2.5e-30, 0.12345678901234567890123]]
     assert (workdir / "out.csv").read_text() == "a,b\n2.5e-30,0.12345678901234568\n"
+
+
+def test_a_title_that_starts_with_total_is_no_total(cli, workdir):
+    films = [*(f"Film {number}" for number in range(150)), "Total Recall", "Film 0"]
+    (workdir / "t.csv").write_text("title,stars\n" + "".join(f"{title},3\n" for title in films))
+    assert "totals" not in cli("convert t.csv").err

@@ -91,7 +91,9 @@ def _mention_totals(survey: Survey, plan: Plan) -> None:
     if any(attribute.kind == "numeric" for attribute in plan.attributes.values()):
         surveys = (survey.labels[index] for index in sorted(survey.labels)[:2])
         text = "\n".join(label for label in chain.from_iterable(each.codes for each in surveys) if len(label) < 40)
-        if "total" in text.lower() and (totals := re.findall(_TOTAL, text)):
+        totals = re.findall(_TOTAL, text) if "total" in text.lower() else []
+        # Among hundreds of names, such as those of films, a few hold the word by chance.
+        if totals and (text.count("\n") < 100 * len(totals) or any(" " not in total for total in totals)):
             notice(
                 f"{survey.table.file}: rows that may be totals are read as data: {listing(totals)}. "
                 "If they add up other rows, remove them."
