@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from wekalike.core.cost_text import costs_text
 from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError
 from wekalike.core.numbers import short
@@ -39,18 +38,27 @@ class ClassifierReport(NamedTuple):
                 yield section("Training", training)
             if words:
                 yield section("Most telling words", telling_text(words))
-        if run.costs is not None:
-            yield section("Evaluation Cost Matrix", costs_text(run.costs))
+        yield from self.costs_section()
         for test in run.tests:
-            if self.predictions and test is run.tests[-1]:
-                from wekalike.reports.prediction_list import PlainText, list_title
-
-                yield section(list_title(test.scores))
-                yield from PlainText().lines(test.scores)
+            yield from self.predictions_section(test)
             yield from self._test_text(test)
         if shuffled := self._shuffled():
             yield from importance_text(shuffled)
         yield from ClosingSummary(run).text()
+
+    def costs_section(self) -> Iterator[str]:
+        if self.run.costs is not None:
+            from wekalike.core.cost_text import costs_text
+
+            yield section("Evaluation Cost Matrix", costs_text(self.run.costs))
+
+    def predictions_section(self, test: Test) -> Iterator[str | bytes]:
+        """Only the last test lists its predictions."""
+        if self.predictions and test is self.run.tests[-1]:
+            from wekalike.reports.prediction_list import PlainText, list_title
+
+            yield section(list_title(test.scores))
+            yield from PlainText().lines(test.scores)
 
     def _shuffled(self) -> Scores | None:
         return next((test.scores for test in self.run.tests if test.scores.loss_rises is not None), None)

@@ -39,7 +39,7 @@ class BasketOptions(Options):
                 "Use them with --from access-log, and without --transactions."
             )
         if self.exact_items and not (self.transactions or form in ("baskets", "access-log")):
-            notice("--exact-items has no effect here, because item names are merged only in receipts and baskets.")
+            notice("Ignoring --exact-items, because item names are merged only in receipts and baskets.")
         options = self._as_in_training(like, table, form) if like else self
         data, gathered_ids = table, None
         if options.transactions:

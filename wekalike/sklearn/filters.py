@@ -63,7 +63,7 @@ class SchemeTransformer(TransformerMixin, _Filtering):
         return self
 
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
-        """Fit the filter, and transform X as training rows: TargetEncoding keeps each row's own class from it."""
+        """Fit the filter, and transform X as training rows: TargetEncoding never uses a row's own class."""
         with running():
             data, counted = self._fit(X, y, sample_weight)
             fitted = self.model_.fitted

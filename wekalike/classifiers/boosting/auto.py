@@ -46,7 +46,7 @@ class Auto(Classifier):
     reads_text = prefers_labels = True
 
     effort: str = choice(
-        "", "normal", "How much work to spend. Each level takes three times as long, roughly.", [*EFFORTS]
+        "", "normal", "How much work to spend. Each level takes about three times as long.", [*EFFORTS]
     )
     seed: int = integer("", 1, "The seed of the inner folds and of the members.")
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from wekalike.core.cost_text import costs_text
 from wekalike.core.numbers import short
 from wekalike.evaluation.summary import summary_text
 from wekalike.reports.classification import ClassifierReport
@@ -19,14 +18,9 @@ def text(report: ClassifierReport, options: Sequence[str]) -> Iterator[str | byt
             yield "\nOptions: " + "".join(f'"{word}" ' if " " in word else f"{word} " for word in options) + "\n"
         yield section("Classifier model (full training set)", run.trained.describe() + "\n")
         yield f"\nTime taken to build model: {short(run.build_seconds or 0, 2)} seconds\n"
-    if run.costs is not None:
-        yield section("Evaluation Cost Matrix", costs_text(run.costs))
+    yield from report.costs_section()
     for test in run.tests:
-        if report.predictions and test is run.tests[-1]:
-            from wekalike.reports.prediction_list import PlainText, list_title
-
-            yield section(list_title(test.scores))
-            yield from PlainText().lines(test.scores)
+        yield from report.predictions_section(test)
         yield from _test_text(test, report.per_class)
         if test.scores.loss_rises is not None:
             yield from importance_text(test.scores)
