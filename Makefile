@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 WEKALIKE := $(BIN)/wekalike
 PEERS ?= .venv/peers/bin/python
+# The compat mode only puts this folder on Python's path. The default's import hook adds 10 ms to every run.
+EDITABLE := LOOPS=core/ $(BIN)/pip install --quiet --no-build-isolation --config-settings editable_mode=compat --editable
 
 .PHONY: build demo test test-checked fuzz lint docs record bench clean
 
@@ -12,11 +14,11 @@ build: .venv/installed
 .venv/installed: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --upgrade "setuptools>=77" "Cython>=3.1"
-	LOOPS=core/ $(BIN)/pip install --quiet --no-build-isolation --editable .
+	$(EDITABLE) .
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	LOOPS=core/ $(BIN)/pip install --quiet --no-build-isolation --editable ".[dev]"
+	$(EDITABLE) ".[dev]"
 	touch $@
 
 demo: build

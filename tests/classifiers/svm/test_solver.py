@@ -12,6 +12,7 @@ from wekalike.classifiers.svm.interior_point import interior_point
 from wekalike.classifiers.svm.kernel_space import KernelFunction, KernelSpace
 from wekalike.classifiers.svm.libsvm import LibSVM
 from wekalike.classifiers.svm.solver import Solver
+from wekalike.classifiers.svm.step_loops import raise_two
 from wekalike.core.monitor import Step
 from wekalike.core.numerics.arrays import SparseRows
 from wekalike.core.parallel.threads import using_threads
@@ -143,3 +144,10 @@ def test_threads_and_batches_change_nothing_on_large_data():
     assert_array_equal(shared.machines.coefficients, alone.machines.coefficients)
     in_parts = [alone.predict(data.take(slice(start, start + 500))) for start in range(0, 4500, 500)]
     assert_array_equal(np.concatenate(in_parts), together)
+
+
+def test_powers_of_two_are_numpys_to_single_precision():
+    values = np.append(np.linspace(-95, 0, 10_001), np.nan).astype(np.float32)
+    expected = np.exp2(values.clip(-90).astype(np.float64))
+    raise_two(values, -90)
+    np.testing.assert_allclose(values, expected, rtol=2e-7)

@@ -102,6 +102,7 @@ class AdditiveModel(ScoreModel, tag="additive-model"):
             require(0 <= curve.column < width and curve.knots.ndim == 1, "a curve has no column")
             attribute = header.attributes[curve.column]
             require(attribute.is_numeric == bool(len(curve.knots)), "a curve does not suit its column")
+            require(np.isfinite(curve.knots).all() and (np.diff(curve.knots) >= 0).all(), "a curve's knots do not rise")
             require_shape(curve.amounts, (len(curve.knots) + len(attribute.labels) + 1, count), "a curve")
 
     def curve_amounts(self, data: Dataset) -> Iterator[tuple[int, Floats]]:

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from wekalike.classifiers.svm.step_loops import raise_two
 from wekalike.core.monitor import stop_if_abandoned
 from wekalike.core.numerics.arrays import Floats, Ints, Rows, SparseRows, squared_norms
 from wekalike.core.numerics.product_loops import add_product, squared_distances
@@ -146,7 +147,11 @@ class KernelSpace:
         if self.kernel.form == "puk":
             values += 1
             return _raised(np.reciprocal(values, out=values), self.kernel.power)
-        if not self._rate * farthest > (least := _LEAST_EXPONENT[values.itemsize]):
+        least = _LEAST_EXPONENT[values.itemsize]
+        if values.dtype == np.float32 and values.flags.c_contiguous:
+            raise_two(values.reshape(-1), least)
+            return values
+        if not self._rate * farthest > least:
             values.clip(least, 0, out=values)
         return np.exp2(values, out=values)
 

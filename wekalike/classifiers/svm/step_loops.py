@@ -1,9 +1,11 @@
 # mypy: ignore-errors
-"""Steps that lower the dual objective. See dual.py for the problem."""
+# avx2: raise_two
+"""Steps that lower the dual objective, and the exponentials of the RBF kernel. See dual.py for the problem."""
 
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, fabs
+from cython.cimports.libc.string import memcpy
 
 Size = cython.typedef(cython.Py_ssize_t)
 Values = cython.typedef(cython.p_const_double)
@@ -205,3 +207,25 @@ def sweep_coordinates(
                 for entry in range(starts[row], starts[row + 1]):
                     weights[columns[entry]] += change * values[entry]
     return met
+
+
+def raise_two(exponents: cython.float[::1], least: cython.float) -> None:
+    """Overwrite each x with 2^x, for x from `least` to 0. numpy's exp2 uses vectors only on processors with AVX-512."""
+    values: cython.p_float = cython.address(exponents[0]) if exponents.shape[0] else cython.NULL
+    half: cython.float = 0.5
+    terms = cython.declare(cython.float[8])  # (ln 2)^k / k!
+    scale: cython.float = 0
+    i: Size
+    terms[0] = 1
+    for i in range(1, 8):
+        terms[i] = terms[i - 1] * 0.6931471805599453 / i
+    with cython.nogil:
+        for i in range(exponents.shape[0]):
+            x: cython.float = least if values[i] < least else values[i]
+            whole: cython.int = cython.cast(cython.int, x - half)
+            x -= whole
+            bits: cython.int = (whole + 127) << 23
+            memcpy(cython.address(scale), cython.address(bits), 4)
+            square: cython.float = x * x
+            high: cython.float = terms[4] + terms[5] * x + square * (terms[6] + terms[7] * x)
+            values[i] = (terms[0] + x * (terms[1] + x * (terms[2] + terms[3] * x + square * high))) * scale

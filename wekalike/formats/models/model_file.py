@@ -108,6 +108,7 @@ def _read(archive: zipfile.ZipFile, path: str) -> Trained:
         expected = ClassifierModel if isinstance(trained.scheme, Classifier) else ClusterModel
         require(isinstance(trained.model, expected), "the model does not belong to its scheme")
         require((trained.header.class_index is None) == (expected is ClusterModel), "the class is wrongly set")
+    require(trained.header.class_index not in trained.header.text_columns, "the class is free text")
     trained.model.check(trained.header)
     return trained
 
