@@ -78,7 +78,7 @@ CLUSTERERS = {
 # These run at one size only.
 MORE_CLASSIFIERS = {
     "usual": [
-        *("Auto", "AdditiveSplines", "BayesNet", "NaiveBayesUpdateable", "JRip", "PART", "DecisionTable", "LMT"),
+        *("Auto", "AdditiveSplines", "BayesNet -D", "NaiveBayesUpdateable", "JRip", "PART", "DecisionTable", "LMT"),
         *("SimpleLogistic", "LogitBoost", "AttributeSelectedClassifier", "ClassificationViaRegression"),
         *("MultiClassClassifier", "RandomCommittee", "RandomSubSpace", "InputMappedClassifier -W J48"),
         *("Vote -B J48 -B Logistic -B NaiveBayes", "Stacking -M Logistic -B J48 -B NaiveBayes"),

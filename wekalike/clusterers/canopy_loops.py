@@ -48,9 +48,7 @@ class CanopyFinder:
                 self.place(row, count)
                 own: cython.p_double = cython.address(self.placed[count, 0])
                 canopy = 0
-                while canopy < count:
-                    if sqrt(self.pairwise.between(own, cython.address(self.placed[canopy, 0]))) < self.radius:
-                        break
+                while canopy < count and not self.is_near(own, cython.address(self.placed[canopy, 0])):
                     canopy += 1
                 if canopy == count < most:
                     founders[count] = row
@@ -59,6 +57,21 @@ class CanopyFinder:
                     owners[row] = founders[canopy]
                     sizes[founders[canopy]] += 1
         return np.asarray(founders[:count]).tolist()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def is_near(self, row: cython.p_double, founder: cython.p_double) -> cython.bint:
+        """Most rows are far apart, which a few columns are enough to show."""
+        total: cython.double = 0
+        limit: cython.double = self.radius * self.radius * (1 + 1e-9)
+        column: Size
+        for column in range(self.cells.shape[1] - 1, -1, -1):
+            gap: cython.double = row[column] - founder[column]
+            total += 1.0 if gap != 0 and self.label_counts[column] else gap * gap if gap == gap else 0.0
+            if total > limit:
+                return False
+        return sqrt(self.pairwise.between(row, founder)) < self.radius
 
     @cython.cfunc
     @cython.nogil
