@@ -15,7 +15,7 @@ from wekalike.distances.sparse_loops import SparseSearch
 
 Packed: TypeAlias = np.ndarray[Any, np.dtype[np.float32]]
 
-_CACHED_VALUES = 180_000  # a block's rows and products stay in the processor's cache
+_CACHED_VALUES = 500_000  # few enough to stay in the processor's cache, and enough that threads seldom wait for Python
 _MOST_FACTORS_WITHOUT_BLAS = 1500
 _WORTH_SCREENING = 200_000  # terms of exact distance
 
