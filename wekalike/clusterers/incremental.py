@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Self
 
-from wekalike.core.options.declarations import declared, flag
+from wekalike.core.options.declarations import flag
 from wekalike.core.schemes.contract import Clusterer
 
 
@@ -16,9 +16,7 @@ class Incremental(Clusterer):
 
     @property
     def shuffles(self) -> bool:
-        return self.force_batch or any(
-            each.name == "seed" and each.default != self.own_seed for each in declared(type(self))
-        )
+        return self.force_batch or self.has_chosen_seed
 
     def as_member(self) -> Self:
         return replace(self, force_batch=True)

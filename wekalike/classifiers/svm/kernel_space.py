@@ -122,7 +122,7 @@ class KernelSpace:
         """A function from points to their kernel values with `right`. What depends on `right` alone is done once."""
         other = right.rows.T
         if not self.kernel.is_radial:
-            return lambda left: self._from_products((left.rows @ other), left.norms[:, None], right.norms)
+            return lambda left: self._from_products(left.rows @ other, left.norms[:, None], right.norms)
         farthest = 2 * (float(longest_left) + float(right.norms.max(initial=0)))  # a bound on every d²
         if isinstance(other, SparseRows):
 
@@ -140,7 +140,7 @@ class KernelSpace:
         # (x, |x|², 1) · (-2y, 1, |y|²) = d²
         partner = np.multiply(other, -2 * self._rate, order="C")
         partner[-2], partner[-1] = self._rate, self._rate * right.norms
-        return lambda left: self._from_distances((left.rows @ partner), farthest)
+        return lambda left: self._from_distances(left.rows @ partner, farthest)
 
     def _from_distances(self, values: Floats, farthest: float) -> Floats:
         """`values` are squared distances times the rate, and are overwritten."""

@@ -118,12 +118,18 @@ class Scheme(Options):
         """The seed that an outer scheme may replace. As in Weka, J48's -Q and SMO's -W are not such seeds."""
         return vars(self)["seed"] if self._seed_option() else None
 
+    @property
+    def has_chosen_seed(self) -> bool:
+        """Whether the user has changed that seed from its default."""
+        found = self._seed_option()
+        return found is not None and self.own_seed != found.default
+
     def reseeded(self, draw: Callable[[], int], *, keep_chosen: bool = False) -> Self:
         """The scheme with a drawn seed, if it takes one. `keep_chosen` spares a seed that the user has set."""
-        if not (found := self._seed_option()):
+        if not self._seed_option():
             return self
         change: dict[str, Any] = {"seed": draw()}  # drawn in either case, so that later draws stay the same
-        return self if keep_chosen and self.own_seed != found.default else replace(self, **change)
+        return self if keep_chosen and self.has_chosen_seed else replace(self, **change)
 
     def _seed_option(self) -> Option | None:
         return next((o for o in declared(type(self)) if o.name == "seed" and o.letter in ("-S", "-seed", "")), None)
