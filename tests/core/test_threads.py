@@ -1,3 +1,4 @@
+import os
 import threading
 import time
 
@@ -39,3 +40,29 @@ def test_one_failure_stops_the_other_threads():
 
     with using_threads(2), pytest.raises(ValueError, match="the cause"):
         parallel_map(work, [0, 1])
+
+
+def both_threads():
+    """The thread of each of two items, which must run at the same time."""
+    both_started = threading.Barrier(2, timeout=30)
+    with using_threads(2):
+        return parallel_map(lambda _: (both_started.wait(), threading.current_thread())[1], range(2))
+
+
+def test_a_helper_ends_when_no_more_work_comes():
+    (helper,) = set(both_threads()) - {threading.current_thread()}
+    helper.join(30)
+    assert not helper.is_alive()
+    assert len(set(both_threads())) == 2
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_process_does_not_wait_for_its_parents_helpers():
+    both_threads()
+    if not (child := os.fork()):
+        try:
+            os._exit(len(set(both_threads())))
+        finally:
+            os._exit(1)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 2

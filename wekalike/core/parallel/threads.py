@@ -10,6 +10,7 @@ from typing import TypeVar
 from wekalike.core.container import cpu_limit
 from wekalike.core.monitor import Abandoned, stop_if_abandoned, thread_state
 from wekalike.core.parallel.accelerate import accelerate_on_this_thread
+from wekalike.core.parallel.helpers import start_helper
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -62,7 +63,7 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> l
     results: dict[int, Result] = {}
     failures: dict[int, BaseException] = {}
     pending = iter(range(len(items)))
-    helpers: list[threading.Thread] = []
+    waits: list[Callable[[], object]] = []
     stop = threading.Event()
     outer_signals = thread_state.stop_signals
 
@@ -72,9 +73,7 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> l
             try:
                 stop_if_abandoned()
                 if index + 1 < len(items) and _cores.claim():
-                    helper = threading.Thread(target=help_out, daemon=True)
-                    helper.start()
-                    helpers.append(helper)
+                    waits.append(start_helper(help_out))
                 results[index] = function(items[index])
             except (Exception, Abandoned) as failure:
                 failures[index] = failure
@@ -92,8 +91,8 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> l
         work()
         _cores.release()  # while this thread waits, the helpers' own nested calls can use its core
         try:
-            for helper in helpers:
-                helper.join()
+            for wait in waits:
+                wait()
         finally:
             _cores.claim(always=True)
     finally:
