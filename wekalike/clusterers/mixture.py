@@ -14,7 +14,7 @@ from wekalike.core.frozen import kept_with
 from wekalike.core.numbers import short
 from wekalike.core.numerics.arrays import Bools, Floats, Ints, starts_of
 from wekalike.core.parallel.threads import parallel_map
-from wekalike.core.schemes.blockwise import Blockwise
+from wekalike.core.schemes.blockwise import Blockwise, is_plain
 from wekalike.core.schemes.model import require, require_shape
 from wekalike.distances.functions import label_counts
 from wekalike.filters.columns.replace_missing import Replacements
@@ -65,7 +65,9 @@ class Mixture(SpacedModel, Blockwise, tag="mixture"):
     def log_densities(self, data: Dataset) -> Floats:
         return apply_mixture(self.table, self.replacements.apply(data), lambda densities, _: densities)
 
-    def predict_block(self, inputs: Floats, header: Header) -> Floats:
+    def predict_block(self, inputs: Floats, header: Header) -> Floats | None:
+        if not is_plain(inputs):
+            return None
         return kept_with(self, "densities", lambda: Densities(label_counts(header), self.table)).apply(inputs, False)[1]
 
     def _parameters(self, header: Header) -> list[tuple[Attribute, Floats]]:

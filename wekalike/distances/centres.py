@@ -6,11 +6,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from wekalike.core.data import Dataset
+from wekalike.core.limits import LARGEST_NUMBER
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
+from wekalike.core.numerics.table_loops import is_complete
 from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.distances.functions import Distance
-from wekalike.distances.screen_loops import multiply_numbers, pack, pick_nearest
+from wekalike.distances.screen_loops import pack, pick_nearest, screen_numbers
 from wekalike.distances.sparse_loops import SparseSearch
 
 Packed: TypeAlias = np.ndarray[Any, np.dtype[np.float32]]
@@ -41,16 +43,24 @@ class Screen:
         pack(cells, self._pairwise, is_placed, self._origin, 1 / self.unit, packed)
         return packed
 
-    def product(self, factors: Packed, cells: Floats) -> tuple[Packed, Packed]:
-        """`factors` times the packed rows, and the rows' sums of squares."""
+    def guess(self, factors: Packed, largest: float, cells: Floats) -> tuple[Ints, Ints]:
+        """The nearest centre of each full row, and the rows for which that is in doubt."""
         if self._is_numeric and cells.shape[1] == self.width - 2 and factors.size <= _MOST_FACTORS_WITHOUT_BLAS:
-            return multiply_numbers(cells, self._pairwise, self._origin, 1 / self.unit, factors)
-        return _product(factors, self.pack(cells))
+            return screen_numbers(cells, self._pairwise, self._origin, 1 / self.unit, factors, largest)
+        chosen, doubtful = np.empty(len(cells), np.int64), []
+        for rows in blocks(len(cells), _block_rows(len(factors), self.width)):
+            chosen[rows], _, some = self.guess_packed(factors, largest, self.pack(cells[rows]))
+            doubtful.append(some + rows.start)
+        return chosen, np.concatenate(doubtful)
+
+    def guess_packed(self, factors: Packed, largest: float, packed: Packed) -> tuple[Ints, Floats, Ints]:
+        """The nearest centres, their leads and the rows in doubt. `largest` is a centre's greatest sum of squares."""
+        with np.errstate(all="ignore"):
+            return pick_nearest(factors @ packed.T, packed[:, -1], self.width, largest, self.unit)
 
 
-def _product(factors: Packed, packed: Packed) -> tuple[Packed, Packed]:
-    with np.errstate(all="ignore"):
-        return factors @ packed.T, packed[:, -1]
+def _block_rows(centre_count: int, width: int) -> int:
+    return max(192, _CACHED_VALUES // (centre_count + width))
 
 
 class Centres:
@@ -64,19 +74,33 @@ class Centres:
             self._screen = screen
             self._factors = np.column_stack([-2 * packed[:, :-2], packed[:, -1], packed[:, -2]])
             self._largest = float(packed[:, -1].max())
-        self.block_rows = max(192, _CACHED_VALUES // (len(placed) + (screen.width if screen else placed.shape[1])))
+        self.block_rows = _block_rows(len(placed), screen.width if screen else placed.shape[1])
 
     def search(self, cells: Floats) -> Ints:
         """The nearest centre of each of some full rows."""
-        place = self._pairwise.place
+        chosen, doubtful, rows = self._guess(cells)
+        if len(rows):
+            chosen[doubtful] = self._exact(rows)
+        return chosen
+
+    def search_if_complete(self, cells: Floats) -> Ints | None:
+        """None when a value is missing or too large. Such rows are always in doubt, so only those are checked."""
+        chosen, doubtful, rows = self._guess(cells)
+        if len(rows):
+            if not is_complete(rows.reshape(-1), LARGEST_NUMBER):
+                return None
+            chosen[doubtful] = self._exact(rows)
+        return chosen
+
+    def _guess(self, cells: Floats) -> tuple[Ints, Ints | slice, Floats]:
+        """A centre for each row, the places where it is in doubt, and the rows in those places."""
         if self._screen is None or cells.size * len(self.placed) <= _WORTH_SCREENING // 10:
-            return self._pairwise.nearest(place(cells), self.placed, self._divisor)[0]
-        screen, pieces = self._screen, (cells[rows] for rows in blocks(len(cells), self.block_rows))
+            return np.empty(len(cells), np.int64), slice(None), cells
+        chosen, doubtful = self._screen.guess(self._factors, self._largest, cells)
+        return chosen, doubtful, cells[doubtful]
 
-        def search(piece: Floats) -> Ints:
-            return self._screened(*screen.product(self._factors, piece), lambda some: place(piece[some]))[0]
-
-        return np.concatenate(list(map(search, pieces)))
+    def _exact(self, cells: Floats) -> Ints:
+        return self._pairwise.nearest(self._pairwise.place(cells), self.placed, self._divisor)[0]
 
     def search_packed(self, packed: Packed | None, placed: Callable[[Ints], Floats], rows: Ints) -> tuple[Ints, Floats]:
         """The nearest centres of some `rows`, and at least how much farther the next ones are.
@@ -85,13 +109,10 @@ class Centres:
         """
         if self._screen is None or packed is None:
             return self._pairwise.nearest(placed(rows), self.placed, self._divisor)
-        return self._screened(*_product(self._factors, packed.take(rows, axis=0)), lambda some: placed(rows[some]))
-
-    def _screened(self, squares: Packed, norms: Packed, placed: Callable[[Ints], Floats]) -> tuple[Ints, Floats]:
-        assert self._screen
-        chosen, leads, doubtful = pick_nearest(squares, norms, self._screen.width, self._largest, self._screen.unit)
+        chosen, leads, doubtful = self._screen.guess_packed(self._factors, self._largest, packed.take(rows, axis=0))
         if len(doubtful):
-            chosen[doubtful], leads[doubtful] = self._pairwise.nearest(placed(doubtful), self.placed, self._divisor)
+            exact = self._pairwise.nearest(placed(rows[doubtful]), self.placed, self._divisor)
+            chosen[doubtful], leads[doubtful] = exact
         return chosen, leads
 
     def search_sparse(self, cells: SparseRows, rows: Ints) -> tuple[Ints, Floats]:

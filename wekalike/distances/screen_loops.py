@@ -1,10 +1,11 @@
 # mypy: ignore-errors
-# avx2: pack, multiply_numbers, pick_nearest
+# avx2: pack, screen_numbers, pick_nearest
 """The two ends of a single-precision matrix product that gives squared distances."""
 
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, sqrtf
+from cython.cimports.wekalike.core.numerics.memory import prefetch
 from cython.cimports.wekalike.distances.pairwise_loops import PairwiseDistance
 
 Size = cython.typedef(cython.Py_ssize_t)
@@ -60,62 +61,47 @@ def pack(
             out[axes], out[axes + 1] = 1, total
 
 
-def multiply_numbers(
-    cells: cython.const[cython.double][:, ::1],
-    pairwise: PairwiseDistance,
-    origin: cython.const[cython.double][::1],
-    factor: cython.double,
-    factors: cython.const[cython.float][:, ::1],
-) -> tuple:
-    """`pack` and the product in one, for rows of numbers that are all measured. Returns it and the sums of squares.
+Race = cython.struct(best=cython.float[64], second=cython.float[64], chosen=cython.int[64])  # for up to 64 rows
 
-    With few centres this is quicker than BLAS, which would copy the packed rows once more.
-    """
-    width: Size = cells.shape[1]
-    padded: Size = (cells.shape[0] + 63) // 64 * 64
-    result = np.empty((factors.shape[0], padded), np.float32), np.empty(padded, np.float32)
-    squares: cython.float[:, ::1] = result[0]
-    norms: cython.float[::1] = result[1]
-    room: cython.float[::1] = np.zeros(64 * width + 16, np.float32)
-    tile: cython.p_float = cython.address(room[0])  # 64 rows, column by column, from the start of a cache line
-    tile += -cython.cast(cython.size_t, tile) % 64 // 4
-    sums = cython.declare(cython.float[64])
-    start: Size
-    column: Size
-    centre: Size
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def begin(race: cython.pointer[Race]) -> cython.void:
     i: Size
-    with cython.nogil:
-        for start in range(0, padded, 64):
-            for column in range(width):
-                source: cython.p_const_double = cython.address(cells[start, column])
-                line: cython.p_float = tile + 64 * column
-                middle: cython.double = origin[column]
-                low: cython.double = pairwise.origin[column]
-                span: cython.double = pairwise.span[column]
-                if pairwise.scaled:
-                    for i in range(min(64, cells.shape[0] - start)):
-                        line[i] = ((source[i * width] - low) / span - middle) * factor
-                else:
-                    for i in range(min(64, cells.shape[0] - start)):
-                        line[i] = (source[i * width] - middle) * factor
-            for i in range(64):
-                sums[i] = 0
-            for column in range(width):
-                for i in range(64):
-                    sums[i] += tile[64 * column + i] * tile[64 * column + i]
-            for i in range(64):
-                norms[start + i] = sums[i]
-            for centre in range(factors.shape[0]):
-                for i in range(64):
-                    sums[i] = norms[start + i] + factors[centre, width]
-                for column in range(width):
-                    weight: cython.float = factors[centre, column]
-                    line = tile + 64 * column
-                    for i in range(64):
-                        sums[i] += weight * line[i]
-                for i in range(64):
-                    squares[centre, start + i] = sums[i]
-    return result[0], result[1][: cells.shape[0]]
+    for i in range(64):
+        race.best[i], race.second[i], race.chosen[i] = INFINITY, INFINITY, 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def offer(race: cython.pointer[Race], centre: cython.int, squares: cython.p_const_float, size: Size) -> cython.void:
+    i: Size
+    for i in range(size):
+        value: cython.float = squares[i]
+        low: cython.float = race.best[i]
+        high: cython.float = value if value > low else low
+        race.chosen[i] = max(race.chosen[i], centre & -cython.cast(cython.int, value < low))
+        race.second[i] = high if high < race.second[i] else race.second[i]
+        race.best[i] = value if value < low else low
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def finish(race: cython.pointer[Race], norms: cython.p_float, terms: Size, largest: cython.float) -> cython.void:
+    """Replace each best square by a lower bound on its lead. A missing value or an overflow makes that NaN."""
+    # A product of n terms errs by at most n·2⁻²⁴·(|x| + |c|)², and rounding the inputs adds a few more.
+    error: cython.float = (terms + 16) * 1.2e-7
+    tiny: cython.float = 1e-20  # covers the last digit of a placed value
+    i: Size
+    for i in range(64):
+        slack: cython.float = error * (norms[i] + largest) + tiny
+        race.best[i] = sqrtf(race.second[i] - slack) - sqrtf(race.best[i] + slack)
 
 
 def pick_nearest(
@@ -135,36 +121,97 @@ def pick_nearest(
     nearest: cython.longlong[::1] = result[0]
     leads: cython.double[::1] = result[1]
     doubtful: cython.longlong[::1] = result[2]
-    chosen = cython.declare(cython.int[256])
-    best = cython.declare(cython.float[256])
-    second = cython.declare(cython.float[256])
-    # A product of n terms errs by at most n·2⁻²⁴·(|x| + |c|)², and rounding the inputs adds a few more.
-    error: cython.float = (terms + 16) * 1.2e-7
-    tiny: cython.float = 1e-30
+    race = cython.declare(Race)
+    own_norms = cython.declare(cython.float[64])
     doubts: Size = 0
     centre: cython.int
     start: Size
     i: Size
     with cython.nogil:
-        for start in range(0, count, 256):
-            size: Size = min(256, count - start)
-            for i in range(size):
-                best[i], second[i], chosen[i] = INFINITY, INFINITY, 0
+        for start in range(0, count, 64):
+            size: Size = min(64, count - start)
+            begin(cython.address(race))
             for centre in range(squares.shape[0]):
-                values: cython.p_const_float = cython.address(squares[centre, start])
-                for i in range(size):
-                    value: cython.float = values[i]
-                    low: cython.float = best[i]
-                    high: cython.float = value if value > low else low
-                    chosen[i] = max(chosen[i], centre & -cython.cast(cython.int, value < low))
-                    second[i] = high if high < second[i] else second[i]
-                    best[i] = value if value < low else low
+                offer(cython.address(race), centre, cython.address(squares[centre, start]), size)
+            for i in range(64):
+                own_norms[i] = norms[start + i] if i < size else 0
+            finish(cython.address(race), own_norms, terms, largest)
             for i in range(size):
-                slack: cython.float = error * (norms[start + i] + largest) + tiny
-                best[i] = sqrtf(second[i] - slack) - sqrtf(best[i] + slack)
-            for i in range(size):
-                nearest[start + i], leads[start + i] = chosen[i], best[i] * unit
-                if not best[i] > 0:  # NaN, from a missing value or an overflow, is in doubt too
+                nearest[start + i], leads[start + i] = race.chosen[i], race.best[i] * unit
+                if not race.best[i] > 0:
                     doubtful[doubts] = start + i
                     doubts += 1
     return result[0], result[1], result[2][:doubts]
+
+
+def screen_numbers(
+    cells: cython.const[cython.double][:, ::1],
+    pairwise: PairwiseDistance,
+    origin: cython.const[cython.double][::1],
+    factor: cython.double,
+    factors: cython.const[cython.float][:, ::1],
+    largest: cython.float,
+):
+    """`pack`, the product and `pick_nearest` in one pass, for rows of numbers that are all measured.
+
+    Returns the nearest centres and the rows in doubt. With few centres this is quicker than BLAS.
+    """
+    count: Size = cells.shape[0]
+    width: Size = cells.shape[1]
+    result = np.empty(count, np.int64), np.empty(count, np.int64)
+    nearest: cython.longlong[::1] = result[0]
+    doubtful: cython.longlong[::1] = result[1]
+    room: cython.float[::1] = np.zeros(64 * width + 16, np.float32)
+    tile: cython.p_float = cython.address(room[0])  # 64 rows, column by column, from the start of a cache line
+    tile += -cython.cast(cython.size_t, tile) % 64 // 4
+    race = cython.declare(Race)
+    sums = cython.declare(cython.float[64])
+    norms = cython.declare(cython.float[64])
+    pace: Size = 63 // factors.shape[0] + 1  # the next tile's rows are fetched during this one's product
+    doubts: Size = 0
+    centre: cython.int
+    start: Size
+    column: Size
+    i: Size
+    with cython.nogil:
+        for start in range(0, count, 64):
+            size: Size = min(64, count - start)
+            for column in range(width):
+                source: cython.p_const_double = cython.address(cells[start, column])
+                line: cython.p_float = tile + 64 * column
+                middle: cython.double = origin[column]
+                if pairwise.scaled:
+                    low: cython.double = pairwise.origin[column]
+                    inverse: cython.double = 1 / pairwise.span[column]
+                    for i in range(size):
+                        line[i] = (source[i * width] - low) * inverse - middle
+                else:
+                    for i in range(size):
+                        line[i] = (source[i * width] - middle) * factor
+            for i in range(64):
+                sums[i] = 0
+            for column in range(width):
+                for i in range(64):
+                    sums[i] += tile[64 * column + i] * tile[64 * column + i]
+            for i in range(64):
+                norms[i] = sums[i]
+            ahead: cython.p_const_double = cython.address(cells[start, 0]) + 64 * width
+            begin(cython.address(race))
+            for centre in range(factors.shape[0]):
+                for i in range(64):
+                    sums[i] = norms[i] + factors[centre, width]
+                for column in range(width):
+                    weight: cython.float = factors[centre, column]
+                    line = tile + 64 * column
+                    prefetch(ahead)
+                    ahead += pace
+                    for i in range(64):
+                        sums[i] += weight * line[i]
+                offer(cython.address(race), centre, sums, 64)
+            finish(cython.address(race), norms, width + 2, largest)
+            for i in range(size):
+                nearest[start + i] = race.chosen[i]
+                if not race.best[i] > 0:
+                    doubtful[doubts] = start + i
+                    doubts += 1
+    return result[0], result[1][:doubts]

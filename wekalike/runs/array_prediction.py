@@ -18,7 +18,7 @@ from wekalike.evaluation.scoring import decider
 from wekalike.formats.typed.python_tables import sparse_rows_of
 from wekalike.runs.prediction_table import class_columns, cluster_columns, table_of
 
-_BLOCK_CELLS = 2**18  # a block stays in the processor's cache from its check to its prediction
+_WORTH_SHARING = 2**17  # cells
 
 
 def predict_array(trained: Trained, array: Any) -> Dataset | None:
@@ -35,14 +35,15 @@ def predict_array(trained: Trained, array: Any) -> Dataset | None:
 
     def fill(rows: slice) -> None:
         inputs = np.ascontiguousarray(array[rows], np.float64)
-        if quick is None or (predicted := quick.predict_if_complete(inputs, header)) is None:
+        if quick is None or (predicted := quick.predict_block(inputs, header)) is None:
             predicted = _predicted(trained, inputs, rows.start)
         write_predictions(table[rows], rows.start, np.ascontiguousarray(predicted, np.float64))
 
     if is_sparse:
         write_predictions(table, 0, np.ascontiguousarray(_predicted(trained, sparse_rows_of(array), 0), np.float64))
-    elif quick and array.size > _BLOCK_CELLS // 2:
-        parallel_map(fill, blocks(len(array), even_size(len(array), _BLOCK_CELLS // array.shape[1] + 1)))
+    elif quick and array.size > _WORTH_SHARING:
+        most_rows = quick.block_cells // max(array.shape[1], table.shape[1]) + 1
+        parallel_map(fill, blocks(len(array), even_size(len(array), most_rows)))
     else:
         fill(slice(0, len(array)))
     return Dataset(shown, table, np.ones(len(table)))

@@ -23,7 +23,7 @@ from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats, Ints, Rows, SmallInts, SparseRows, starts_of
 from wekalike.core.options.declarations import flag
 from wekalike.core.parallel.threads import blocks, parallel_map
-from wekalike.core.schemes.blockwise import Blockwise
+from wekalike.core.schemes.blockwise import Blockwise, is_plain
 from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.model import ClassifierModel, require, require_shape
 from wekalike.filters.chain import Chain, fit_chain
@@ -196,8 +196,8 @@ class NaiveBayesModel(ClassifierModel, Blockwise, tag="naive-bayes-model"):
     def takes_blocks(self) -> bool:
         return not self.preparation.steps and not len(self.kernel_starts)
 
-    def predict_block(self, inputs: Floats, header: Header) -> Floats:
-        return posterior(self._weigher(header, False)(inputs), self.class_weights)
+    def predict_block(self, inputs: Floats, header: Header) -> Floats | None:
+        return posterior(self._weigher(header, False)(inputs), self.class_weights) if is_plain(inputs) else None
 
     def _weigher(self, header: Header, is_sparse: bool) -> Callable[[Any], Floats]:
         """A function that gives some rows' class probabilities, up to a factor."""

@@ -122,6 +122,8 @@ class LinearModel(ClassifierModel):
 
 
 class BlockwiseLinear(LinearModel, Blockwise):
+    block_cells = 2**20  # the rows are read only once
+
     @abstractmethod
     def outputs(self, sums: Floats) -> Floats:
         """The predictions that follow from the sums."""
@@ -129,10 +131,7 @@ class BlockwiseLinear(LinearModel, Blockwise):
     def predict(self, data: Dataset) -> Floats:
         return self.outputs(self.sums(data))
 
-    def predict_block(self, inputs: Floats, header: Header) -> Floats:
-        return self.outputs(self.sums_of(inputs))
-
-    def predict_if_complete(self, inputs: Floats, header: Header) -> Floats | None:
+    def predict_block(self, inputs: Floats, header: Header) -> Floats | None:
         """A missing or huge value shows in the sums, so the rows need be read only once."""
         with np.errstate(all="ignore"):
             sums = self.sums_of(inputs)

@@ -16,7 +16,7 @@ from wekalike.core.frozen import kept_with
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats, Ints, Rows, SmallInts, SparseRows, as_dense
 from wekalike.core.parallel.threads import blocks, even_size, parallel_map
-from wekalike.core.schemes.blockwise import Blockwise
+from wekalike.core.schemes.blockwise import Blockwise, is_plain
 from wekalike.core.schemes.model import require
 
 MOST_DECIMALS = 30
@@ -58,7 +58,9 @@ class TreeModel(Pack, Blockwise):
     def predict(self, data: Dataset) -> Floats:
         return self._averaged(self.add_up(data), data.header)
 
-    def predict_block(self, inputs: Floats, header: Header) -> Floats:
+    def predict_block(self, inputs: Floats, header: Header) -> Floats | None:
+        if not is_plain(inputs):
+            return None
         return self._averaged(self._add_up_cells(inputs, header), header)
 
     def _averaged(self, sums: Floats, header: Header) -> Floats:

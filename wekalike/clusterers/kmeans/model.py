@@ -56,6 +56,7 @@ class Comparison(Record, tag="comparison"):
 
 class Centroids(SpacedModel, Blockwise, tag="centroids"):
     blank_lines_after = 2
+    block_cells = 2**20  # the rows are read only once
 
     replacements: Replacements | None
     distance: Distance
@@ -100,8 +101,9 @@ class Centroids(SpacedModel, Blockwise, tag="centroids"):
         filled = self.replacements.apply(data) if self.replacements else data
         return nearest_centres(self.distance, filled, self.distance.place(self.centres))
 
-    def predict_block(self, inputs: Floats, header: Header) -> Floats:
-        return kept_with(self, "search", self._search_for_numbers).search(inputs)[:, None].astype(np.float64)
+    def predict_block(self, inputs: Floats, header: Header) -> Floats | None:
+        chosen = kept_with(self, "search", self._search_for_numbers).search_if_complete(inputs)
+        return None if chosen is None else chosen[:, None].astype(np.float64)
 
     def _search_for_numbers(self) -> Centres:
         placed = self.distance.place(self.centres)
