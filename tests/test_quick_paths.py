@@ -45,8 +45,9 @@ MODELS = [
 
 @pytest.mark.parametrize(("scheme", "target"), MODELS)
 def test_an_array_and_its_single_rows_are_predicted_as_a_table_is(scheme, target, monkeypatch):
-    monkeypatch.setattr(array_prediction, "_BLOCK_CELLS", 700)
     model, rows = wekalike.fit(scheme, ROWS[:600], TARGETS[target]), ROWS[600:].copy()
+    monkeypatch.setattr(array_prediction, "_WORTH_SHARING", 0)
+    monkeypatch.setattr(type(model.model), "block_cells", 700, raising=False)
     rows[[3, 250], [0, 2]] = np.nan
     expected, found = wekalike.predict(model, wekalike.read(rows)), array_prediction.predict_array(model, rows)
     assert found.header == expected.header
@@ -60,6 +61,22 @@ def test_an_array_and_its_single_rows_are_predicted_as_a_table_is(scheme, target
     np.testing.assert_array_equal(wekalike.predict(copied, rows).matrix(), found.matrix())
     rows[280, 1] = np.inf
     with pytest.raises(wekalike.DataError, match="Row 281 has an infinite value in column 'x2'"):
+        wekalike.predict(model, rows)
+
+
+@pytest.mark.parametrize("distance", ["EuclideanDistance", "EuclideanDistance -D"])
+@pytest.mark.parametrize(("width", "count"), [(1, 40), (7, 12), (90, 30)])
+@pytest.mark.parametrize("offset", [0, 1e12])
+def test_the_nearest_centres_of_an_array_are_those_of_brute_force(distance, width, count, offset):
+    random = np.random.default_rng(width)
+    rows = random.integers(-30, 30, (1300, width)) * random.choice([0.25, 1, 64], width) + offset  # with many ties
+    model = wekalike.fit(f'SimpleKMeans -N {count} -I 1 -A "{distance}"', rows[:count])
+    low, span = (0, 1) if "-D" in distance else (rows[:count].min(axis=0), np.ptp(rows[:count], axis=0))
+    gaps = ((rows - low) / span)[:, None] - (model.model.centres - low) / span
+    expected = (gaps**2).cumsum(axis=2)[:, :, -1].argmin(axis=1)
+    np.testing.assert_array_equal(wekalike.predict(model, rows).column(1), expected)
+    rows[1299, 0] = 1e200
+    with pytest.raises(wekalike.DataError, match="Row 1,?300"):
         wekalike.predict(model, rows)
 
 
