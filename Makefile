@@ -64,7 +64,7 @@ docs: build
 	$(BIN)/python docs/write_reference.py
 
 # make bench [WEKA="java -cp weka.jar"] [JOBS=J48]
-bench: build $(if $(filter .venv/%,$(PEERS)),.venv/peers/installed)
+bench: .venv/installed-dev build $(if $(filter .venv/%,$(PEERS)),.venv/peers/installed)
 	$(BIN)/python benchmarks/run.py --weka "$(WEKA)" --peers "$(PEERS)" $(JOBS)
 
 .venv/peers/installed: benchmarks/requirements.txt

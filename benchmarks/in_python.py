@@ -1,25 +1,49 @@
-"""in_python.py SCHEME TRAIN TEST prints the seconds that the API's `fit` and `predict` take, imports left out."""
+"""in_python.py wekalike SCHEME TRAIN [TEST], or in_python.py peer NAME TRAIN [TEST]
+
+Prints the seconds that `fit` and `predict` take on arrays in memory. Both tools get the same arrays, and the best of a
+few calls counts, so imports are left out.
+"""
 
 import sys
 import time
 
-import wekalike
-from wekalike.core.schemes.contract import Filter
+import peers
 
 
-def seconds(scheme, train, test):
-    target, start = "last" if train.attributes[-1].is_nominal else None, time.perf_counter()
+def best(action):
+    runs = []
+    while len(runs) < 2 or (len(runs) < 20 and sum(runs) < 0.5):
+        start = time.perf_counter()
+        result = action()
+        runs.append(time.perf_counter() - start)
+        if runs[0] > 2:
+            break
+    return min(runs), result
+
+
+def peer_seconds(*arguments):
+    model, x, y, new = peers.prepared(*arguments)
+    fitting, _ = best(lambda: model.fit(x, y))
+    predicting, predicted = best(lambda: peers.apply(model, new))
+    return [fitting] if predicted is None else [fitting, predicting]
+
+
+def own_seconds(line, train, test=None):
+    import pandas
+
+    import wekalike
+    from wekalike.core.schemes.contract import Classifier, Filter
+
+    scheme, (x, y) = wekalike.scheme(line), peers.load(train)
+    new = peers.load(test, x.shape[1])[0] if test else x
     if isinstance(scheme, Filter):
-        model = scheme.fit(train := train.with_class(len(train.attributes) - 1))
-        fitted = time.perf_counter()
-        model.apply(train)
-    else:
-        model = wekalike.fit(scheme, train, target)
-        fitted = time.perf_counter()
-        wekalike.predict(model, test)
-    return fitted - start, time.perf_counter() - fitted
+        fitting, model = best(lambda: wekalike.fit_filter(scheme, x))
+        return fitting, best(lambda: wekalike.transform(model, new))[0]
+    if isinstance(scheme, Classifier) and (y == y.astype(int)).all():
+        y = pandas.Categorical(y.astype(int))
+    fitting, model = best(lambda: wekalike.fit(scheme, x, y if isinstance(scheme, Classifier) else None))
+    return fitting, best(lambda: wekalike.predict(model, new))[0]
 
 
-scheme, train, test = wekalike.scheme(sys.argv[1]), wekalike.read(sys.argv[2]), wekalike.read(sys.argv[3])
-seconds(scheme, train.take(slice(50)), test.take(slice(5)))  # loads the modules that are imported on first use
-print(*seconds(scheme, train, test), file=sys.stderr)
+tool, *arguments = sys.argv[1:]
+print(*(own_seconds if tool == "wekalike" else peer_seconds)(*arguments), file=sys.stderr)

@@ -1,11 +1,9 @@
 """What a Python user would run instead: peers.py NAME TRAIN [TEST].
 
-Each does the nearest job that its library offers, from CSV or LibSVM text. The last line on standard error is the
-seconds spent inside `fit` and `predict`.
+Each does the nearest job that its library offers, from CSV or LibSVM text.
 """
 
 import sys
-import time
 from importlib import import_module
 
 
@@ -83,7 +81,8 @@ def load(path, width=None):
     return np.column_stack(columns[:-1]), columns[-1]
 
 
-def learn(name, train, test=None):
+def prepared(name, train, test=None):
+    """The peer's model, the training rows and their classes, and the new rows."""
     if name.endswith("+intel"):
         from sklearnex import patch_sklearn
 
@@ -92,14 +91,18 @@ def learn(name, train, test=None):
     new = load(test, x.shape[1])[0] if test else x
     if name == "naive_bayes" and hasattr(x, "toarray"):
         x, new = x.toarray(), new.toarray()
-    start = time.perf_counter()
+    return model, x, y, new
+
+
+def apply(model, rows):
+    """None for a model that only describes its training rows."""
+    return getattr(model, "predict", getattr(model, "transform", lambda _: None))(rows)
+
+
+def learn(*arguments):
+    model, x, y, new = prepared(*arguments)
     model.fit(x, y)
-    fitted = time.perf_counter()
-    if hasattr(model, "predict"):
-        model.predict(new)
-    elif hasattr(model, "transform"):
-        model.transform(new)
-    print(fitted - start, time.perf_counter() - fitted, file=sys.stderr)
+    apply(model, new)
 
 
 def pyfim(path):

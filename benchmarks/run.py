@@ -39,7 +39,7 @@ class Run(NamedTuple):
 
     @property
     def inner_seconds(self):
-        return [float(word) for word in self.errors.split()[-2:]] if self.state == "done" else []
+        return [float(word) for word in self.errors.splitlines()[-1].split()] if self.state == "done" else []
 
 
 def timed(command, patience=OUR_PATIENCE_SECONDS):
@@ -87,11 +87,24 @@ def run_tool(program, line, job, tool, patience=OUR_PATIENCE_SECONDS):
     return best_of(program + words_of(line, job, tool), patience)
 
 
-def run_peers(job, python, patience):
+def peer_files(job):
     ending = "libsvm" if job.shape in ("sparse", "baskets") else "csv"
-    files = [input_file(job, test, ending=ending) for test in (False, True)[: 1 + ("{test}" in job.ours)]]
-    runs = [timed([python, HERE / "peers.py", peer, *files], patience) for peer in job.peers]
+    return [input_file(job, test, ending=ending) for test in (False, True)[: 1 + ("{test}" in job.ours)]]
+
+
+def run_peers(job, python, patience):
+    runs = [timed([python, HERE / "peers.py", peer, *peer_files(job)], patience) for peer in job.peers]
     return min(runs, key=lambda run: (run.state == "failed", run.seconds))
+
+
+def inside_python(job, python, patience):
+    """Our seconds for `fit` and `predict`, and then the fastest peer's as multiples of them."""
+    script, files = HERE / "in_python.py", peer_files(job)
+    own = timed([sys.executable, script, "wekalike", job.scheme, *files]).inner_seconds
+    rivals = [timed([python, script, "peer", peer, *files], patience).inner_seconds for peer in job.peers if python]
+    fastest = map(min, zip(*filter(None, rivals), strict=True))
+    ratios = [f"{theirs / ours:.1f}" for theirs, ours in zip(fastest, own, strict=False)]
+    return [*([f"{seconds:.4f}" for seconds in own] or ["", ""]), *[*ratios, "", ""][:2]]
 
 
 def against(rival, ours):
@@ -112,17 +125,14 @@ def measure(job, options):
         weka = run_tool(shlex.split(options.weka), job.weka, job, "weka", WEKA_PATIENCE * ours.seconds)
     if options.peers and job.peers:
         peer = run_peers(job, options.peers, max(3, PEER_PATIENCE * ours.seconds))
-    inner, ratios, growth = ["", ""], ["", ""], ["", ""]
+    inner, growth = [""] * 4, ["", ""]
     if job.scheme:
-        files = input_file(job), input_file(job, "{test}" in job.ours)
-        own = timed([sys.executable, HERE / "in_python.py", job.scheme, *files]).inner_seconds
-        inner = [f"{seconds:.4f}" for seconds in own] or inner
-        ratios = [f"{a / b:.1f}" for a, b in zip(peer.inner_seconds if peer else [], own, strict=False)] or ratios
+        inner = inside_python(job, options.peers, max(8, 3 * PEER_PATIENCE * ours.seconds))
     if job.grows:
         large = timed(WEKALIKE + words_of(job.ours, job, "wekalike", 10))
         growth = [f"{large.seconds:.2f}", f"{large.megabytes:.0f}"] if large.state == "done" else [large.state, ""]
     figures = [f"{ours.seconds:.2f}", f"{ours.megabytes:.0f}", *against(weka, ours), *against(peer, ours)]
-    return [*figures, *inner, *ratios, *growth]
+    return [*figures, *inner, *growth]
 
 
 def key_of(job):
