@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.classifiers.linear.logistic_loops import two_class_table
-from wekalike.classifiers.linear.logistic_solver import Likelihood, maximise, softmax
+from wekalike.classifiers.linear.logistic_loops import class_table, two_class_table
+from wekalike.classifiers.linear.logistic_solver import Likelihood, maximise
 from wekalike.classifiers.linear.model import (
     BlockwiseLinear,
     decimals_for,
@@ -77,7 +77,7 @@ def _useful_columns(data: Dataset, varies: Bools) -> Bools:
     ids = [
         index
         for index, attribute in enumerate(data.attributes)
-        if useful[index] and len(attribute.labels) > most and len(np.unique(data.column(index))) > most
+        if len(attribute.labels) > most and useful[index] and len(np.unique(data.column(index))) > most
     ]
     if ids:
         names = listing(data.attributes[index].name for index in ids)
@@ -94,7 +94,7 @@ class LogisticModel(BlockwiseLinear, tag="logistic-model"):
         self.check_sums(header, header.output_count - 1)
 
     def outputs(self, sums: Floats) -> Floats:
-        return two_class_table(sums[:, 0]) if sums.shape[1] == 1 else np.ascontiguousarray(softmax(sums.T).T)
+        return two_class_table(sums[:, 0]) if sums.shape[1] == 1 else class_table(sums)
 
     def odds_ratios(self) -> Floats:
         with np.errstate(over="ignore"):

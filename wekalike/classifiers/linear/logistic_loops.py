@@ -1,5 +1,5 @@
 # mypy: ignore-errors
-# avx2: standardised, two_class_errors, two_class_table
+# avx2: standardised, two_class_errors, two_class_table, class_errors, class_table
 """The passes of logistic regression that would each take numpy several."""
 
 import cython
@@ -106,4 +106,92 @@ def two_class_table(margins: cython.const[cython.double][::1]) -> np.ndarray:
                 low: cython.double = odds[i] / (1 + odds[i])
                 out[2 * i] = high if margins[start + i] > 0 else low
                 out[2 * i + 1] = low if margins[start + i] > 0 else high
+    return result
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def share_out(
+    tile: cython.p_double, count: Size, size: Size, tops: cython.p_double, totals: cython.p_double
+) -> cython.void:
+    """The softmax of up to 64 rows. `tile` has a line of 64 log odds for each of `count` classes, and a spare line.
+
+    They become the odds against the likeliest class, whose log odds go to `tops`. `totals` gets their sums.
+    """
+    own: Size
+    i: Size
+    for i in range(size):
+        tile[64 * count + i], tops[i], totals[i] = 0, 0, 0
+    for own in range(count):
+        for i in range(size):
+            tops[i] = tile[64 * own + i] if tile[64 * own + i] > tops[i] else tops[i]
+    for own in range(count + 1):
+        line: cython.p_double = tile + 64 * own
+        for i in range(size):
+            line[i] = lesser_odds(line[i] - tops[i])
+        for i in range(size):
+            totals[i] += line[i]
+
+
+def class_errors(
+    margins: cython.double[:, :], classes: cython.const[cython.longlong][::1], weights: cython.const[cython.double][::1]
+) -> float:
+    """As `two_class_errors`, with a row of `margins` for each class but the last."""
+    count: Size = margins.shape[0]
+    tile: cython.double[:, ::1] = np.empty((count + 1, 64))
+    tops = cython.declare(cython.double[64])
+    totals = cython.declare(cython.double[64])
+    loss: cython.double = 0
+    start: Size
+    own: Size
+    i: Size
+    with cython.nogil:
+        for start in range(0, margins.shape[1], 64):
+            size: Size = min(64, margins.shape[1] - start)
+            for own in range(count):
+                for i in range(size):
+                    tile[own, i] = margins[own, start + i]
+            share_out(cython.address(tile[0, 0]), count, size, tops, totals)
+            product: cython.double = 1  # the rows of weight 1 share one logarithm; 10,000 to the 64th is finite
+            part: cython.double = 0
+            for i in range(size):
+                own = classes[start + i]
+                part += weights[start + i] * (tops[i] - (margins[own, start + i] if own < count else 0.0))
+                if weights[start + i] == 1 and count < 10_000:
+                    product *= totals[i]
+                else:
+                    part += weights[start + i] * log(totals[i])
+                tile[own, i] -= totals[i]
+            loss += part + log(product)
+            for i in range(size):
+                totals[i] = weights[start + i] / totals[i]
+            for own in range(count):
+                for i in range(size):
+                    margins[own, start + i] = tile[own, i] * totals[i]
+    return loss
+
+
+def class_table(margins: cython.const[cython.double][:, :]) -> np.ndarray:
+    """Every class's probability, from rows of log odds against the last class."""
+    count: Size = margins.shape[1]
+    result = np.empty((margins.shape[0], count + 1))
+    shares: cython.double[:, ::1] = result
+    tile: cython.double[:, ::1] = np.empty((count + 1, 64))
+    tops = cython.declare(cython.double[64])
+    totals = cython.declare(cython.double[64])
+    start: Size
+    own: Size
+    i: Size
+    with cython.nogil:
+        for start in range(0, margins.shape[0], 64):
+            size: Size = min(64, margins.shape[0] - start)
+            for own in range(count):
+                for i in range(size):
+                    tile[own, i] = margins[start + i, own]
+            share_out(cython.address(tile[0, 0]), count, size, tops, totals)
+            for own in range(count + 1):
+                for i in range(size):
+                    shares[start + i, own] = tile[own, i] / totals[i]
     return result

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.linear.logistic_loops import standardised, two_class_errors
+from wekalike.classifiers.linear.logistic_loops import class_errors, class_table, standardised, two_class_errors
 from wekalike.core.data import Dataset
 from wekalike.core.limits import require_memory
 from wekalike.core.monitor import Step, notice, progress
@@ -24,28 +24,6 @@ _BLOCKS_PER_TASK = 16
 _MOST_ITERATIONS = 5000
 
 
-def softmax(margins: Floats) -> Floats:
-    """Probabilities, with a row for each class, from the log odds against the last class."""
-    table = _lowered(margins)
-    _share_out(table)
-    return table
-
-
-def _lowered(margins: Floats) -> Floats:
-    """The margins and the last class's 0, less their greatest, so that exp cannot overflow."""
-    table = np.empty((len(margins) + 1, margins.shape[1]))
-    table[:-1], table[-1] = margins, 0
-    table -= np.maximum.reduce(table)
-    return table
-
-
-def _share_out(table: Floats) -> Floats:
-    """Turns lowered margins into probabilities in place, and returns what each column was divided by."""
-    totals: Floats = np.add.reduce(np.exp(table, out=table))
-    table /= totals
-    return totals
-
-
 class _Block(NamedTuple):
     cells: Any  # sparse rows, or dense ones that are standardised and transposed, and end in a row of ones
     weights: Floats
@@ -55,13 +33,7 @@ class _Block(NamedTuple):
         """The weighted probabilities less the indicators, for each class but the last, and the weighted loss."""
         if len(margins) == 1:
             return margins, two_class_errors(margins[0], self.classes, self.weights)
-        errors, own_class = _lowered(margins), self.classes * len(self.classes) + np.arange(len(self.classes))
-        own_margins = errors.take(own_class)
-        losses = np.log(_share_out(errors)) - own_margins
-        errors.reshape(-1)[own_class] -= 1
-        errors = errors[:-1]
-        errors *= self.weights
-        return errors, float(losses @ self.weights)
+        return margins, class_errors(margins, self.classes, self.weights)
 
 
 class Likelihood:
@@ -110,7 +82,7 @@ class Likelihood:
             margins = (cells @ factors + offsets).T if self.is_sparse else point @ cells
             errors, loss = block.errors(margins)
             if self.is_sparse:
-                totals = errors.sum(axis=1, keepdims=True)
+                totals = errors @ np.ones((errors.shape[1], 1))
                 gradient = np.hstack([(errors @ cells - totals * self._means) / self._deviations, totals])
             else:
                 gradient = errors @ cells.T
@@ -124,7 +96,7 @@ class Likelihood:
         count, width = self.shape
 
         def term(block: _Block) -> Floats:
-            shares = softmax(point @ block.cells)
+            shares = np.ascontiguousarray(class_table((point @ block.cells).T).T)
             if count == 1:
                 scaled = block.cells * np.sqrt(block.weights * shares[0] * shares[1])
                 return scaled @ scaled.T

@@ -48,7 +48,8 @@ def sparse_if_many_labels(data: Dataset, most_dense: int = 200) -> Dataset:
     """Indicators of a column with thousands of labels would fill the memory with zeros."""
     if data.is_sparse:
         return data
-    label_count = sum(len(data.attributes[index].labels) for index in data.header.inputs)
+    label_count = sum([len(attribute.labels) for attribute in data.attributes])
+    label_count -= 0 if data.header.class_index is None else len(data.header.target.labels)
     return data if label_count <= most_dense + 8 * len(data.attributes) else data.as_sparse()
 
 
