@@ -64,7 +64,7 @@ class NaiveBayes(Classifier):
         if self.kernel_density:
             precisions[numeric] = precisions[numeric].clip(_FINEST_KERNEL_PRECISION)
         classes = data.targets().astype(np.int32)
-        table = _estimates(data, classes, precisions, anchors)
+        table = _estimates(data, classes, firsts, precisions, anchors)
         kernels = np.zeros(0, np.int64), np.zeros(0), np.zeros(0)
         if self.kernel_density:
             kernels = _place_kernels(data, classes, precisions, table)
@@ -83,13 +83,14 @@ class NaiveBayesUpdateable(NaiveBayes):
 
 def _layout(header: Header) -> tuple[Ints, Ints]:
     """Where each column's rows start in the model's table, and which columns are numeric."""
-    sizes = np.array([3 if attribute.is_numeric else len(attribute.labels) for attribute in header.attributes])
-    sizes[header.target_index] = 0
-    return starts_of(sizes), np.flatnonzero([attribute.is_numeric for attribute in header.attributes])
+    sizes = np.array([-1 if attribute.is_numeric else len(attribute.labels) for attribute in header.attributes])
+    numeric = np.flatnonzero(sizes < 0)
+    sizes[numeric], sizes[header.target_index] = 3, 0
+    return starts_of(sizes), numeric
 
 
-def _estimates(data: Dataset, classes: SmallInts, precisions: Floats, anchors: Floats) -> Floats:
-    firsts, numeric = _layout(data.header)
+def _estimates(data: Dataset, classes: SmallInts, firsts: Ints, precisions: Floats, anchors: Floats) -> Floats:
+    numeric = np.flatnonzero(precisions)
     origins = np.zeros(len(precisions))  # moments about a nearby value lose no digits on large numbers
     origins[numeric] = np.rint(anchors[numeric] / precisions[numeric])
     sums, stored = (np.zeros((data.header.output_count, size)) for size in (firsts[-1], len(precisions)))

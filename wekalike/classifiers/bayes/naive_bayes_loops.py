@@ -10,6 +10,7 @@ Size = cython.typedef(cython.Py_ssize_t)
 
 LOG_FLOOR = cython.declare(cython.double, log(1e-75))
 LOG_ROOT_TWO_PI = cython.declare(cython.double, 0.9189385332046727)
+NARROW = cython.declare(cython.double, 6e-3)
 ROOT_HALF = cython.declare(cython.double, 0.7071067811865476)
 
 
@@ -105,7 +106,7 @@ def tally(
 @cython.nogil
 @cython.exceptval(check=False)
 def is_narrow(z: cython.double, half: cython.double) -> cython.bint:
-    return half * half * (z * z + 1) < 4e-4
+    return half * half * (z * z + 1) < NARROW
 
 
 @cython.cfunc
@@ -113,11 +114,14 @@ def is_narrow(z: cython.double, half: cython.double) -> cython.bint:
 @cython.nogil
 @cython.exceptval(check=False)
 def narrow_log_mass(z: cython.double, half: cython.double, log_width: cython.double) -> cython.double:
-    """A series in the width, whose next term is below 1e-13."""
+    """A series in the width, whose next term is about 1e-13 at most."""
     square: cython.double = z * z
     narrow: cython.double = half * half
-    bend: cython.double = (square - 1) * (1 / 6.0) - narrow * (square * (square + 4) - 2) * (1 / 180.0)
-    return log_width - LOG_ROOT_TWO_PI - square / 2 + narrow * bend
+    first: cython.double = (square - 1) * (1 / 6.0)
+    second: cython.double = (square * (square + 4) - 2) * (1 / 180.0)
+    third: cython.double = square * (square * (square + 6) + 3) - 1
+    series: cython.double = narrow * first - (narrow * narrow) * (second - narrow * (1 / 2835.0) * third)
+    return (log_width - LOG_ROOT_TWO_PI - square / 2) + series
 
 
 @cython.cfunc
@@ -142,6 +146,7 @@ class Scorer:
     log_precisions: cython.const[cython.double][::1]
     table: cython.const[cython.double][:, ::1]  # a label's log share; a number's weight, mean and 1 / deviation
     log_widths: cython.const[cython.double][:, ::1]
+    narrow_ranges: cython.const[cython.double][:, ::1]  # the least and greatest steps at which every class is narrow
     kernel_starts: cython.const[cython.longlong][::1]
     centres: cython.const[cython.double][::1]
     kernel_weights: cython.const[cython.double][::1]
@@ -151,6 +156,11 @@ class Scorer:
         self.kernel_starts, self.centres, self.kernel_weights = kernel_starts, centres, kernel_weights
         with np.errstate(all="ignore"):
             self.log_precisions, self.log_widths = np.log(precisions), np.log(table)
+            ranges, at = np.zeros((len(precisions), 2)), firsts[np.flatnonzero(precisions)]
+            means, widths = table[at + 1], table[at + 2]
+            reaches = np.nan_to_num(np.sqrt(4 * NARROW / widths**2 - 1) / widths, nan=-np.inf)
+            ranges[precisions != 0] = np.column_stack([(means - reaches).max(axis=1), (means + reaches).min(axis=1)])
+        self.narrow_ranges = ranges
 
     @cython.cfunc
     @cython.nogil
@@ -277,17 +287,16 @@ class Scorer:
         strays: cython.longlong = 0
         own: Size
         i: Size
+        low: cython.double = self.narrow_ranges[column, 0]
+        high: cython.double = self.narrow_ranges[column, 1]
         for i in range(size):
             steps[i] = rint(values[i] / precision)
+            strays |= -cython.cast(cython.longlong, (steps[i] <= low) | (steps[i] >= high))
+        if strays:
+            return False
         for own in range(self.table.shape[1]):
             mean: cython.double = self.table[first + 1, own]
             width: cython.double = self.table[first + 2, own]
-            for i in range(size):
-                strays |= 0 if is_narrow((steps[i] - mean) * width, width / 2) or steps[i] != steps[i] else -1
-            if strays:
-                return False
-        for own in range(self.table.shape[1]):
-            mean, width = self.table[first + 1, own], self.table[first + 2, own]
             log_width: cython.double = self.log_widths[first + 2, own]
             for i in range(size):
                 found: cython.double = narrow_log_mass((steps[i] - mean) * width, width / 2, log_width) - log_precision
