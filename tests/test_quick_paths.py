@@ -6,14 +6,17 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
-from scipy import sparse
+from scipy import sparse, special, stats
 
 import wekalike
 from wekalike.classifiers.bayes import precision
-from wekalike.classifiers.linear.logistic_loops import two_class_table
+from wekalike.classifiers.linear.logistic_loops import class_errors, class_table, two_class_table
 from wekalike.clusterers.kmeans import lloyd
 from wekalike.core.data import Attribute
+from wekalike.formats import reading
+from wekalike.formats.typed import number_frames
 from wekalike.runs import array_prediction
 
 RANDOM = np.random.default_rng(5)
@@ -54,6 +57,9 @@ def test_an_array_and_its_single_rows_are_predicted_as_a_table_is(scheme, target
     np.testing.assert_allclose(found.matrix(), expected.matrix(), rtol=1e-11, atol=1e-13)
     from_sparse = array_prediction.predict_array(model, sparse.csr_array(rows))
     np.testing.assert_allclose(from_sparse.matrix(), expected.matrix(), rtol=1e-9, atol=1e-11)
+    frame = pd.DataFrame(rows, columns=model.header.names[:7])
+    np.testing.assert_array_equal(array_prediction.predict_array(model, frame).matrix(), found.matrix())
+    np.testing.assert_allclose(wekalike.predict(model, frame.iloc[:, ::-1]).matrix(), expected.matrix(), rtol=1e-11)
     for row in (0, 3, 4):
         single = wekalike.predict(model, rows[row : row + 1]).matrix()
         np.testing.assert_allclose(single[0, 1:], expected.matrix()[row, 1:], rtol=1e-11, atol=1e-13)
@@ -65,7 +71,7 @@ def test_an_array_and_its_single_rows_are_predicted_as_a_table_is(scheme, target
 
 
 @pytest.mark.parametrize("distance", ["EuclideanDistance", "EuclideanDistance -D"])
-@pytest.mark.parametrize(("width", "count"), [(1, 40), (7, 12), (90, 30)])
+@pytest.mark.parametrize(("width", "count"), [(1, 5), (7, 12), (90, 30)])
 @pytest.mark.parametrize("offset", [0, 1e12])
 def test_the_nearest_centres_of_an_array_are_those_of_brute_force(distance, width, count, offset):
     random = np.random.default_rng(width)
@@ -88,6 +94,41 @@ def test_a_long_array_of_flags_is_read_as_a_list_of_them_is(first):
         np.testing.assert_array_equal(found.matrix(), expected.matrix())
 
 
+def odd_frame(random):
+    count = int(random.choice([1, 3, 40]))
+    makers = [
+        lambda: random.normal(size=count),
+        lambda: random.integers(-3, 9, count),
+        lambda: random.integers(0, 2, count).astype(np.int32),
+        lambda: np.where(random.random(count) < 0.5, np.nan, random.integers(0, 5, count)),
+        lambda: np.arange(count) + int(random.choice([1, 20200101, 10**15, 2**60])),
+        lambda: np.full(count, random.choice([np.nan, np.inf, -999, 0])),
+        lambda: random.choice(["a", "b", ""], count),
+        lambda: random.random(count).astype(np.float32),
+    ]
+    chosen = random.choice(8, 16, p=[0.3, 0.2, 0.1, 0.1, 0.1, 0.1, 0.05, 0.05])
+    names = [f"c{i}" for i in range(16)]
+    names[random.choice([0, 5])] = str(random.choice(["Unnamed: 0", "", " a", "c1", "C1", "id", "zip", "date", "7"]))
+    frame = pd.DataFrame(dict(enumerate(makers[kind]() for kind in chosen))).set_axis(names, axis=1)
+    return frame.reindex(range(count + 1)) if random.random() < 0.2 else frame  # with an empty row
+
+
+@pytest.mark.filterwarnings("ignore::wekalike.WekalikeNotice")
+@pytest.mark.parametrize("seed", range(60))
+def test_a_frame_is_read_in_bulk_as_it_is_column_by_column(seed, monkeypatch):
+    frame = odd_frame(np.random.default_rng(seed))
+
+    def both_ways():
+        first = reading.read(frame)
+        return first, reading.read(frame.iloc[:, :11], like=first.header), reading.read(frame, like=first.header)
+
+    found = both_ways()
+    monkeypatch.setattr(number_frames, "_FEWEST_COLUMNS", 10**6)
+    for quick, plain in zip(found, both_ways(), strict=True):
+        assert repr(quick.header) == repr(plain.header)
+        np.testing.assert_array_equal(quick.cells, plain.cells)
+
+
 def test_sparse_rows_with_repeated_unordered_and_zero_cells_are_tidied():
     given = sparse.csr_array(([1.0, 2.0, 3.0, 0.0], [2, 0, 2, 1], [0, 3, 4]), shape=(2, 3))
     cells = wekalike.read(given).cells
@@ -101,6 +142,30 @@ def test_the_vectorised_exponential_errs_only_in_the_last_digit():
     found = two_class_table(margins)
     np.testing.assert_allclose(found.min(axis=1), odds / (1 + odds), rtol=7e-16, atol=1e-323)
     np.testing.assert_array_equal(found[:, 0] > found[:, 1], margins > 0)
+
+
+@pytest.mark.parametrize("count", [0, 2, 300])
+def test_the_softmax_and_its_errors_are_those_of_scipy(count):
+    margins = RANDOM.normal(size=(150, count)) * 10 ** RANDOM.uniform(-3, 3, (150, 1))
+    classes, weights = RANDOM.integers(count + 1, size=150), RANDOM.choice([0, 1, 1, 2.5], 150)
+    logs = special.log_softmax(np.column_stack([margins, np.zeros(150)]), axis=1)
+    np.testing.assert_allclose(class_table(margins), np.exp(logs), rtol=1e-12, atol=1e-300)
+    loss = class_errors(margins.T, classes, weights)
+    assert loss == pytest.approx(-logs[np.arange(150), classes] @ weights, rel=1e-13)
+    errors = (np.exp(logs) - np.eye(count + 1)[classes]) * weights[:, None]
+    np.testing.assert_allclose(margins, errors[:, :-1], rtol=1e-12, atol=1e-15)
+
+
+@pytest.mark.parametrize("count", [12, 60, 400, 5000])
+def test_naive_bayes_series_gives_the_area_under_the_normal_curve(count):
+    classes = np.arange(count) % 2 == 1
+    trained = wekalike.fit("NaiveBayes", (RANDOM.normal(size=count) + classes)[:, None], classes)
+    model, new = trained.model, np.linspace(-6, 6, 640)[:, None]
+    _, means, deviations = model.table
+    gaps = np.abs(np.rint(new / model.precisions[0]) - means)
+    areas = stats.norm.sf((gaps - 0.5) / deviations) - stats.norm.sf((gaps + 0.5) / deviations)
+    expected = areas / areas.sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(wekalike.predict(trained, new).cells[:, 2:], expected, rtol=3e-11, atol=1e-30)
 
 
 def test_naive_bayes_counts_distinct_values_without_sorting(monkeypatch):

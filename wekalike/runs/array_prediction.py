@@ -1,4 +1,4 @@
-"""A model applied to a numpy or scipy array of numbers, which needs no reading and no matching of columns."""
+"""A model applied to an array or a frame of plain numbers, which needs no reading and no matching of columns."""
 
 from typing import Any
 
@@ -15,6 +15,7 @@ from wekalike.core.schemes.model import ClassifierModel, ClusterModel
 from wekalike.core.schemes.roles import require_finite
 from wekalike.core.schemes.trained import Trained
 from wekalike.evaluation.scoring import decider
+from wekalike.formats.typed.number_frames import as_array, is_frame
 from wekalike.formats.typed.python_tables import sparse_rows_of
 from wekalike.runs.prediction_table import class_columns, cluster_columns, table_of
 
@@ -23,6 +24,8 @@ _WORTH_SHARING = 2**17  # cells
 
 def predict_array(trained: Trained, array: Any) -> Dataset | None:
     """The table that `Prediction` gives with no options, or None when the array or the model needs more of its work."""
+    if is_frame(array) and kept_with(trained, "array_table", lambda: _table_header(trained)):
+        array = as_array(array, trained.header.names[: trained.header.class_index])
     is_sparse = hasattr(type(array), "tocsr")
     if not (is_sparse or type(array) is np.ndarray) or array.ndim != 2 or array.dtype.kind not in "biuf":
         return None

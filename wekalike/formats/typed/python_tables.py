@@ -13,6 +13,7 @@ from wekalike.core.errors import DataError
 from wekalike.core.numerics.arrays import Bools, Floats, SparseRows
 from wekalike.core.numerics.cell_maps import with_values
 from wekalike.formats.read_options import ReadOptions
+from wekalike.formats.typed.number_frames import is_frame, read_in_bulk
 from wekalike.formats.typed.retyping import retyped
 
 _NAME = "table"
@@ -31,6 +32,9 @@ def from_python(table: Any, options: ReadOptions, like: Header | None) -> Datase
         data = _from_numbers(table, like)
     elif options == ReadOptions() and like is None and (flags := _lone_flags(table)):
         return _from_flags(*flags)
+    elif options == ReadOptions() and is_frame(table):
+        whole = read_in_bulk(table, like, lambda rest, rest_like: _from_arrow(rest, options, rest_like))
+        return _from_arrow(table, options, like) if whole is None else whole
     else:
         return _from_arrow(table, options, like)
     return data if options == ReadOptions() else retyped(data, _NAME, options, like)
