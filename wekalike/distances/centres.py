@@ -19,6 +19,7 @@ Packed: TypeAlias = np.ndarray[Any, np.dtype[np.float32]]
 
 _CACHED_VALUES = 500_000  # few enough to stay in the processor's cache, and enough that threads seldom wait for Python
 _MOST_FACTORS_WITHOUT_BLAS = 1500
+_USUAL_STORED_CELLS = 100  # of a sparse row
 _WORTH_SCREENING = 200_000  # terms of exact distance
 
 
@@ -75,6 +76,7 @@ class Centres:
             self._factors = np.column_stack([-2 * packed[:, :-2], packed[:, -1], packed[:, -2]])
             self._largest = float(packed[:, -1].max())
         self.block_rows = _block_rows(len(placed), screen.width if screen else placed.shape[1])
+        self.sparse_block_rows = _block_rows(len(placed), _USUAL_STORED_CELLS)
 
     def search(self, cells: Floats) -> Ints:
         """The nearest centre of each of some full rows."""
@@ -153,5 +155,5 @@ def nearest_centres(distance: Distance, data: Dataset, placed_centres: Floats, d
         step.advance(rows.stop - rows.start)
 
     with progress("Assigning rows", len(data)) as step:
-        parallel_map(search, blocks(len(data), centres.block_rows))
+        parallel_map(search, blocks(len(data), centres.sparse_block_rows if data.is_sparse else centres.block_rows))
     return chosen

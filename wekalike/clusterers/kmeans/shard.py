@@ -141,6 +141,7 @@ class Shard:
         """Bring the clusters up to date, searching only for rows whose lead the centres' drift may have used up."""
         distance, count = self._distance, len(centres)
         search = Centres(distance, distance.place(centres), self._screen)
+        block_rows = search.sparse_block_rows if self._data.is_sparse else search.block_rows
         before, self._centres = self._centres, _NO_CENTRES  # an interrupted move leaves nothing to trust
         if not (afresh := len(before) != count):
             sums = distance.pairwise.paired(distance.place(before), search.placed, np.arange(count))
@@ -151,7 +152,7 @@ class Shard:
                 unsettled = np.arange(chunk.start, chunk.stop)
             else:
                 unsettled = unsettled_rows(self._leads, self._clusters, drifts, chunk.start, chunk.stop)
-            found = [self._search(search, unsettled[block]) for block in blocks(len(unsettled), search.block_rows)]
+            found = [self._search(search, unsettled[block]) for block in blocks(len(unsettled), block_rows)]
             moved, old = np.concatenate([np.empty((2, 0), np.int64), *found], axis=1)
             if not tallies:
                 return len(moved), 0

@@ -107,11 +107,13 @@ class Dataset:
         return replace(self, weights=weights)
 
     def with_columns(self, changes: dict[int, tuple[Attribute, Floats]]) -> Dataset:
-        """A copy in which the columns at the given positions are replaced."""
+        """The table with the columns at the given positions replaced."""
         if not changes:
             return self
         attributes = tuple(changes[i][0] if i in changes else a for i, a in enumerate(self.attributes))
         header = replace(self.header, attributes=attributes)
+        if all(np.array_equal(self.column(index), values) for index, (_, values) in changes.items()):
+            return replace(self, header=header)  # as when the classes 0 and 1 become labels
         if not isinstance(self.cells, SparseRows):
             matrix = self.cells.copy()
             for index, (_, values) in changes.items():

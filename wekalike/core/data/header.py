@@ -92,17 +92,20 @@ class Header:
     @property
     def inputs(self) -> list[int]:
         """The position of every column but the class."""
-        return [i for i in range(len(self.attributes)) if i != self.class_index]
+        positions = list(range(len(self.attributes)))
+        if self.class_index is not None:
+            del positions[self.class_index]
+        return positions
 
     @cached_property
     def text_columns(self) -> frozenset[int]:
         """The positions of free text and ids, which learners do not see."""
-        return frozenset(i for i, attribute in enumerate(self.attributes) if attribute.is_string)
+        return frozenset(i for i, attribute in enumerate(self.attributes) if attribute.kind == "string")
 
     def select(self, columns: Iterable[int]) -> Header:
         kept = list(columns)
         class_index = kept.index(self.class_index) if self.class_index in kept else None
-        return replace(self, attributes=tuple(self.attributes[i] for i in kept), class_index=class_index, hidden=())
+        return replace(self, attributes=tuple([self.attributes[i] for i in kept]), class_index=class_index, hidden=())
 
     def with_attribute(self, index: int, attribute: Attribute) -> Header:
         return replace(self, attributes=(*self.attributes[:index], attribute, *self.attributes[index + 1 :]))
@@ -120,13 +123,15 @@ class Header:
 
     def _places(self) -> list[int]:
         """Where each column stands in the file."""
-        gaps = dict(self.hidden)
+        if not (gaps := dict(self.hidden)):
+            return list(range(len(self.attributes)))
         return [place for place in range(len(self.attributes) + len(gaps)) if place not in gaps]
 
     def without_text_values(self) -> Header:
         """The header for a model to keep: it must not hold the text of the training rows."""
-        attributes = tuple(replace(a, labels=()) if a.is_string else a for a in self.attributes)
-        return replace(self, attributes=attributes)
+        if not self.text_columns:
+            return self
+        return replace(self, attributes=tuple(replace(a, labels=()) if a.is_string else a for a in self.attributes))
 
     def underived(self, columns: Iterable[int]) -> list[int]:
         """Those that are the file's own. --derive does not change which column counts as the last."""
@@ -143,6 +148,8 @@ class Header:
 
     def find_columns(self, columns: str, *, invert: bool = False) -> list[int]:
         """The positions in a range such as `first,3-5,age`, in the order given and without repeats."""
+        if not columns and not invert and "" not in self.names:
+            return []
         names = self.names
         for position, name in self.hidden:
             names.insert(position, name)

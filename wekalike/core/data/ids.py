@@ -1,7 +1,7 @@
 """Which columns only name a row, and which rows belong together."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -22,6 +22,12 @@ _MERELY_ENDS_IN_ID = re.compile(
 ).fullmatch
 _MAY_SAY_EITHER = re.compile("id|key|row|index").search
 _FILLERS = frozenset(["number", "num", "no", "nr", "name", "names", "level", "record", "original"])
+
+
+def suspects_among(attributes: Sequence[Attribute]) -> list[int]:
+    """The columns that are not plain numbers or whose names may speak of an id. One search settles most wide tables."""
+    may_speak = _MAY_SAY_EITHER(" ".join([each.name for each in attributes]).lower())
+    return [i for i, each in enumerate(attributes) if each.kind != "numeric" or (may_speak and _words_of(each))]
 
 
 def could_be_id(attribute: Attribute) -> bool:
@@ -82,7 +88,7 @@ def repeating_id(data: Dataset, columns: Iterable[int], fewest_groups: int) -> i
 
 
 def _words_of(attribute: Attribute) -> list[str]:
-    """Empty for a name that cannot speak of an id or a position, which spares a wide table much time."""
+    """Empty for a name that cannot speak of an id or a position."""
     return [word.lower() for word in _WORDS(attribute.name)] if _MAY_SAY_EITHER(attribute.name.lower()) else []
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wekalike.core.data import Attribute, Dataset, Header
-from wekalike.core.data.ids import is_id, is_prose
+from wekalike.core.data.ids import is_id, is_prose, suspects_among
 from wekalike.core.data.labels import as_labels
 from wekalike.core.errors import DataError, UsageError, listing
 from wekalike.core.limits import LARGEST_NUMBER
@@ -52,8 +52,9 @@ def assign_roles(
         raise _unlikely_class(header.attributes[class_index], "looks like an id")
     schemes = [scheme] if isinstance(scheme, Learner) else scheme
     named = _find_ids(header, ids, class_index)
-    others = [index for index in range(len(header.attributes)) if index != class_index and index not in named]
-    changes = _unnamed_ids(data, others, schemes) | _blank_columns(data, others)
+    taken = {class_index, *named}
+    suspects = [index for index in suspects_among(header.attributes) if index not in taken]
+    changes = _unnamed_ids(data, suspects, schemes) | _blank_columns(data, taken)
     for index in named:
         changes[index] = _as_text(data, index, carried=True, named_id=True)
     if class_index is not None and (labelled := _class_as_labels(data, class_index, schemes)):
@@ -93,12 +94,13 @@ def _unnamed_ids(data: Dataset, columns: list[int], schemes: Sequence[Learner]) 
     return changes
 
 
-def _blank_columns(data: Dataset, columns: list[int]) -> Changes:
+def _blank_columns(data: Dataset, spared: set[int | None]) -> Changes:
     """A column without any value has no known kind, so new rows may hold anything in it."""
     if not len(data):
         return {}
     first, attributes = data.take(slice(1)).matrix()[0], data.attributes
-    suspects = [i for i in columns if attributes[i].inferred and not attributes[i].stated and np.isnan(first[i])]
+    gaps = np.flatnonzero(np.isnan(first)).tolist()
+    suspects = [i for i in gaps if i not in spared and attributes[i].inferred and not attributes[i].stated]
     blank = [index for index in suspects if np.isnan(data.column(index)).all()]
     if blank:
         notice(f"Empty columns are not learned from: {listing(attributes[index].name for index in blank)}.")
