@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+import sys
 import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from types import FrameType
+
+# A notice points at the line that called into these. The last two stand between a user and an estimator.
+_LIBRARIES = ("wekalike", "sklearn", "joblib")
 
 
 class WekalikeNotice(UserWarning):
@@ -33,7 +39,9 @@ class Monitor:
     """Receives notices and steps. This one serves Python callers; the command line installs its own."""
 
     def notice(self, text: str) -> None:
-        warnings.warn(text, WekalikeNotice, stacklevel=3)
+        frame = _callers_frame()
+        module, shown = frame.f_globals.get("__name__", ""), frame.f_globals.setdefault("__warningregistry__", {})
+        warnings.warn_explicit(text, WekalikeNotice, frame.f_code.co_filename, frame.f_lineno or 0, module, shown)
 
     def begin(self, step: Step) -> None:
         pass
@@ -45,11 +53,16 @@ class Monitor:
         """Results are about to be written to the terminal, so nothing more may be drawn there."""
 
 
-class _ThreadState(threading.local):
-    stop_signals: tuple[threading.Event, ...] = ()
+class SharedWork:
+    """Work that threads may share. It is abandoned together with any work that it is a part of."""
+
+    def __init__(self) -> None:
+        self.outer = current_work.get()
+        self.first_thread: int = self.outer.first_thread if self.outer else threading.get_ident()
+        self.is_abandoned = False
 
 
-thread_state = _ThreadState()
+current_work: ContextVar[SharedWork | None] = ContextVar("current_work", default=None)
 _monitors = [Monitor()]
 
 
@@ -83,5 +96,19 @@ def progress(label: str, total: float) -> Iterator[Step]:
 
 
 def stop_if_abandoned() -> None:
-    if any(signal.is_set() for signal in thread_state.stop_signals):
-        raise Abandoned
+    work = current_work.get()
+    while work:
+        if work.is_abandoned:
+            raise Abandoned
+        work = work.outer
+
+
+def _callers_frame() -> FrameType:
+    """The frame that made the outermost call into the libraries. A helper looks on the thread that began the work."""
+    work = current_work.get()
+    frame = caller = (sys._current_frames().get(work.first_thread) if work else None) or sys._getframe()
+    while frame.f_back:
+        if frame.f_globals.get("__name__", "").partition(".")[0] in _LIBRARIES:
+            caller = frame.f_back
+        frame = frame.f_back
+    return caller

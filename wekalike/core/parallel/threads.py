@@ -1,14 +1,18 @@
 """Work spread over the cores. Results come back in order, so they never depend on the thread count."""
 
 import math
+import operator
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from contextvars import copy_context
+from functools import partial
+from typing import Generic, TypeVar
 
 from wekalike.core.container import cpu_limit
-from wekalike.core.monitor import Abandoned, stop_if_abandoned, thread_state
+from wekalike.core.errors import UsageError
+from wekalike.core.monitor import Abandoned, SharedWork, current_work, stop_if_abandoned
 from wekalike.core.parallel.accelerate import accelerate_on_this_thread
 from wekalike.core.parallel.helpers import start_helper
 
@@ -51,7 +55,9 @@ def thread_count() -> int:
 @contextmanager
 def using_threads(count: int | None) -> Iterator[None]:
     """Use at most `count` threads inside the block. None changes nothing."""
-    _cores.limits[block := object()] = count or _cores.count
+    if count is not None and operator.index(count) < 1:
+        raise UsageError(f"The number of threads must be at least 1, not {count}. For all the cores, set no limit.")
+    _cores.limits[block := object()] = int(count or _cores.count)
     try:
         yield
     finally:
@@ -60,48 +66,71 @@ def using_threads(count: int | None) -> Iterator[None]:
 
 def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`[function(item) for item in items]`, helped by whichever cores are idle. Calls may nest."""
-    results: dict[int, Result] = {}
-    failures: dict[int, BaseException] = {}
-    pending = iter(range(len(items)))
-    waits: list[Callable[[], object]] = []
-    stop = threading.Event()
-    outer_signals = thread_state.stop_signals
+    if len(items) == 1:
+        stop_if_abandoned()
+        return [function(items[0])]
+    return _Map(function, items).run()
 
-    def work() -> None:
-        thread_state.stop_signals = (*outer_signals, stop)
-        for index in pending:
+
+class _Map(SharedWork, Generic[Item, Result]):
+    """Each thread takes the next item, and calls in a helper whenever more items wait and a core is idle."""
+
+    def __init__(self, function: Callable[[Item], Result], items: Sequence[Item]) -> None:
+        super().__init__()
+        self._function, self._items = function, items
+        self._pending = iter(range(len(items)))
+        self._results: dict[int, Result] = {}
+        self._failures: dict[int, BaseException] = {}
+        self._waits: list[Callable[[], object]] = []
+
+    def run(self) -> list[Result]:
+        token = current_work.set(self)
+        try:
+            self._work((Exception, Abandoned))  # Ctrl-C gets through, and does not wait for the helpers
+            if self._waits:
+                self._wait_for_helpers()
+        except BaseException:
+            self.is_abandoned = True
+            raise
+        finally:
+            current_work.reset(token)
+        if failures := self._failures:
+            raise failures[min(failures, key=lambda index: (isinstance(failures[index], Abandoned), index))]
+        return [self._results[index] for index in range(len(self._items))]
+
+    def _work(self, caught: tuple[type[BaseException], ...]) -> None:
+        for index in self._pending:
             try:
                 stop_if_abandoned()
-                if index + 1 < len(items) and _cores.claim():
-                    waits.append(start_helper(help_out))
-                results[index] = function(items[index])
-            except (Exception, Abandoned) as failure:
-                failures[index] = failure
-                stop.set()
+                if index + 1 < len(self._items) and _cores.claim():
+                    self._call_helper()
+                self._results[index] = self._function(self._items[index])
+            except caught as failure:
+                self._failures[index] = failure
+                self.is_abandoned = True
                 return
 
-    def help_out() -> None:
+    def _call_helper(self) -> None:
+        """The helper gets this thread's context, which holds the work in hand and numpy's `errstate`."""
+        try:
+            self._waits.append(start_helper(partial(copy_context().run, self._help)))
+        except RuntimeError:  # the system allows no more threads, and the work needs none
+            _cores.release()
+
+    def _help(self) -> None:
         try:
             with accelerate_on_this_thread():
-                work()
+                self._work((BaseException,))
         finally:
             _cores.release()
 
-    try:
-        work()
-        _cores.release()  # while this thread waits, the helpers' own nested calls can use its core
+    def _wait_for_helpers(self) -> None:
+        _cores.release()  # meanwhile the helpers' own nested calls can use this thread's core
         try:
-            for wait in waits:
+            for wait in self._waits:  # the list grows while helpers call others
                 wait()
         finally:
             _cores.claim(always=True)
-    finally:
-        stop.set()
-        thread_state.stop_signals = outer_signals
-    if failures:
-        raise failures[min(failures, key=lambda index: (isinstance(failures[index], Abandoned), index))]
-    work = lambda: None  # noqa: E731  (it and help_out form a cycle, which would keep the items and results alive)
-    return [results[index] for index in range(len(items))]
 
 
 def blocks(count: int, size: int) -> list[slice]:
