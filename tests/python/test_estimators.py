@@ -5,6 +5,7 @@ import os
 import pickle
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -49,6 +50,35 @@ def test_scikit_learns_checks(name):
     results = check_estimator(estimator, expected_failed_checks=wl.expected_failures(estimator), on_fail=None)
     assert {each["check_name"]: each["exception"] for each in results if each["status"] == "failed"} == {}
     assert any(each["status"] == "passed" for each in results)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", ["CostSensitiveClassifier", "MakeIndicator", "NaiveBayesMultinomialText"])
+def test_an_estimator_that_refuses_the_checks_data_is_excused_from_no_check_that_it_passes(name):
+    estimator = ESTIMATORS[name]()
+    failed = {each["check_name"] for each in check_estimator(estimator, on_fail=None) if each["status"] == "failed"}
+    assert failed == wl.expected_failures(estimator).keys()
+
+
+class EqualCosts(wl.CostSensitiveClassifier):
+    """It makes a matrix for whichever classes a check brings."""
+
+    def _train(self, scheme, data, sample_weight):
+        count = data.header.output_count
+        costs = 1 - np.eye(count) if count > 1 else [[1]]
+        return super()._train(replace(scheme, matrix=costs, minimize=count == 1), data, sample_weight)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_with_costs_that_fit_the_classes_every_check_passes():
+    results = check_estimator(EqualCosts(classifier="NaiveBayes"), on_fail=None)
+    assert {each["check_name"]: each["exception"] for each in results if each["status"] == "failed"} == {}
+
+
+def test_a_notice_points_at_the_line_that_called_the_estimator(iris):
+    with pytest.warns(wekalike.WekalikeNotice) as heard:
+        make_pipeline(wl.Normalize(), wl.SimpleKMeans(clusters=5)).fit(iris[0][:3])
+    assert {each.filename for each in heard} == {__file__}
 
 
 def test_every_scheme_has_an_estimator():
