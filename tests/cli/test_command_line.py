@@ -65,6 +65,8 @@ def test_schemes_lists_each_kind(cli):
         ("classify datasets/iris.arff -preserve-order", 2, "Add -split-percentage"),
         ("classify ZeroR datasets/iris.arff -g", 2, "-g draws a single tree"),
         ("classify", 2, "classify needs data."),
+        ("classify J48 -T -t datasets/iris.arff", 2, "-T needs a value: a file name."),
+        ("classify J48 datasets/iris.arff -s 99999999999999999999", 2, "at most 15 digits"),
         ("classify absent.csv", 1, "absent.csv"),
         ("classify bad.arff", 1, "bad.arff, line 4, column 'x': 'one' is not a number."),
         ("classify J48 datasets/cpu.arff", 1, "J48 needs a class of labels"),
@@ -76,6 +78,24 @@ def test_a_failure_is_one_short_message_and_leaves_no_file(cli, workdir, command
     assert message in outcome.err
     assert (outcome.out, outcome.err.count("\n")) == ("", 1)
     assert sorted(os.listdir()) == ["bad.arff", "datasets"]
+
+
+@pytest.mark.parametrize(
+    ("command", "hint"),
+    [
+        ("predict m d --threshold 0.3", "Give it to classify when you train the model."),
+        ("predict m d --filter=Normalize", "Give it to classify, cluster or associate when you train the model."),
+        ("predict m d --clusters 3", "Give it to cluster when you train the model."),
+        ("predict m d -threshold-file roc.csv", "It is an option of classify."),
+        ("predict m d --thread 2", "Did you mean --threads?"),
+        ("cluster -split-percentage 50", "It is an option of classify."),
+        ("classify --explain 3", "It is an option of predict."),
+        ("classify ZeroR --seed 3", "Did you mean --fold-seed?"),
+        ("cluster DBSCAN --clusters 3", "HierarchicalClusterer and SimpleKMeans."),
+    ],
+)
+def test_an_option_of_another_command_is_told_from_a_typing_mistake(cli, command, hint):
+    assert hint in cli(command, 2).err
 
 
 def test_a_graph_does_not_cancel_saving(cli):
@@ -118,3 +138,11 @@ def test_a_small_run_imports_nothing_that_it_does_not_use(workdir):
     imported = set(re.findall(r"\| +(\w+)", subprocess.run(command, capture_output=True, text=True, check=True).stderr))
     assert "numpy" in imported
     assert not imported & {"click", "rich", "scipy", "pyarrow", "matplotlib", "distributed", "pandas", "sqlalchemy"}
+
+
+def test_a_command_without_schemes_imports_none(workdir):
+    code = "import sys; from wekalike.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", code, "describe", "datasets/iris.arff"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    assert "wekalike.cli.describe" in imported
+    assert not {"wekalike.classifiers", "wekalike.filters", "wekalike.reports.weka"} & set(imported)

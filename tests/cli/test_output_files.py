@@ -27,6 +27,12 @@ def test_a_bad_output_path_is_found_before_training(cli, options, code, message)
     assert message in cli(f"{ENDLESS} {options}", code).err
 
 
+def test_the_list_of_schemes_does_not_replace_the_table_that_it_is_for(cli, workdir):
+    (workdir / "t.csv").write_text(table := "a,b\n1,x\n2,y\n")
+    assert "is an input of this run" in cli("schemes t.csv --output t.csv", 2).err
+    assert (workdir / "t.csv").read_text() == table
+
+
 def test_an_unwritable_folder_is_found_before_training(cli, workdir, monkeypatch):
     (workdir / "locked").mkdir(0o555)
     if os.geteuid() == 0:  # root may write anywhere, so answer as the system would for anyone else

@@ -7,6 +7,8 @@ from wekalike.core.data import Attribute, Header
 from wekalike.core.errors import UsageError
 from wekalike.core.options.words import join_words, split_words
 from wekalike.core.schemes.scheme import parse_scheme
+from wekalike.formats.read_options import ReadOptions
+from wekalike.runs.role_options import RoleOptions
 
 
 def test_words_survive_joining_and_splitting_at_any_depth():
@@ -87,3 +89,8 @@ def test_a_wrong_column_gets_a_suggestion_or_the_list():
 def test_column_numbers_still_count_the_hidden_ids():
     visible = HEADER.with_attribute(0, Attribute("id", "string")).without_text()
     assert [visible.names[i] for i in visible.find_columns("1-3")] == ["net-price", "Age"]
+
+
+def test_none_is_no_value_and_not_the_word_none():
+    assert ReadOptions(missing=None) == ReadOptions()
+    assert RoleOptions(target=None) == RoleOptions()

@@ -103,3 +103,9 @@ def test_a_probe_without_a_known_cell_is_pointed_out(cli, workdir):
     write(workdir / "patterns.csv", [[1, -1, 1]])
     write(workdir / "probes.csv", [[1, -1, 0], [0, 0, 0]])
     assert "Probe 2 has no known cell" in cli("recall patterns.csv probes.csv").err
+
+
+def test_a_patterns_name_stays_as_it_is_written(cli, workdir):
+    (workdir / "patterns.csv").write_text("name,a,b,c,d\n1.10,1,0,1,0\n1.1,0,1,1,0\n")
+    (workdir / "probes.csv").write_text("a,b,c,d\n1,?,1,0\n")
+    assert '"nearest_pattern": "1.10"' in cli("recall patterns.csv probes.csv --id name --format json").out

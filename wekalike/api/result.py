@@ -14,12 +14,16 @@ from wekalike.core.schemes.trained import Trained
 from wekalike.evaluation.curves import class_curve, threshold_table
 from wekalike.evaluation.positive import positive_class, with_positive_class
 from wekalike.pictures.gallery import gallery_of, has_gallery
+from wekalike.reports.association import AssociationReport
 from wekalike.reports.classification import ClassifierReport
+from wekalike.reports.clustering import ClustererReport
 from wekalike.reports.importance import importance_document
 from wekalike.reports.json_text import json_text
 from wekalike.reports.report import Report
 from wekalike.runs.prediction_table import scores_table
 from wekalike.runs.testing import Test
+
+_REPORTS_WITH_A_MODEL = (ClassifierReport, ClustererReport, AssociationReport)
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,7 +37,7 @@ class Result:
 
     def __repr__(self) -> str:
         if trained := self._trained():
-            return f"<Result of {trained.scheme.brief()} on {self._run().info.relation}>"
+            return f"<Result of {trained.scheme.brief()} on {trained.header.relation}>"
         return f"<Result: {type(self.report).__name__.removesuffix('Report').lower()}>"
 
     def _repr_html_(self) -> str:
@@ -91,11 +95,8 @@ class Result:
 
         write_page(self.report, os.fspath(path), None, columns)
 
-    def _run(self) -> Any:
-        return getattr(self.report, "run", None)
-
     def _trained(self) -> Trained | None:
-        return getattr(self._run(), "trained", None)
+        return self.report.run.trained if isinstance(self.report, _REPORTS_WITH_A_MODEL) else None
 
     def _last_test(self, wanted: str) -> Test:
         if not isinstance(self.report, ClassifierReport) or not self.report.run.tests:

@@ -23,6 +23,7 @@ class Associate(Mining, Command):
     positionals = ("train",)
     scheme_kind = "associator"
     default_scheme = "Apriori"
+    weka_report = "association"
     refused = {"-g": "Rules have no graph. --format json gives them as data."}
 
     train: str | None = path("-t", "The data. The same as DATA.")

@@ -41,6 +41,7 @@ class Classify(Classification, Command):
     positionals = ("train",)
     scheme_kind = "classifier"
     default_scheme = "Auto"
+    weka_report = "classification"
     ignored = {"-force-batch-training": 0, "-no-predictions": 0}
     refused = {
         "-r": "--format csv gives the probabilities, from which you can compute margins.",
@@ -105,6 +106,8 @@ class Classify(Classification, Command):
         lists_rows = listing or self.predictions or self.reporting.format == "csv"
         if run.tests and not run.tests[-1].statistics.summary["instances"] and not lists_rows:
             notice("The tested rows have no class, so there is nothing to measure. --format csv lists the predictions.")
+        if self.predictions and not run.tests and not graph and self.reporting.format == "text":
+            notice("-v with -no-cv tests nothing, so --predictions has nothing to list. Remove one of them.")
         if graph or listing:
             self.reporting.draw(report)
         if graph:
@@ -130,7 +133,7 @@ class Classify(Classification, Command):
         if self.train and self.test:
             raise UsageError("-l loads a model, so nothing is trained. Remove -t, or -l.")
         trained, source = load_for(model_path, named, "classifier"), self.test or self.train
-        if self.graph and not source:
+        if self.graph and not (source or self.threshold_file):
             return ClassifierRun(RunInfo.of_saved(trained, ""), trained, None, [], None)
         self._check_names(trained.header)
         return self.evaluate_saved(trained, required(source, "data to test the model on (-T)", self))

@@ -27,6 +27,7 @@ class Cluster(Clustering, Command):
     positionals = ("train",)
     scheme_kind = "clusterer"
     default_scheme = "SimpleKMeans"
+    weka_report = "clustering"
     ignored = {"-force-batch-training": 0}
 
     train: str | None = path("-t", "The training data. The same as DATA.")

@@ -6,12 +6,13 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 from wekalike.core import registry
 from wekalike.core.errors import UsageError, excerpt
 from wekalike.core.options.declarations import Options, declared, flag, integer
-from wekalike.core.options.parser import Collector, collect, is_option
+from wekalike.core.options.parser import Collector, collect, is_option, options_by_spelling
 from wekalike.core.options.words import split_words
 from wekalike.core.schemes.scheme import Scheme
 
@@ -22,7 +23,7 @@ HELP_WORDS = ("-h", "--help", "-help", "-info", "-synopsis")
 class WekaSpelling(NamedTuple):
     """What Weka's text needs to know of a command line that starts with a Weka class."""
 
-    command: str
+    report: str  # the command's `weka_report`
     options: list[str]  # the scheme's, as typed
 
 
@@ -37,6 +38,7 @@ class Command(Options, ABC):
     positionals: ClassVar[tuple[str, ...]] = ()  # the options that bare words fill, in order
     scheme_kind: ClassVar[str | None] = None
     default_scheme: ClassVar[str | None] = None
+    weka_report: ClassVar[str] = ""  # the module of reports.weka with Weka's own text for this command
 
     quiet: bool = flag("", "Show no notices and no progress.")
     threads: int | None = integer("", None, "Use at most this many threads. All cores unless given.", low=1, high=1024)
@@ -55,6 +57,10 @@ class Command(Options, ABC):
         """Values that this command prefers for a scheme's options. Those that the user has `given` win."""
         return {}
 
+    def other_inputs(self) -> list[str]:
+        """The files that the run reads, apart from the values of its file options. No output may replace them."""
+        return []
+
     @abstractmethod
     def run(self, scheme: Any) -> None:
         """`scheme` is None when the command takes none, or has no default and none was named."""
@@ -70,7 +76,7 @@ def find_scheme(declaration: type[Command], words: list[str]) -> tuple[registry.
 
     Which words are values is unknown until the scheme is, so its name must come before its own options.
     """
-    takes_value = {s: not option.is_flag for option, _ in Collector(declaration).options() for s in option.spellings}
+    takes_value = {spelling: not option.is_flag for spelling, option in options_by_spelling(declaration).items()}
     bare, position = [], 0
     while declaration.scheme_kind and position < len(words):
         word = words[position]
@@ -111,10 +117,11 @@ def parse(declaration: type[Command], entry: registry.Entry | None, word_lists: 
     scheme = Collector(entry.load()) if entry else None
     subject = f"{declaration.name()} {entry.name}" if entry else declaration.name()
     collectors: list[Collector[Any]] = [command, scheme] if scheme else [command]
-    bare = [word for words in word_lists for word in collect(words, collectors, subject)]
-    late = [word for word in bare if registry.lookup(word, declaration.scheme_kind) and not os.path.exists(word)]
-    if declaration.scheme_kind and late:
-        raise UsageError(f"Name one scheme, before its options: wekalike {declaration.name()} {late[0]} ...")
+    hint = partial(_misplaced_hint, declaration)
+    bare = [word for words in word_lists for word in collect(words, collectors, subject, misplaced_hint=hint)]
+    for word in bare if declaration.scheme_kind else ():
+        if registry.lookup(word, declaration.scheme_kind) and not os.path.exists(word):
+            raise UsageError(f"Name one scheme, before its options: wekalike {declaration.name()} {word} ...")
     by_name = {option.name: option for option in declared(declaration)}
     for name in declaration.positionals:
         while bare and (by_name[name].repeats or name not in command.values):
@@ -127,6 +134,12 @@ def parse(declaration: type[Command], entry: registry.Entry | None, word_lists: 
     if entry and scheme:
         scheme.values = {**declaration.scheme_defaults(entry.name, scheme.values), **scheme.values}
     return Parsed(command.build(), scheme.build() if scheme else None, scheme.typed if scheme else [])
+
+
+def _misplaced_hint(declaration: type[Command], name: str) -> str:
+    from wekalike.cli.misplaced import misplaced_hint  # it loads every command
+
+    return misplaced_hint(declaration, name)
 
 
 def _loads_model(words: list[str]) -> bool:

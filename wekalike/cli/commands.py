@@ -7,7 +7,7 @@ from importlib import import_module
 from wekalike.cli.command import Command
 from wekalike.cli.weka_words import without_launcher
 from wekalike.core import registry
-from wekalike.core.errors import UsageError, excerpt, suggestion
+from wekalike.core.errors import UsageError, excerpt, suggestion, with_article
 from wekalike.core.lacking import nearest_to_lacking
 
 # Each is the class of that name, capitalised, in the module of that name.
@@ -56,5 +56,5 @@ def as_command(words: list[str]) -> list[str]:
         raise UsageError(f"There is no command '{excerpt(name)}'.{hint}")
     entry = registry.find(name)
     if entry.kind not in registry.COMMAND_FOR_KIND:
-        raise UsageError(f"{entry.name} is a {entry.kind}, which runs only as an option of another scheme.")
+        raise UsageError(f"{entry.name} is {with_article(entry.kind)}, which runs only as an option of another scheme.")
     return [registry.COMMAND_FOR_KIND[entry.kind], *words]

@@ -5,7 +5,7 @@ from click.shell_completion import CompletionItem
 from wekalike.cli.command import Command, find_scheme
 from wekalike.core import registry
 from wekalike.core.errors import UsageError
-from wekalike.core.options.parser import Collector
+from wekalike.core.options.parser import options_by_spelling
 
 
 def complete(command: type[Command], words: list[str], incomplete: str) -> list[CompletionItem]:
@@ -16,9 +16,7 @@ def complete(command: type[Command], words: list[str], incomplete: str) -> list[
     default = command.default_for(words)
     entry = named or (registry.lookup(default) if default else None)
     owners = [command, entry.load()] if entry else [command]
-    options = {
-        name: option for owner in owners for option, _ in Collector(owner).options() for name in option.spellings
-    }
+    options = {name: option for owner in owners for name, option in options_by_spelling(owner).items()}
     awaited = options.get(words[-1]) if words else None
     if awaited and not awaited.is_flag:
         offers = dict.fromkeys(awaited.type.choices, "")

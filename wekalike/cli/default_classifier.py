@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from wekalike.core import registry
 from wekalike.core.options.declarations import Options, declared
-from wekalike.core.options.parser import Collector, is_option
+from wekalike.core.options.parser import is_option, options_by_spelling
 
 
 def default_classifier(command: type[Options], words: Sequence[str]) -> str:
@@ -16,7 +16,7 @@ def default_classifier(command: type[Options], words: Sequence[str]) -> str:
 
 def _scheme_options(command: type[Options], words: Sequence[str]) -> Iterator[str]:
     """The names of the options that are left for a scheme, without their dashes."""
-    own = {spelling: option for option, _ in Collector(command).options() for spelling in option.spellings}
+    own = options_by_spelling(command)
     remaining = iter(words)
     for word in filter(is_option, remaining):
         name, equals, value = word.partition("=")

@@ -13,7 +13,6 @@ from wekalike.core.options.declarations import READ_FILE, WRITTEN_FILE, Options,
 from wekalike.core.parallel.threads import using_threads
 from wekalike.core.schemes.weka_specs import specs_as_weka
 from wekalike.formats.output import STANDARD_STREAM, all_or_nothing, check_outputs, write_pieces
-from wekalike.reports.weka.text import MODULE_FOR_COMMAND
 
 
 def dispatch(words: list[str]) -> None:
@@ -45,13 +44,13 @@ def execute(declaration: type[Command], typed: Sequence[str], as_weka: bool, not
         return
     command, scheme, options = parse(declaration, entry, [scheme_words, words])
     files = [found for owner in (command, scheme) if owner for found in _files(owner)]
+    files += [(path, False) for path in command.other_inputs()]
     if files.count((STANDARD_STREAM, False)) > 1:
         raise UsageError("Standard input can be read only once. Give the other table as a file.")
     check_outputs([path for path, writes in files if writes], [path for path, writes in files if not writes])
     with using_threads(command.threads), TerminalMonitor(command.quiet) as monitor, monitored_by(monitor):
         command_line.set([declaration.name(), *typed])
-        has_wekas_text = as_weka and declaration.name() in MODULE_FOR_COMMAND
-        weka_spelling.set(WekaSpelling(declaration.name(), options) if has_wekas_text else None)
+        weka_spelling.set(WekaSpelling(command.weka_report, options) if as_weka and command.weka_report else None)
         for text in notices:
             notice(text)
         with all_or_nothing(), specs_as_weka(as_weka):

@@ -7,8 +7,8 @@ from wekalike.cli.command import Command, required
 from wekalike.cli.plot_options import PlotOptions
 from wekalike.core import registry
 from wekalike.core.errors import DataError
-from wekalike.core.options.declarations import Options, flag, group, path
-from wekalike.core.options.parser import Collector, is_option
+from wekalike.core.options.declarations import flag, group, path
+from wekalike.core.options.parser import is_option, options_by_spelling
 from wekalike.core.schemes.contract import Classifier
 from wekalike.forecasting.contract import Forecaster
 from wekalike.forecasting.job import Forecasting
@@ -37,8 +37,9 @@ class Forecast(Forecasting, Command):
     @classmethod
     def default_for(cls, words: Sequence[str]) -> str:
         given = {word.partition("=")[0] for word in words if is_option(word)}
-        others = given - _spellings(cls)  # without any, the network need not be imported
-        if given & _spellings(Lagging) or (others and others & _spellings(registry.find(NETWORK).load())):
+        others = given.difference(options_by_spelling(cls))  # without any, the network need not be imported
+        is_for_network = others and others.intersection(options_by_spelling(registry.find(NETWORK).load()))
+        if is_for_network or given.intersection(options_by_spelling(Lagging)):
             return NETWORK
         return DEFAULT_SCHEME
 
@@ -55,7 +56,3 @@ class Forecast(Forecasting, Command):
                 f"{len(run.failures)} of the {len(run.failures) + len(run.series)} series could not be forecast, and "
                 "the output holds only the others. To accept that, add --skip-bad-series."
             )
-
-
-def _spellings(owner: type[Options]) -> set[str]:
-    return {spelling for option, _ in Collector(owner).options() for spelling in option.spellings}

@@ -81,5 +81,7 @@ def answer(words: list[str]) -> None:
     click.version_option(__version__, prog_name="wekalike", message="%(prog)s %(version)s")(group)
     try:
         group.main(words or ["--help"], "wekalike", standalone_mode=False, windows_expand_args=False)
+    except click.Abort:  # click's word for Ctrl-C
+        raise KeyboardInterrupt from None
     except click.ClickException as error:
         raise UsageError(f"{error.format_message()} Name the command first, or run: wekalike -h") from None

@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Iterable
+from importlib import import_module
+from itertools import chain
 
 from wekalike.cli.command import weka_spelling
 from wekalike.cli.terminal import is_screen, wants_colour
@@ -9,7 +11,6 @@ from wekalike.core.control_characters import escaped_bytes
 from wekalike.core.options.declarations import Options, choice, path
 from wekalike.formats.output import STANDARD_STREAM, write_pieces
 from wekalike.reports.report import Report, Streamed
-from wekalike.reports.weka.text import weka_text
 
 
 class ReportOptions(Options):
@@ -39,8 +40,9 @@ class ReportOptions(Options):
 
 
 def _text(report: Report) -> Iterable[str | bytes]:
-    spelling = weka_spelling.get()
-    return weka_text(report, *spelling) if spelling else report.text()
+    if spelling := weka_spelling.get():
+        return chain(import_module(f"wekalike.reports.weka.{spelling.report}").text(report, spelling.options), ["\n"])
+    return report.text()
 
 
 def _escaped(piece: str | bytes) -> bytes:

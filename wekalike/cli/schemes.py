@@ -53,6 +53,9 @@ class Schemes(Command):
     reading: ReadOptions = group(ReadOptions)
     reporting: ReportOptions = group(ReportOptions)
 
+    def other_inputs(self) -> list[str]:
+        return list(filter(_is_data, filter(str.strip, self.words)))
+
     def run(self, scheme: None) -> None:
         kinds, searches, source = self._request()
         entries = [

@@ -19,6 +19,7 @@ class Select(Selecting, Command):
     positionals = ("input",)
     scheme_kind = "evaluator"
     default_scheme = DEFAULT_EVALUATOR
+    weka_report = "selection"
 
     input: str | None = path("-i", "The data. The same as DATA.")
     reporting: ReportOptions = group(ReportOptions)

@@ -9,12 +9,10 @@ from wekalike.core.numbers import short
 from wekalike.evaluation.scoring import Scores
 from wekalike.evaluation.summary import summary_text
 from wekalike.reports.closing_summary import ClosingSummary
-from wekalike.reports.importance import importance_document, importance_text
 from wekalike.reports.model_text import model_text
 from wekalike.reports.report import run_information, section
 from wekalike.reports.statistics_text import confusion_text, per_class_text
 from wekalike.reports.text_models import shortened_model, telling_text, telling_words
-from wekalike.runs.prediction_table import scores_table
 from wekalike.runs.testing import ClassifierRun, Test
 
 
@@ -42,8 +40,7 @@ class ClassifierReport(NamedTuple):
         for test in run.tests:
             yield from self.predictions_section(test)
             yield from self._test_text(test)
-        if shuffled := self._shuffled():
-            yield from importance_text(shuffled)
+        yield from self.importance_section()
         yield from ClosingSummary(run).text()
 
     def costs_section(self) -> Iterator[str]:
@@ -59,6 +56,19 @@ class ClassifierReport(NamedTuple):
 
             yield section(list_title(test.scores))
             yield from PlainText().lines(test.scores)
+
+    def importance_section(self) -> Iterator[str]:
+        if shuffled := self._shuffled():
+            from wekalike.reports.importance import importance_text
+
+            yield from importance_text(shuffled)
+
+    def _importance(self) -> dict[str, Any] | None:
+        if not (shuffled := self._shuffled()):
+            return None
+        from wekalike.reports.importance import importance_document
+
+        return importance_document(shuffled)
 
     def _shuffled(self) -> Scores | None:
         return next((test.scores for test in self.run.tests if test.scores.loss_rises is not None), None)
@@ -89,17 +99,17 @@ class ClassifierReport(NamedTuple):
         document["tests"] = [_test_document(test, test.scores.data.header.target.labels) for test in run.tests]
         if self.predictions:
             document["predictions"] = self._predictions_table()
-        if shuffled := self._shuffled():
-            document["importance"] = importance_document(shuffled)
+        if importance := self._importance():
+            document["importance"] = importance
         document["summary"] = ClosingSummary(run).document()
         return document
 
     def table(self) -> Dataset:
-        if shuffled := self._shuffled():
-            return importance_document(shuffled)["columns"]
-        return self._predictions_table()
+        return importance["columns"] if (importance := self._importance()) else self._predictions_table()
 
     def _predictions_table(self) -> Dataset:
+        from wekalike.runs.prediction_table import scores_table
+
         if not self.run.tests:
             raise UsageError("-v with -no-cv tests nothing, so there are no predictions. Remove one of them.")
         return scores_table(self.run.tests[-1].scores)

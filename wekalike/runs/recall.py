@@ -74,5 +74,5 @@ class Recalling(Options):
     reading: ReadOptions = group(ReadOptions)
 
     def recall(self, patterns: Source, probes: Source) -> RecallRun:
-        stored = read(patterns, self.reading)
+        stored = read(patterns, self.reading.with_ids(self.id))
         return run_recall(stored, read(probes, self.reading, like=stored.header), self.rule, self.seed, self.id)

@@ -37,6 +37,8 @@ class Option(NamedTuple):
         return isinstance(self.type, Flag)
 
     def convert(self, value: Any) -> Any:
+        if value is None and (self.repeats or isinstance(self.type, Text)):  # not given, and not the text "None"
+            value = self.default
         if self.repeats:
             return tuple(map(self._convert_one, value if isinstance(value, list | tuple) else [value]))
         return None if value is None and self.default is None else self._convert_one(value)
@@ -44,11 +46,12 @@ class Option(NamedTuple):
     def _convert_one(self, value: Any) -> Any:
         try:
             return self.type.convert(value)
-        except (ValueError, TypeError, KeyError, OverflowError):
+        except (ValueError, TypeError, KeyError, OverflowError) as failure:
             name = f"{self.letter} ({self.long})" if self.letter else self.long
             given = excerpt(str(value))
             hint = suggestion(given, self.type.choices)
-            raise UsageError(f"{name} must be {self.type.allowed}, not '{given}'.{hint}") from None
+            allowed = "a number of at most 15 digits" if isinstance(failure, OverflowError) else self.type.allowed
+            raise UsageError(f"{name} must be {allowed}, not '{given}'.{hint}") from None
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)

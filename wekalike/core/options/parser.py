@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from wekalike.core.errors import UsageError, excerpt, suggestion
-from wekalike.core.options.declarations import Option, Options, declared, groups
+from wekalike.core.options.declarations import READ_FILE, WRITTEN_FILE, Option, Options, declared, groups
 from wekalike.core.options.words import join_words
 
 # Data is converted to a format, and a report has one. Only some commands take -o for their output.
-_OTHER_NAMES = {"--format": "--to", "--to": "--format", "-o": "--output"}
+_OTHER_NAMES = {"--format": "--to", "--to": "--format", "-o": "--output", "--seed": "--fold-seed"}
 Built = TypeVar("Built", bound=Options)
 
 
@@ -42,6 +42,11 @@ class Collector(Generic[Built]):
         return self.owner(**self.values, **{name: member.build() for name, member in self._groups.items()})
 
 
+def options_by_spelling(owner: type[Options]) -> dict[str, Option]:
+    """Those of its groups too."""
+    return {spelling: option for option, _ in Collector(owner).options() for spelling in option.spellings}
+
+
 def is_option(word: str) -> bool:
     return word.startswith("-") and len(word) > 1
 
@@ -55,11 +60,18 @@ def collect_all(words: Sequence[str], owner: Any, subject: str) -> Collector[Any
     return collector
 
 
-def collect(words: Sequence[str], collectors: Sequence[Collector[Any]], subject: str, advice: str = "") -> list[str]:
+def collect(
+    words: Sequence[str],
+    collectors: Sequence[Collector[Any]],
+    subject: str,
+    advice: str = "",
+    misplaced_hint: Callable[[str], str] = lambda name: "",
+) -> list[str]:
     """Store each option with the first collector that declares it, and return the words that are no options.
 
     The words after `--` belong to the last collector's base scheme. `subject` names the owner in messages,
-    and `advice` ends the one for an unknown option that resembles no other.
+    and `advice` ends the one for an unknown option that resembles no other. `misplaced_hint` says where an
+    unknown option belongs, if anywhere.
     """
     known = {
         spelling: (option, collector, outer)
@@ -82,7 +94,7 @@ def collect(words: Sequence[str], collectors: Sequence[Collector[Any]], subject:
         elif name in known:
             option, collector, outer = known[name]
             value = attached if equals else True if option.is_flag else next(remaining, None)
-            if value is None or (not equals and value in known and str(value).startswith("--")):
+            if value is None or (not equals and value in known and _is_next_option(str(value), option)):
                 raise UsageError(f"{name} needs a value: {option.type.allowed or option.type.metavar}.")
             collector.store(option, value)
             outer.typed += [word] if equals or option.is_flag else [word, str(value)]
@@ -94,10 +106,21 @@ def collect(words: Sequence[str], collectors: Sequence[Collector[Any]], subject:
         elif name in refused:
             raise UsageError(f"Weka's option {name} is not supported by {subject}. {refused[name]}")
         else:
-            meant = other if (other := _OTHER_NAMES.get(name, name)) in known else name
-            hint = suggestion(meant, known) or f" Add -h to list the options.{advice}"
+            hint = _other_name_hint(name, known) or misplaced_hint(name) or suggestion(name, known)
+            hint = hint or f" Add -h to list the options.{advice}"
             raise UsageError(f"{subject} has no option {excerpt(name)}.{hint}")
     return bare
+
+
+def _is_next_option(word: str, awaiting: Option) -> bool:
+    """Whether the name of an option means that a value was left out. Text such as `-1` or `-M` may be a value."""
+    return word.startswith("--") or awaiting.type in (READ_FILE, WRITTEN_FILE)
+
+
+def _other_name_hint(name: str, known: Collection[str]) -> str:
+    """For the same thing under another name, such as --to for --format, or --folds for --fold."""
+    others = (_OTHER_NAMES.get(name, ""), f"{name}s", name.removesuffix("s"))
+    return next((f" Did you mean {other}?" for other in others if other in known), "")
 
 
 def _pass_to_base(words: list[str], collector: Collector[Any], subject: str) -> None:

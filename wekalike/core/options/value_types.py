@@ -70,8 +70,10 @@ class Number(ValueType):
         number = float(value)
         if not math.isfinite(number) or not all(holds(number, bound) for _, holds, bound in self._bounds):
             raise ValueError
-        if self._whole and (not number.is_integer() or abs(number) > 2**53):
+        if self._whole and not number.is_integer():
             raise ValueError
+        if self._whole and abs(number) > 2**53:
+            raise OverflowError
         return int(number) if self._whole else number
 
     def show(self, value: float) -> str:

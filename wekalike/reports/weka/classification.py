@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from wekalike.core.numbers import short
 from wekalike.evaluation.summary import summary_text
 from wekalike.reports.classification import ClassifierReport
-from wekalike.reports.importance import importance_text
 from wekalike.reports.report import section
 from wekalike.reports.statistics_text import confusion_text, per_class_text
 from wekalike.runs.testing import Test
@@ -22,8 +21,7 @@ def text(report: ClassifierReport, options: Sequence[str]) -> Iterator[str | byt
     for test in run.tests:
         yield from report.predictions_section(test)
         yield from _test_text(test, report.per_class)
-        if test.scores.loss_rises is not None:
-            yield from importance_text(test.scores)
+    yield from report.importance_section()
 
 
 def _test_text(test: Test, per_class: bool) -> Iterator[str]:
