@@ -1,6 +1,7 @@
 import random
 import re
 
+import numpy as np
 import pytest
 
 from wekalike.core.data import Attribute, Header
@@ -94,3 +95,7 @@ def test_column_numbers_still_count_the_hidden_ids():
 def test_none_is_no_value_and_not_the_word_none():
     assert ReadOptions(missing=None) == ReadOptions()
     assert RoleOptions(target=None) == RoleOptions()
+
+
+def test_columns_may_come_in_any_collection():
+    assert ReadOptions(ignore=np.array(["a", "b"])) == ReadOptions(ignore=iter("ab")) == ReadOptions(ignore="a,b")

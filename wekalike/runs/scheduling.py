@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import TYPE_CHECKING
 
 from wekalike.core.monitor import notice
 from wekalike.core.options.declarations import Options, text
-from wekalike.core.parallel.parts import PartedRows
 from wekalike.formats.output import STANDARD_STREAM
 from wekalike.formats.reading import ReadOptions, Source
 from wekalike.formats.source import is_pattern, is_url
+
+if TYPE_CHECKING:
+    from wekalike.core.parallel.parts import PartedRows
 
 
 class Scheduling(Options):

@@ -20,7 +20,6 @@ from wekalike.formats.reading import read
 from wekalike.formats.typed.python_tables import with_column
 
 Array = np.ndarray[Any, Any]
-_PLAIN_TYPES = (np.dtype(np.float64), np.dtype(np.int64))
 
 
 def is_table(X: Any) -> bool:
@@ -67,12 +66,6 @@ def new_rows(X: Any, header: Header, by_name: bool, owner: str) -> Dataset:
         elif header.text_columns:  # an array for a model leaves its ids out, and X has them
             X = dict(zip(names, (X.toarray() if hasattr(X, "toarray") else X).T, strict=True))
     return conform(read(X, like=header), header)
-
-
-def as_numbers(X: Any, header: Header) -> Any:
-    """A DataFrame of just the training columns, all doubles or whole numbers, as an array. Anything else stays."""
-    is_plain = hasattr(X, "iloc") and X.ndim == 2 and X.columns.tolist() == header.names[: header.class_index]
-    return X.to_numpy(np.float64) if is_plain and all(kind in _PLAIN_TYPES for kind in set(X.dtypes)) else X
 
 
 def _renamed(table: Any, names: list[str]) -> Any:

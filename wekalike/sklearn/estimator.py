@@ -89,10 +89,13 @@ class SchemeEstimator(BaseEstimator):
             self.feature_names_in_ = np.array(data.header.names, object)
         return data
 
-    def _header(self) -> Header:
+    def _fitted(self) -> Any:
         if not hasattr(self, "model_"):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
-        return self.model_.header
+        return self.model_
+
+    def _header(self) -> Header:
+        return self._fitted().header
 
     def _new_rows(self, X: Any) -> Dataset:
         return arrays.new_rows(X, self._header(), hasattr(self, "feature_names_in_"), type(self).__name__)

@@ -29,8 +29,7 @@ _TOO_SIMPLE = ("DecisionStump", "NaiveBayesMultinomial", "NaiveBayesMultinomialU
 class _Learning(SchemeEstimator):
     def _quick_table(self, X: Any) -> Floats | None:
         """For plain numbers, which need no matching of columns: the row, the prediction, and any probabilities."""
-        numbers = arrays.as_numbers(X, self._header())
-        return None if (table := predict_array(self.model_, numbers)) is None else table.matrix()
+        return None if (table := predict_array(self._fitted(), X)) is None else table.matrix()
 
 
 class _Supervised(_Learning):

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from wekalike.core.errors import UsageError, excerpt
@@ -31,7 +31,7 @@ class Text(ValueType):
         self.metavar, self.allowed, self._accept = metavar, allowed, accept
 
     def convert(self, value: Any) -> str:
-        if self.metavar == "COLUMNS" and isinstance(value, list | tuple):
+        if self.metavar == "COLUMNS" and isinstance(value, Iterable) and not isinstance(value, str):
             return ",".join(map(str, value))
         if self.metavar != "FILE" and any("\ud800" <= character <= "\udfff" for character in str(value)):
             raise UsageError(f"'{excerpt(str(value))}' holds a byte that is not UTF-8. Set the terminal to UTF-8.")
