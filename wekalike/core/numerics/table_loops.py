@@ -5,6 +5,7 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import NAN, fabs
+from cython.cimports.libc.string import memcpy
 
 Size = cython.typedef(cython.Py_ssize_t)
 
@@ -49,6 +50,43 @@ def columns_as_rows(cells: cython.const[cython.double][:, ::1], columns: cython.
                 source: Size = columns[column]
                 for row in range(start, min(start + 64, cells.shape[0])):
                     out[column, row] = cells[row, source]
+    return result
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def cell_hash(value: cython.double, multiplier: cython.ulonglong) -> cython.ulonglong:
+    """0 for a zero, so that sparse and dense rows agree."""
+    bits: cython.ulonglong = 0
+    value = value + 0.0 if value == value else NAN  # there is one zero, and one missing value
+    memcpy(cython.address(bits), cython.address(value), 8)
+    bits = (bits ^ bits >> 32) * multiplier
+    return (bits ^ bits >> 29) * multiplier
+
+
+def row_hashes(cells, multipliers: cython.const[cython.ulonglong][::1]) -> np.ndarray:
+    """A hash of each dense or sparse row. Each column has an odd random multiplier, or 0 to leave it out."""
+    result = np.zeros(len(cells), np.uint64)
+    hashes: cython.ulonglong[::1] = result
+    is_dense: cython.bint = isinstance(cells, np.ndarray)
+    values: cython.const[cython.double][::1] = cells.reshape(-1) if is_dense else cells.values
+    starts: cython.const[cython.longlong][::1] = np.zeros(0, np.int64) if is_dense else cells.starts
+    columns: cython.const[cython.int][::1] = np.zeros(0, np.int32) if is_dense else cells.columns
+    width: Size = multipliers.shape[0]
+    row: Size
+    i: Size
+    with cython.nogil:
+        for row in range(hashes.shape[0]):
+            total: cython.ulonglong = 0
+            if is_dense:
+                for i in range(width):
+                    total += cell_hash(values[row * width + i], multipliers[i])
+            else:
+                for i in range(starts[row], starts[row + 1]):
+                    total += cell_hash(values[i], multipliers[columns[i]])
+            hashes[row] = total
     return result
 
 

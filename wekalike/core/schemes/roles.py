@@ -18,6 +18,7 @@ from wekalike.core.numerics.table_loops import largest_size
 from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.core.schemes.contract import Classifier, Filter, Learner
 from wekalike.core.schemes.derived_roles import refuse_derived_class
+from wekalike.core.schemes.spoiled_class import refuse_spoiled_class
 
 MOST_WHOLE_CLASS_VALUES = 20
 _CHECKED_CELLS = 2**20  # by one thread at a time
@@ -51,6 +52,8 @@ def assign_roles(
     ):
         raise _unlikely_class(header.attributes[class_index], "looks like an id")
     schemes = [scheme] if isinstance(scheme, Learner) else scheme
+    if class_index is not None and any(isinstance(each, Classifier) for each in schemes):
+        refuse_spoiled_class(data, class_index)
     named = _find_ids(header, ids, class_index)
     taken = {class_index, *named}
     suspects = [index for index in suspects_among(header.attributes) if index not in taken]

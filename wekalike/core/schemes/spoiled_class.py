@@ -1,0 +1,30 @@
+"""The check that a word among the numbers of a class has not turned a regression into hundreds of classes."""
+
+import re
+
+import numpy as np
+
+from wekalike.core.data import Dataset
+from wekalike.core.errors import DataError, excerpt
+
+_IS_NUMBER = re.compile(r"[-+]?[$€£¥]?\s?[\d.,]*\d([eE][-+]?\d+)?\s?[$€£¥%]?").fullmatch
+_FEWEST_NUMBERS = 21  # distinct ones; fewer may well be codes for labels
+_MOST_WORDS = 5  # distinct ones
+_MOST_ROWS_PER_NUMBER = 10
+
+
+def refuse_spoiled_class(data: Dataset, index: int) -> None:
+    target = data.attributes[index]
+    if not target.inferred or target.stated or len(target.labels) < _FEWEST_NUMBERS:
+        return
+    words = [code for code, label in enumerate(target.labels) if not _IS_NUMBER(label)]
+    numbers = len(target.labels) - len(words)
+    if not 0 < len(words) <= _MOST_WORDS or numbers < max(_FEWEST_NUMBERS, len(data) / _MOST_ROWS_PER_NUMBER):
+        return
+    codes = data.column(index)
+    for row in np.flatnonzero(np.isin(codes, words))[:1]:
+        word, name = excerpt(target.labels[int(codes[row])]), excerpt(target.name)
+        raise DataError(
+            f"The class '{name}' holds numbers, but row {data.row_numbers()[row]} has '{word}'. Correct it, or add "
+            f"--missing '{word}' to leave such rows out. To take each number as a label, add --nominal '{name}'."
+        )

@@ -1,0 +1,89 @@
+"""Rows that are copies of one another, as when two exports overlap. A model that has met one copy knows the next.
+
+Rows can also be equal by chance, as in a table of a few yes-or-no columns. New rows will repeat those too, so they are
+no leak. Where chance makes equal rows, it makes still more that differ in only a few columns, and copying makes none.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from wekalike.core.data import Dataset
+from wekalike.core.data.labels import recode
+from wekalike.core.numerics.arrays import Bools, Ints
+from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.numerics.table_loops import row_hashes
+
+_Hashes: TypeAlias = np.ndarray[Any, np.dtype[np.uint64]]
+
+_FEWEST_COPIED = 10  # distinct rows
+_LEAST_SHARE = 0.02  # of the rows; fewer copies move no figure by much
+_LARGEST_SHARE = 0.1  # a row that is this common is a usual value, not a copy
+_MOST_NEAR_PER_COPIED = 0.5
+_SAMPLED_CELLS = 500_000
+
+
+def copy_groups(data: Dataset) -> Ints | None:
+    """A number for each row that its copies share. None unless there are many, and chance does not explain them."""
+    compared = _compared(data)
+    hashes = _hashes(data, compared)
+    sizes = _repeats(hashes)
+    if len(data) - len(sizes) < _LEAST_SHARE * len(data):
+        return None
+    copied = np.count_nonzero(sizes > 1)
+    if copied < _FEWEST_COPIED or sizes.max() > _LARGEST_SHARE * len(data):
+        return None
+    if _nearly_equal(data, compared, len(sizes)) >= _MOST_NEAR_PER_COPIED * copied:
+        return None
+    return np.unique(hashes, return_inverse=True)[1].astype(np.int64)
+
+
+def copies_among_test_rows(training: Dataset, test: Dataset) -> int:
+    """How many test rows are copies of training rows. 0 if there are few, or if chance explains them."""
+    compared = _compared(training)
+    known = _hashes(training, compared)
+    count = int(np.count_nonzero(np.isin(_hashes(_with_texts_of(training, test), compared), known)))
+    if count == len(test) == len(training):
+        return count
+    if count < max(_FEWEST_COPIED, _LEAST_SHARE * len(test)):
+        return 0
+    sizes = _repeats(known)
+    # By chance a new row repeats a training row about as often as those repeat one another (Good and Turing).
+    expected = len(test) * sizes[sizes > 1].sum() / len(training)
+    return count if count > expected + 4 * np.sqrt(expected + 1) or copy_groups(training) is not None else 0
+
+
+def _compared(data: Dataset) -> Bools:
+    return np.array([not attribute.carried for attribute in data.attributes], bool)
+
+
+def _hashes(data: Dataset, compared: Bools) -> _Hashes:
+    multipliers = JavaRandom(1).doubles(len(compared)).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15) | np.uint64(1)
+    return row_hashes(data.cells, multipliers * compared)
+
+
+def _repeats(hashes: _Hashes) -> Ints:
+    """How often each distinct value occurs."""
+    ordered = np.sort(hashes)
+    return np.diff(np.flatnonzero(ordered[1:] != ordered[:-1]), prepend=-1, append=len(hashes) - 1)
+
+
+def _nearly_equal(data: Dataset, compared: Bools, distinct: int) -> int:
+    """How many distinct rows merge with others without the quarter of the inputs that vary most. Free text stays."""
+    inputs = np.array([i for i in data.header.inputs if compared[i] and not data.attributes[i].is_string], np.int64)
+    step = 1 + len(data) * len(compared) // _SAMPLED_CELLS
+    sample = np.sort(np.nan_to_num(data.take(slice(0, None, step)).matrix()[:, inputs]), axis=0)
+    varied = np.argsort(-np.count_nonzero(sample[1:] != sample[:-1], axis=0), kind="stable")
+    kept = compared.copy()
+    kept[inputs[varied[: (len(inputs) + 3) // 4]]] = False
+    return distinct - len(_repeats(_hashes(data, kept)))
+
+
+def _with_texts_of(training: Dataset, test: Dataset) -> Dataset:
+    """Each table numbers its own free texts. This gives the test rows' texts the numbers of the training rows'."""
+    changes = {}
+    for index in (i for i in training.header.text_columns if not training.attributes[i].carried):
+        codes = {text: code for code, text in enumerate(training.attributes[index].labels)}
+        table = [codes.get(text, len(codes)) for text in test.attributes[index].labels]
+        changes[index] = test.attributes[index], recode(test.column(index), table)
+    return test.with_columns(changes)
