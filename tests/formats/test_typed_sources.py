@@ -187,6 +187,7 @@ def test_a_flipped_bit_in_our_parquet_is_refused(workdir):
         wekalike.read("t.parquet")
 
 
+@pytest.mark.filterwarnings("error::DeprecationWarning")
 def test_the_names_in_a_workbook():
     assert from_workbook([["Title"], ["land", 2019, 2020], ["Peru", 1, 2]]).header.names == ["land", "2019", "2020"]
     assert kinds_of(from_workbook([[None, "a"], [0, 1.5], [1, 2.5]])) == ["string", "numeric"]

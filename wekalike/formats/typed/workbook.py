@@ -88,7 +88,7 @@ def _sheet_cells(stream: BinaryIO, file: str, chosen: str | None) -> list[list[A
             raise UsageError(f"{file} has no sheet '{excerpt(chosen)}'.{hint}")
         for name in names if chosen is None else [chosen]:
             _refuse_far_cells(stream, file, name)
-            if (sheet := book.get_sheet_by_name(name)).height:
+            if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).height:
                 if len(names) > 1 and chosen is None:
                     notice(f"{file}: reading '{excerpt(name)}' of the sheets {listing(names)}. --sheet picks another.")
                 return sheet.to_python(skip_empty_area=False)
