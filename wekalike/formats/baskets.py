@@ -106,7 +106,8 @@ def _require_closed_quotes(text: bytes, separator: str, file: str, lines_before:
 
 
 def _split(task: tuple[bytes, str]) -> BasketRun:
-    from wekalike.formats.text.cell_loops import Scanner, word_table
+    from wekalike.formats.text.cell_loops import Scanner
+    from wekalike.formats.text.judging_loops import word_table
 
     text, separator = task
     codes = np.frombuffer(text, np.uint8)

@@ -3,7 +3,7 @@
 """The one ARFF tokenizer, and the loop that turns data lines into cells.
 
 Every text given to these functions ends in a line feed, which is what stops each scan.
-The constants for token kinds, column kinds and faults are declared in arff_loops.pxd.
+The constants for token kinds, column kinds and faults are declared in token_loops.pxd.
 """
 
 import cython

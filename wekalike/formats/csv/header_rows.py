@@ -6,7 +6,7 @@ from itertools import compress, zip_longest
 from wekalike.core.errors import DataError, LocatedError
 from wekalike.core.monitor import notice
 from wekalike.formats.csv.rows import DATE, Row
-from wekalike.formats.text.cell_loops import MISSING_WORDS
+from wekalike.formats.text.judging_loops import MISSING_WORDS
 
 _TIME = re.compile(rf"(18|19|20)\d\d|{DATE}")
 # These patterns are compiled only when a row of words needs them, which spares most runs the time.

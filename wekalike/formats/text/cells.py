@@ -11,7 +11,8 @@ import numpy as np
 from wekalike.core.data import Attribute
 from wekalike.core.errors import DataError, LocatedError
 from wekalike.core.numerics.arrays import Bools, Floats, Ints, SmallInts, starts_of
-from wekalike.formats.text.cell_loops import DRESS_FINDINGS, FINDINGS, TEXT_FINDINGS, UNITS, Scanner, word_table
+from wekalike.formats.text.cell_loops import Scanner
+from wekalike.formats.text.judging_loops import DRESS_FINDINGS, FINDINGS, TEXT_FINDINGS, UNITS, word_table
 
 NUMBER, POINT, COMMA, POINT_DOUBT, COMMA_DOUBT, CODE, LONG, MISSING_WORD, TEXT = FINDINGS
 BARE, ACCOUNTING, FIRST_UNIT = DRESS_FINDINGS
@@ -104,7 +105,8 @@ def scan(
     merged = {}
     if find_merged or cells.declared_text:
         doubtful = (findings & DECLARED_TEXT != 0) | (find_merged & (_may_merge(findings) | (values.size < _FEW_CELLS)))
-        for column in np.flatnonzero(doubtful & as_labels & (findings & (NUMBER | TEXT) == NUMBER)).tolist():
+        doubtful &= as_labels & is_text  # a typed column has no spellings to compare
+        for column in np.flatnonzero(doubtful & (findings & (NUMBER | TEXT) == NUMBER)).tolist():
             if pair := scanner.merged_pair(column, values[column]):
                 merged[column] = pair
                 findings[column] |= MERGED

@@ -7,7 +7,7 @@ import numpy as np
 
 from wekalike.core.data import ISO_DATE
 from wekalike.core.numerics.arrays import Floats
-from wekalike.formats.text.cell_loops import MISSING_WORDS
+from wekalike.formats.text.judging_loops import MISSING_WORDS
 
 _MAY_BE_DATE = re.compile(r"\d[-/.]\d+[-/.]\d|\d.*[A-Za-z]{3}.*\d\d|[A-Za-z]{3}.*\d.+\d\d").search
 _MISSING = frozenset(["", " ", "?", *MISSING_WORDS])
