@@ -18,6 +18,7 @@ from wekalike.core.parallel.parts import LocalParts, PartedRows
 from wekalike.core.parallel.threads import using_threads
 from wekalike.core.schemes.trained import train
 from wekalike.formats.baskets import BASKET_LABELS
+from wekalike.formats.models.model_file import load_model, save_model
 from wekalike.runs.suggestion import suggest_items
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekalike.core.monitor.WekalikeNotice")
@@ -103,6 +104,43 @@ def test_itemsets_are_those_of_brute_force(kind, longest):
     found = Apriori(itemsets=kind, min_support=0.01, max_items=longest).fit(data).facts(data.header)["itemsets"]
     assert {frozenset(s["items"]): s["count"] for s in found} == {s: n for s, n in counts.items() if is_kept(s)}
     assert found == sorted(found, key=lambda s: (s["size"], -s["count"]))
+
+
+def species_table(seed):
+    """A few kinds of row, each with one or two labels in a column, so that many items imply others."""
+    random = np.random.default_rng(seed)
+    kinds = random.integers(3, size=(7, 7, 1)) + random.integers(2, size=(7, 7, 2)) * (random.random((7, 7, 1)) < 0.4)
+    cells = np.array([[random.choice(labels) for labels in kind] for kind in kinds[random.integers(7, size=50)]], float)
+    cells[:, 0] = 0
+    header = Header("t", tuple(Attribute(name, "nominal", tuple("0123")) for name in "abcdefg"))
+    rows = [frozenset(f"{name}={value:g}" for name, value in zip("abcdefg", row, strict=True)) for row in cells]
+    return Dataset(header, cells, np.ones(50)), rows
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_closed_sets_are_the_intersections_of_rows(seed):
+    data, rows = species_table(seed)
+    shared = set()
+    for row in rows:
+        shared |= {row, *(row & other for other in shared)}
+    closed = {items: count for items in shared if (count := sum(items <= row for row in rows)) >= 3}
+    parts = [data.take(slice(20)), data.take(slice(20, 50))]
+    for options, is_kept in [
+        ({"itemsets": "closed"}, lambda items: True),
+        ({"itemsets": "maximal"}, lambda items: not any(items < other for other in closed)),
+        ({"itemsets": "closed", "max_items": 4, "max_support": 9}, lambda items: len(items) < 5 and closed[items] < 10),
+        ({"itemsets": "closed", "mentioning": "b=1"}, lambda items: "b=1" in items),
+    ]:
+        model = FPGrowth(min_support=3, **options).fit_parts(PartedRows(data.header, [20, 30], LocalParts(parts)))
+        found = [(frozenset(each["items"]), each["count"]) for each in model.facts(data.header)["itemsets"]]
+        assert Counter(found) == Counter(pair for pair in closed.items() if is_kept(pair[0]))
+
+
+def test_a_long_closed_set_is_found_without_its_subsets_and_can_be_saved(tmp_path):
+    held = np.arange(8)[:, None] < np.repeat([8, 3], [30, 40])
+    data = Dataset(Header("t", tuple(Attribute(f"x{i}") for i in range(70))), 1.0 * held, np.ones(8))
+    save_model(train(FPGrowth(itemsets="closed"), data), path := str(tmp_path / "sets.model"))
+    assert [(each["size"], each["count"]) for each in load_model(path).facts()["itemsets"]] == [(30, 8), (70, 3)]
 
 
 def test_options_that_pick_rules():

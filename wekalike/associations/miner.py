@@ -18,7 +18,7 @@ from wekalike.associations.counting import (
     runs_costing,
 )
 from wekalike.associations.items import Items
-from wekalike.associations.joining_loops import join, list_members
+from wekalike.associations.lattice_loops import join, list_members
 from wekalike.core.errors import WekalikeError
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Bools, Ints, SmallInts, starts_of
@@ -46,7 +46,7 @@ class Level(NamedTuple):
 
 
 class Lattice(NamedTuple):
-    """Every frequent itemset. Levels number the items from the rarest; `item_ids` turns those into `Items`'."""
+    """Frequent itemsets. Levels number the items from the rarest; `item_ids` turns those into `Items`'."""
 
     levels: list[Level]
     item_ids: SmallInts
@@ -65,21 +65,16 @@ class Lattice(NamedTuple):
             found.append(found[-1][level.subsets[:, -1]] | by_rank[level.last])
         return found[1:]
 
-    def unextended(self, size: int, *, at_same_count: bool) -> Bools:
-        """The maximal sets of a size, or with `at_same_count` the closed ones."""
-        counts = self.levels[size - 1].counts
-        kept = np.ones(len(counts), bool)
-        for longer in self.levels[size : size + 1]:
-            for subsets in longer.subsets.T:
-                kept[subsets[counts[subsets] == longer.counts] if at_same_count else subsets] = False
-        return kept
-
 
 class Miner:
-    """Mines the same rows at any count from `lowest_count` up, and indexes them only once."""
+    """Mines the same rows at any count from `lowest_count` up, and indexes them only once.
 
-    def __init__(self, items: Items, lowest_count: int, most_itemsets: int) -> None:
-        self._items, self._most = items, most_itemsets
+    A `condensed` lattice never builds on a set whose last item is in every row of its prefix. It is often far smaller,
+    and still shows the closed sets.
+    """
+
+    def __init__(self, items: Items, lowest_count: int, most_itemsets: int, *, condensed: bool = False) -> None:
+        self._items, self._most, self._condensed = items, most_itemsets, condensed
         counts = items.counts()
         order = np.argsort(counts, kind="stable")
         self._item_ids = order[counts[order] >= lowest_count].astype(np.int32)
@@ -98,13 +93,16 @@ class Miner:
         first = int(np.searchsorted(self._counts, needed))
         counts = self._counts[first:]
         longest = min(longest or len(counts), len(counts))
-        self._refuse_if_hopeless(counts, needed, longest)
+        # The empty set implies the items that are in every row.
+        end = int(np.searchsorted(self._counts, self._items.row_count)) if self._condensed else len(self._counts)
+        self._refuse_if_hopeless(self._counts[first:end], needed, longest)
         singles = np.arange(first, len(self._counts), dtype=np.int32)
         level = Level(singles, np.zeros((len(counts), 1), np.int32), counts, counts == self._items.row_count)
         lattice = Lattice([level] if len(counts) else [], self._item_ids)
         if longest < 2:
             return lattice
         pairs = self._candidate_pairs(first, needed)
+        pairs = pairs if end == len(self._counts) else pairs[pairs[:, 1] < end]
         bits = self._baskets.derive(project_pairs, first, pairs)
 
         def count(sets: SmallInts) -> Ints:
@@ -142,11 +140,15 @@ class Miner:
         prefixes = level.subsets[:, -1]
         family_starts = starts_of(np.bincount(prefixes, minlength=len(lattice.levels[-2].counts)))
         later_siblings = family_starts[1:][prefixes] - np.arange(1, len(prefixes) + 1)
+        barren = np.zeros(len(prefixes), bool)
+        if self._condensed:
+            barren = level.counts == lattice.levels[-2].counts[prefixes]
+            later_siblings[barren] = 0
         totals = [len(each.counts) for each in lattice.levels]
 
         def extend(run: slice) -> Level:
-            known = level.last, level.subsets, level.counts, level.redundant.view(np.uint8), family_starts
-            subsets, bounds, inherits = join(*known, run.start, run.stop, later_siblings[run].sum())
+            known = level.last, level.subsets, level.counts, level.redundant.view(np.uint8), barren.view(np.uint8)
+            subsets, bounds, inherits = join(*known, family_starts, run.start, run.stop, later_siblings[run].sum())
             last = level.last[subsets[:, -2]]
             # Where an item adds nothing to a subset, it adds nothing here: the count is the least subset's.
             unknown = np.flatnonzero(~inherits)

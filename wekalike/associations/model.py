@@ -70,13 +70,14 @@ class Findings(Record, tag="findings"):
         require((self.counts[:, 2:] <= self.counts).all(), "a rule is in more rows than its parts")
         for side in (self.premises, self.consequents):
             self._check_sets(side, self.rule_count)
+            require(side.shape[1] < 64, "a rule has too many items")
         for sets in self.itemsets:
             require_shape(sets.counts, (sets.counts.size,), "the itemsets' counts")
             require_indices(sets.counts, self.row_count + 1, "an itemset's count", low=1)
             self._check_sets(sets.members, len(sets.counts))
 
     def _check_sets(self, members: SmallInts, count: int) -> None:
-        require(members.ndim == 2 and len(members) == count and 1 <= members.shape[1] < 64, "items are misshapen")
+        require(members.ndim == 2 and len(members) == count and members.shape[1] >= 1, "items are misshapen")
         require_indices(members, len(self.item_names), "an item", low=-1)
         require((members[:, 0] >= 0).all(), "a set of items is empty")
         require(((members[:, :-1] >= 0) | (members[:, 1:] < 0)).all(), "a set of items has a gap")

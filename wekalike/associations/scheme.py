@@ -10,6 +10,7 @@ from typing import ClassVar
 import numpy as np
 
 from wekalike.associations.advice import why_no_itemsets, why_no_rules
+from wekalike.associations.closed_sets import closed_itemsets
 from wekalike.associations.items import Items, Survey, is_yes_no, measured_columns
 from wekalike.associations.miner import Miner, TooManyItemsets
 from wekalike.associations.model import Findings, ItemsetKind, ItemsetModel, Itemsets, RuleMeasure, RuleModel, as_weka
@@ -194,16 +195,15 @@ class RuleScheme(Associator):
 
     def _list_itemsets(self, items: Items, kind: ItemsetKind) -> ItemsetModel:
         support, longest, ranking = self.lowest_support(items.row_count), self.longest(), self.ranking(items)
+        demands, condensed = self.demands(items), kind != "frequent"
         # Whether a set is closed or maximal shows only in the next size.
-        lattice = Miner(items, support.rows, self.max_itemsets).mine(
-            support.rows, longest and longest + (kind != "frequent")
-        )
-        itemsets = []
-        for size, chosen in enumerate(self.demands(items).eligible(lattice)[:longest], 1):
-            if kind != "frequent":
-                chosen &= lattice.unextended(size, at_same_count=kind == "closed")
-            if chosen.any():
-                itemsets.append(chosen_itemsets(lattice, ranking, size, chosen, by_count=True))
+        miner = Miner(items, support.rows, self.max_itemsets, condensed=condensed)
+        lattice = miner.mine(support.rows, longest and longest + condensed)
+        if condensed:
+            itemsets = closed_itemsets(lattice, items.row_count, ranking, demands, longest, maximal=kind == "maximal")
+        else:
+            eligible = enumerate(demands.eligible(lattice), 1)
+            itemsets = [chosen_itemsets(lattice, ranking, n, sets, by_count=True) for n, sets in eligible if sets.any()]
         if not lattice.levels:
             notice(why_no_itemsets(items, support))
         return ItemsetModel(findings_of(items, ranking, support, self._bar(), None, itemsets), kind)

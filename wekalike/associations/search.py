@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from wekalike.associations.items import Items
 from wekalike.associations.miner import Lattice
 from wekalike.associations.model import Findings, Itemsets, RuleMeasure
 from wekalike.associations.rules import Ranking, Rules
-from wekalike.core.numerics.arrays import Bools
+from wekalike.core.numerics.arrays import Bools, Ints, SmallInts
 from wekalike.core.parallel.threads import blocks, parallel_map
 
 _BLOCK_SETS = 2**12
@@ -41,16 +42,29 @@ def chosen_itemsets(lattice: Lattice, ranking: Ranking, size: int, chosen: Bools
     """Some sets of one size, with their items as places in print order."""
     nodes, counts = np.flatnonzero(chosen), lattice.levels[size - 1].counts
     if by_count:
-        shortfalls = counts.max() - counts[nodes]  # numpy sorts narrow integers by radix
-        nodes = nodes[np.argsort(shortfalls.astype(np.min_scalar_type(counts.max())), kind="stable")]
-    members, places = np.empty((len(nodes), size), np.int32), ranking.places[lattice.item_ids]
+        nodes = nodes[commonest_first(counts[nodes])]
+    members = placed_members(lattice, ranking, len(nodes), size, lambda rows: lattice.ranks(size, nodes[rows]))
+    return Itemsets(members, counts[nodes])
+
+
+def commonest_first(counts: Ints) -> Ints:
+    """A stable order. numpy sorts narrow integers by radix."""
+    most = counts.max()
+    return np.argsort((most - counts).astype(np.min_scalar_type(most)), kind="stable")
+
+
+def placed_members(
+    lattice: Lattice, ranking: Ranking, count: int, size: int, ranks: Callable[[slice], SmallInts]
+) -> SmallInts:
+    """Each set's items as rising places in print order. `ranks` gives the lattice's numbers for some sets."""
+    members, places = np.empty((count, size), np.int32), ranking.places[lattice.item_ids]
 
     def fill(rows: slice) -> None:
-        places.take(lattice.ranks(size, nodes[rows]), out=members[rows], mode="clip")
+        places.take(ranks(rows), out=members[rows], mode="clip")
         members[rows].sort(axis=1)
 
-    parallel_map(fill, blocks(len(nodes), _BLOCK_SETS))
-    return Itemsets(members, counts[nodes])
+    parallel_map(fill, blocks(count, _BLOCK_SETS))
+    return members
 
 
 def findings_of(
@@ -68,7 +82,7 @@ def findings_of(
     matrices = (*sides, *(sets.members for sets in itemsets))
     pieces = [members[rows] for members in matrices for rows in blocks(len(members), _BLOCK_SETS)]
     for piece in pieces:
-        used.put(piece, True, mode="clip")
+        used[np.minimum(piece, len(items.names), dtype=np.intp)] = True
     positions = np.append(np.cumsum(used[:-1]) - 1, -1).astype(np.int32)
     kept = np.argsort(ranking.places)[used[:-1]].tolist()
     parallel_map(lambda piece: positions.take(piece, out=piece, mode="clip"), pieces)
