@@ -13,6 +13,7 @@ from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.schemes.scheme import parse_scheme
 from wekalike.evaluation.folds import cross_validation_folds
 from wekalike.evaluation.scoring import score_folds
+from wekalike.filters.rows.smote_neighbours import nearest_rows
 from wekalike.filters.traits import filter_batch
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekalike.core.monitor.WekalikeNotice")
@@ -167,6 +168,22 @@ def test_smote_follows_the_paper():
     result = filtered("SMOTE -C b -K 4 -P 150 -S 7", data)
     assert_array_equal(result.matrix()[:420], data.matrix())
     assert_allclose(result.matrix()[420:], list(plain_smote(data, 1, 4, 150, 7)))
+
+
+@pytest.mark.parametrize(("missing", "step"), [(0, 1), (0.05, 1 / 64), (0.9, 1)])
+def test_smotes_neighbours_are_those_of_a_full_sort(missing, step):
+    """Values on a grid give exact ties, and there are rows for several tiles."""
+    random = np.random.default_rng(3)
+    cells = np.round(random.normal(size=(700, 2)) * [8, 2] / step) * step
+    cells[random.random(cells.shape) < missing] = np.nan
+    labels, classes = random.integers(2, size=(2, 700))
+    columns = [(Attribute("x"), cells[:, 0]), (Attribute("y"), cells[:, 1])]
+    columns += [(Attribute(name, "nominal", ("a", "b")), each) for name, each in [("l", labels), ("c", classes)]]
+    data = Dataset.from_columns("t", columns).with_class(3)
+    shares = np.array([np.bincount(classes[labels == label]) / sum(labels == label) for label in (0, 1)])[labels]
+    squares = ((cells[:, None] - cells) ** 2).sum(axis=2) + np.abs(shares[:, None] - shares).sum(axis=2)
+    distances = np.nan_to_num(np.sqrt(squares), nan=1e150) + np.diag(np.full(700, np.inf))
+    assert_array_equal(nearest_rows(data, data.matrix(), 12), np.argsort(distances, axis=1, kind="stable")[:, :12])
 
 
 def test_smote_lowers_k_for_a_named_class():

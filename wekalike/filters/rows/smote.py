@@ -7,17 +7,14 @@ import numpy as np
 from wekalike.core.data import Dataset
 from wekalike.core.errors import DataError, UsageError, excerpt
 from wekalike.core.limits import require_memory
-from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.options.declarations import integer, real, text
-from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.core.schemes.contract import Accepts
 from wekalike.filters.ranges import find_labels
 from wekalike.filters.rows.row_filter import RowFilter, rows_by_class
-from wekalike.filters.rows.sampling_loops import nearest_others, smote_draws
-
-_QUERY_ROWS = 64
+from wekalike.filters.rows.sampling_loops import smote_draws
+from wekalike.filters.rows.smote_neighbours import first_if_missing, nearest_rows
 
 
 class SMOTE(RowFilter):
@@ -79,7 +76,7 @@ class SMOTE(RowFilter):
     def _new_cells(self, data: Dataset, rows: Floats, sources: Ints, random: JavaRandom) -> Floats:
         """Text is copied from the source row, and ids are left missing."""
         attributes, inputs = data.attributes, data.header.inputs
-        nearest = _nearest(data, rows, min(self.neighbours, len(rows) - 1))
+        nearest = nearest_rows(data, rows, min(self.neighbours, len(rows) - 1))
         numeric = [index for index in inputs if attributes[index].is_numeric]
         picks, shares = smote_draws(len(sources), nearest.shape[1], len(numeric), random)
         new, numbers = rows[sources], rows[:, numeric]
@@ -87,7 +84,7 @@ class SMOTE(RowFilter):
         voters = np.column_stack([np.arange(len(rows)), nearest])
         for index in inputs:
             if attributes[index].is_nominal and attributes[index].labels:
-                new[:, index] = _commonest(_codes(rows[:, index])[voters])[sources]
+                new[:, index] = _commonest(first_if_missing(rows[:, index])[voters])[sources]
             elif attributes[index].kind == "date":
                 new[:, index] = np.trunc(new[:, index])
             elif attributes[index].carried:
@@ -95,39 +92,8 @@ class SMOTE(RowFilter):
         return new
 
 
-def _codes(values: Floats) -> Ints:
-    """As in Weka, a missing label counts as the first."""
-    return np.nan_to_num(values).astype(np.int64)
-
-
 def _commonest(votes: Ints) -> Ints:
     """The commonest value in each row, and the lowest of those that tie."""
     votes, places = np.sort(votes, axis=1), np.arange(votes.shape[1])
     run_starts = np.maximum.accumulate(np.where(np.diff(votes, prepend=-1) > 0, places, 0), axis=1)
     return votes[np.arange(len(votes)), (places - run_starts).argmax(axis=1)]
-
-
-def _nearest(data: Dataset, rows: Floats, count: int) -> Ints:
-    """Two labels are as far apart as their shares of the classes (the value difference metric)."""
-    classes, class_count = data.targets(), data.header.output_count
-    labelled = np.flatnonzero(~np.isnan(classes))
-    inputs = [index for index in data.header.inputs if not data.attributes[index].is_string]
-    spans = np.array([class_count * data.attributes[index].is_nominal for index in inputs], np.int64)
-    require_memory(16 * len(data) * class_count + 16 * len(rows) * int(spans.sum()), "Finding neighbours for SMOTE")
-    axes = [np.zeros((0, len(rows)))]
-    for index, span in zip(inputs, spans.tolist(), strict=True):
-        if span:
-            slots = _codes(data.column(index)[labelled]) * span + _codes(classes[labelled])
-            table = np.bincount(slots, minlength=(slots.max() // span + 1) * span).reshape(-1, span)
-            counts = table[_codes(rows[:, index])]
-            axes.append((counts / counts.sum(axis=1, keepdims=True)).T)
-        else:
-            axes.append(rows[None, :, index])
-    by_axis = np.ascontiguousarray(np.vstack(axes))
-
-    def search(part: slice) -> Ints:
-        step.advance(part.stop - part.start)
-        return nearest_others(by_axis, spans, part.start, part.stop, count)
-
-    with progress("Finding neighbours", len(rows)) as step:
-        return np.vstack(parallel_map(search, blocks(len(rows), _QUERY_ROWS)))
