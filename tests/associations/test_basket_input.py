@@ -27,6 +27,7 @@ def baskets_in(text, **options):
         "jam,bread\noat milk\ntea,jam,tea\n",
         "jam , bread,\r\n\r\n oat milk\r\n,,\r\ntea,,jam",
         "jam;bread\roat milk\rtea;jam\r",
+        "jam,bread\n\ufeffoat milk\n\ufefftea,jam\n",  # files that were joined end to end
         "jam\tbread\noat milk\t\ntea\tjam\n",
         'jam  bread \n"oat milk"\n tea jam\n',
         '"jam","bread",""\n"oat milk"\ntea, "jam"\n',

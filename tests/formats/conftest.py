@@ -9,7 +9,7 @@ from wekalike.formats.text import assembly as text_table
 
 @pytest.fixture(params=["whole", "in pieces"])
 def pieces(request, monkeypatch):
-    """Runs a test again as if its file were huge: cut up, split by Arrow, and read twice."""
+    """Runs a test again as if its file were huge: cut up, split by Arrow where it has quotes, and read twice."""
     if request.param == "in pieces":
         monkeypatch.setattr(csv_reader, "PIECE_BYTES", 16)
         monkeypatch.setattr(csv_reader, "SMALL_FILE", 0)

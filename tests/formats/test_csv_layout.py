@@ -1,4 +1,6 @@
+import csv
 import gzip
+from random import Random
 
 import pytest
 from table_rows import rows_of
@@ -132,3 +134,19 @@ def test_limits(load, monkeypatch):
     monkeypatch.setattr("wekalike.formats.csv.layout.MOST_COLUMNS", 2)
     with pytest.raises(DataError, match="columns, which is the limit"):
         load(CLEAN)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_text_without_quotes_is_split_as_the_csv_module_splits_it(load, pieces, seed):
+    random = Random(seed)
+    endings = [["\n"], ["\r\n"], ["\n", "\r\n", "\n\n"]][seed % 3]
+    rows = [["ant", *random.choices(["bee", " cat ", "", "émeu"], k=2)] for _ in range(40)]
+    text = "".join(";".join(row) + random.choice(endings) for row in [["a", "b", "c"], *rows])
+    text = text.rstrip("\r\n") if seed < 3 else text + endings[0]
+    expected = [[cell.strip() or None for cell in row] for row in csv.reader(text.splitlines(), delimiter=";") if row]
+    assert rows_of(load(text)) == expected[1:]
+
+
+def test_a_short_row_and_a_long_one_do_not_make_up_for_each_other(load):
+    with pytest.raises(DataError, match="line 5.*2 values"):
+        load("a,b,c\n" + "1,2,3\n" * 3 + "1,2\n3,1,2,3\n" + "1,2,3\n" * 3)

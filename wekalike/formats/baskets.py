@@ -115,11 +115,9 @@ def _split(task: tuple[bytes, str]) -> BasketRun:
     if has_quotes := b'"' in text:
         for found in re.finditer(_field_opening(separator) + _QUOTED, text, re.MULTILINE):
             is_end[found.start() : found.end()] = False
-    ends = np.flatnonzero(is_end)
-    spaced = codes.copy()
-    spaced[ends] = ord(" ")  # each cell then runs up to the next, and the scanner trims it
-    values = np.empty(len(ends))
-    names, _ = Scanner(spaced, np.append(0, ends).astype(np.int32), len(ends), word_table(())).read_labels(0, values)
+    ends = np.flatnonzero(is_end).astype(np.int32)
+    starts, values = np.insert(ends[:-1] + 1, 0, 0), np.empty(len(ends))
+    names, _ = Scanner(text, starts, ends, len(ends), word_table(())).read_labels(0, values)
     if has_quotes:
         names = [name[1:-1].replace('""', '"').strip() if name[0] == name[-1] == '"' else name for name in names]
         if "" in names:

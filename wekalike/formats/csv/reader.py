@@ -1,6 +1,7 @@
 """CSV text cut into pieces, and each piece split into cells.
 
-Arrow splits large, regular pieces. Python's csv module splits the rest: it starts sooner, and knows line numbers.
+A regular piece without quotes needs no parser: its cells lie between the separators. Arrow splits large, regular pieces
+with quotes. Python's csv module splits the rest: it starts sooner, and knows line numbers.
 """
 
 import re
@@ -151,14 +152,34 @@ class _CsvText:
             position, line, size = position + run.end, line + count_lines(memoryview(text)[: run.end]), usual_size
 
     def _split(self, run: Run) -> TextCells:
-        cells = None
-        if self.size > SMALL_FILE and self.separator != b" ":
+        cells = None if self.separator == b" " else self._split_unquoted(run)
+        if cells is None and self.size > SMALL_FILE and self.separator != b" ":
             cells = self._split_regular(self.quotes.standardised(run))
         if cells is None:
             cells = TextCells.of_rows([row.cells for row in self._rows(run)], _BYTES)
-        if run.end > LONGEST_FIELD and (lengths := np.diff(cells.starts)).max(initial=0) > LONGEST_FIELD:
+        if run.end > LONGEST_FIELD and (lengths := cells.ends - cells.starts).max(initial=0) > LONGEST_FIELD:
             raise self._too_long(self._line_of(run, int(lengths.argmax()) % cells.height))
         return cells
+
+    def _split_unquoted(self, run: Run) -> TextCells | None:
+        """None when there are quotes, or a line that is empty, has another width or ends differently."""
+        width = len(self.layout.names)
+        if width == 1 or b'"' in run.text or (self.layout.single_quotes and b"'" in run.text):
+            return None
+        filled = len(run.text[: run.end].rstrip(b"\r\n"))  # the file's last piece ends in an empty line
+        text = np.frombuffer(run.text, np.uint8, run.text.index(b"\n", filled) + 1)
+        ends_line = text == ord("\n")
+        height, ends = np.count_nonzero(ends_line), np.flatnonzero(ends_line | (text == self.separator[0]))
+        if len(ends) != height * width or not ends_line[ends[width - 1 :: width]].all():
+            return None
+        ends = np.ascontiguousarray(ends.reshape(height, width).T, np.int32)
+        starts = np.empty_like(ends)
+        starts[0, 0], starts[0, 1:], starts[1:] = 0, ends[-1, :-1] + 1, ends[:-1] + 1
+        if b"\r" in run.text:
+            ends[-1] -= 1
+            if np.count_nonzero(text == ord("\r")) != height or (text[ends[-1]] != ord("\r")).any():
+                return None
+        return TextCells(text, starts.ravel(), ends.ravel(), height)
 
     def _split_regular(self, text: bytes | memoryview) -> TextCells | None:
         """None when a row has another width than the header."""

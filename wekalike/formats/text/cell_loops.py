@@ -31,17 +31,18 @@ TYPED_NUMBER = b"\xfe"  # nor is this. It starts a number that we wrote, so its 
 @cython.final
 @cython.cclass
 class Scanner:
-    """Reads cells that lie end to end, column after column. `rows` are the rows that count."""
+    """Reads the cells of a text, whose starts and ends are listed column after column. `rows` are those that count."""
 
     text: cython.const[cython.uchar][::1]
     starts: cython.const[cython.int][::1]
+    ends: cython.const[cython.int][::1]
     height: Size
     rows: cython.const[cython.longlong][::1]
     missing: cython.const[cython.uchar][::1]
 
-    def __init__(self, text, starts, height: Size, missing: bytes) -> None:
+    def __init__(self, text, starts, ends, height: Size, missing: bytes) -> None:
         self.text = text if len(text) else b"\0"  # cells are found from the address of the first byte
-        self.starts, self.height = starts, height
+        self.starts, self.ends, self.height = starts, ends, height
         self.missing = missing
         self.rows = np.arange(height)
 
@@ -50,7 +51,7 @@ class Scanner:
     @cython.nogil
     @cython.exceptval(check=False)
     def cell(self, index: Size) -> Cell:
-        return Cell(cython.address(self.text[0]) + self.starts[index], self.starts[index + 1] - self.starts[index])
+        return Cell(cython.address(self.text[0]) + self.starts[index], self.ends[index] - self.starts[index])
 
     @cython.cfunc
     @cython.inline
@@ -83,7 +84,7 @@ class Scanner:
         with cython.nogil:
             for row in range(self.height):
                 index: Size = row
-                while index < self.starts.shape[0] - 1 and not filled[row]:
+                while index < self.starts.shape[0] and not filled[row]:
                     filled[row] = trimmed(self.cell(index)).length > 0
                     index += self.height
         self.rows = kept = np.flatnonzero(filled)

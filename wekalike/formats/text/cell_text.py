@@ -21,14 +21,16 @@ def column_fields(
     missing: str = "?",
 ) -> tuple[list[Field], Floats]:
     """A field for each column, and the cells to print with them, in which dates have become labels."""
-    fields = []
+    fields = [Field(None, decimals, missing=missing)] * len(attributes)
     if any(attribute.kind == "date" for attribute in attributes):
         cells = cells.copy()
     for index, attribute in enumerate(attributes):
-        labels: Sequence[str] | None = None if attribute.kind == "numeric" else attribute.labels
+        if attribute.kind == "numeric":
+            continue
+        labels: Sequence[str] = attribute.labels
         if attribute.kind == "date":
             labels, cells[:, index] = date_labels(attribute, cells[:, index])
-        fields.append(Field(labels and _quoted(labels, quote, missing), decimals, missing=missing))
+        fields[index] = Field(labels and _quoted(labels, quote, missing), decimals, missing=missing)
     return fields, cells
 
 

@@ -23,10 +23,11 @@ Marks = np.ndarray[Any, np.dtype[np.uint8]]  # each column's decimal mark, or 0 
 
 
 class TextCells(NamedTuple):
-    """Texts that lie end to end, column after column, as in Arrow."""
+    """A text, and where each cell lies in it, column after column."""
 
     text: Any  # any buffer of UTF-8
     starts: SmallInts
+    ends: SmallInts
     height: int
     numbers: Mapping[int, Floats] = {}  # columns that come typed; their texts are empty
     declared_text: Sequence[int] = ()  # columns that a typed source calls text
@@ -34,16 +35,17 @@ class TextCells(NamedTuple):
     @staticmethod
     def of_rows(rows: Sequence[Sequence[str]], encoding: str = "utf-8") -> TextCells:
         texts = [text.encode(encoding) for text in chain.from_iterable(zip(*rows, strict=True))]
-        starts = starts_of(np.fromiter(map(len, texts), np.int64, len(texts)))
-        return TextCells(b"".join(texts), starts.astype(np.int32), len(rows))
+        edges = starts_of(np.fromiter(map(len, texts), np.int64, len(texts))).astype(np.int32)
+        return TextCells(b"".join(texts), edges[:-1], edges[1:], len(rows))
 
     @staticmethod
     def of_arrow(arrays: Sequence[Any], height: int) -> TextCells:
         """From binary arrays that follow each other, in which a null is an empty cell."""
         import pyarrow
 
-        _, starts, text = (joined := pyarrow.concat_arrays(arrays)).buffers()
-        return TextCells(np.frombuffer(text or b"", np.uint8), np.frombuffer(starts, np.int32, len(joined) + 1), height)
+        _, offsets, text = (joined := pyarrow.concat_arrays(arrays)).buffers()
+        edges = np.frombuffer(offsets, np.int32, len(joined) + 1)
+        return TextCells(np.frombuffer(text or b"", np.uint8), edges[:-1], edges[1:], height)
 
 
 class Piece(NamedTuple):
@@ -93,7 +95,7 @@ def scan(
     find_merged: bool = False,
 ) -> Scan:
     """A column that may be either is read as labels when it holds text or codes."""
-    scanner = Scanner(cells.text, cells.starts, cells.height, word_table(missing))
+    scanner = Scanner(cells.text, cells.starts, cells.ends, cells.height, word_table(missing))
     rows: Any = scanner.drop_empty_rows() if drop_empty else np.arange(cells.height)
     values, findings = np.empty((len(marks), len(rows))), np.zeros(len(marks), np.int64)
     is_text = np.ones(len(marks), np.bool_)

@@ -148,18 +148,23 @@ class Survey:
 
     def plan(self) -> Plan:
         plan = Plan({}, self._decimal_marks(), {}, self._date_spellings())
+        findings, marks = self.findings.tolist(), plan.marks.tolist()
+        units = {found: unit_in(found) for found in set(findings)}
         for index, name in enumerate(self.names):
             wanted, labels = self.wanted.get(index), self.labels.get(index)
             if wanted is None and (index in self.wanted or self._is_void(index)):
                 continue
+            unit, mark = units[findings[index]], "," if marks[index] == _COMMA else ""
             if wanted:
                 attribute = replace(wanted, name=name)
-                if wanted.kind == "date" and index in self.dates and not self._keeps_pattern(index):
+                if wanted.kind == "numeric":
+                    attribute = replace(attribute, unit=unit, is_blank=False, spelling=mark)
+                elif wanted.kind == "date" and index in self.dates and not self._keeps_pattern(index):
                     attribute = replace(attribute, date_format=self.dates[index].pattern)
             elif index in plan.spellings:
                 attribute = Attribute(name, "date", date_format=self.dates[index].pattern, inferred=True)
             elif labels is None:
-                attribute = Attribute(name, inferred=True)
+                attribute = Attribute(name, inferred=True, unit=unit, is_blank=unit is None, spelling=mark)
             else:
                 attribute = Attribute(name, "string" if labels.is_free_text else "nominal", inferred=True)
             if attribute.is_nominal and self.like is None:
@@ -169,10 +174,7 @@ class Survey:
                     shown = tuple(labels.codes) if labels else attribute.labels
                     plan.codes[index] = {label: code for code, label in enumerate(shown)}
                 attribute = replace(attribute, labels=shown)
-            if attribute.kind == "numeric":
-                unit, spelling = unit_in(int(self.findings[index])), "," if plan.marks[index] == _COMMA else ""
-                attribute = replace(attribute, unit=unit, is_blank=unit is None and not wanted, spelling=spelling)
-            elif index in plan.spellings:
+            if index in plan.spellings:
                 attribute = replace(attribute, spelling=plan.spellings[index])
             plan.attributes[index] = attribute
         if not plan.attributes:

@@ -183,12 +183,14 @@ class _Reader:
                 texts[index], mark = texts_in(array, verbatim=not self.is_sheet)
                 marks[index, known_in(texts[index])] = mark[0] if mark else 0
         if len(numbers) == len(self.used):
-            return TextCells(b"", np.zeros(marks.size + 1, np.int32), height, numbers)
+            nowhere = np.zeros(marks.size, np.int32)
+            return TextCells(b"", nowhere, nowhere, height, numbers)
         cells, marked = TextCells.of_arrow(texts, height), marks.ravel() != 0
-        if len(cells.text) > LONGEST_FIELD and (lengths := np.diff(cells.starts)).max() > LONGEST_FIELD:
+        if len(cells.text) > LONGEST_FIELD and (lengths := cells.ends - cells.starts).max() > LONGEST_FIELD:
             column, row = divmod(int(lengths.argmax()), height)
             problem = f"{TOO_LONG} Shorten it, or use --ignore."
             raise LocatedError(problem, self.source.file, self._line(rows_before, row), self.names[column])
-        text = np.insert(cells.text, cells.starts[:-1][marked], marks.ravel()[marked])
+        text = np.insert(cells.text, cells.starts[marked], marks.ravel()[marked])
         declared_text = [index for index in self.used if self.families[index] == {"text"}]
-        return TextCells(text, (cells.starts + starts_of(marked)).astype(np.int32), height, numbers, declared_text)
+        edges = (np.append(cells.starts, cells.ends[-1:]) + starts_of(marked)).astype(np.int32)
+        return TextCells(text, edges[:-1], edges[1:], height, numbers, declared_text)
