@@ -47,6 +47,15 @@ def test_new_rows_get_the_smoothed_mean_and_training_rows_never_their_own_class(
     assert_allclose(fitted.apply_to_training(data).column(0), [(3 + 5) / 2, (1 + 5) / 2, (11 + 5) / 2, (5 + 5) / 2])
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize(("weights", "unit"), [([1e100] * 4, 1e98), ([1e100, 1e100, 1e20, 1e20], 1)])
+def test_huge_weights_outweigh_the_smoothing(weights, unit):
+    place, y = Attribute("place", "nominal", ("a", "b")), np.array([1.0, 3, 5, 11]) * unit
+    data = Dataset.from_columns("t", [(place, np.array([0, 0, 1, 1])), (Attribute("y"), y)]).with_class(1)
+    fitted = TargetEncoding().fit(data.with_weights(np.array(weights)))
+    assert_allclose(fitted.apply(data).column(0), np.array([2, 2, 8, 8]) * unit)
+
+
 def test_target_encoding_of_pure_noise_scores_at_chance():
     random = np.random.default_rng(0)
     rows = {"place": [f"p{n}" for n in random.integers(400, size=2000)], "y": random.choice(["no", "yes"], 2000)}

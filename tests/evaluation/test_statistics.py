@@ -9,6 +9,7 @@ import pytest
 from sklearn import metrics
 from tables import mixed_table
 
+from wekalike.evaluation.curves import Curve
 from wekalike.evaluation.scoring import Scores
 from wekalike.evaluation.statistics import measure
 
@@ -52,6 +53,11 @@ def test_label_statistics_agree_with_scikit_learn(seed, weighted):
                 metrics.matthews_corrcoef(actual == label, chosen == label, **weights),
             ]
         )
+
+
+def test_the_roc_area_does_not_depend_on_the_unit_of_the_weights():
+    scores, positive = np.array([0.9, 0.6, 0.4, 0.1]), np.array([True, False, True, False])
+    assert Curve.of(scores, positive, np.full(4, 1e-300)).roc_area() == pytest.approx(3 / 4)
 
 
 def test_unclassified_rows_count_in_the_total_but_not_in_the_matrix():

@@ -12,7 +12,7 @@ from wekalike.core.schemes.scheme import parse_scheme
 from wekalike.forecasting.contract import History
 from wekalike.forecasting.ets import ETS
 from wekalike.forecasting.job import Forecasting
-from wekalike.forecasting.seasons import Season
+from wekalike.forecasting.seasons import Season, classical_season
 from wekalike.forecasting.settings import ForecastSettings, Lagging
 from wekalike.forecasting.smoothing import Form, Smoothed
 from wekalike.forecasting.smoothing_loops import fit_models
@@ -112,3 +112,9 @@ def test_the_intervals_of_a_random_walk_widen_with_the_root_of_the_horizon(schem
 def test_a_scheme_that_learns_its_rows_by_heart_gets_no_narrow_interval():
     forecast = forecast_of("IBk", np.random.default_rng(0).normal(size=300), horizon=1, level=95)
     assert forecast["upper_95"] - forecast["forecast"] > 1.96
+
+
+@pytest.mark.parametrize("first", [1e20, 1e90])
+def test_one_value_that_dwarfs_the_rest_leaves_ratios_above_zero(first):
+    indices = classical_season(np.array([first, *[1.0] * 39]), 4, "multiplicative").indices
+    assert (indices > 0).all() and indices.mean() == pytest.approx(1)

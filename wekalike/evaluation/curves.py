@@ -47,7 +47,9 @@ class Curve(NamedTuple):
         if not (self.positives and self.negatives):
             return np.nan
         above = self.true_positives - np.diff(self.true_positives, prepend=0) / 2
-        return float((np.diff(self.false_positives, prepend=0) * above).sum() / (self.positives * self.negatives))
+        positives, power = np.frexp(self.positives)  # an exact change of unit, so that tiny weights do not underflow
+        pairs = (np.diff(self.false_positives, prepend=0) * np.ldexp(above, -power)).sum()
+        return float(pairs / (positives * self.negatives))
 
     def prc_area(self) -> float:
         """Average precision."""

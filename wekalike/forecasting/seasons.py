@@ -8,6 +8,7 @@ from wekalike.core.numerics.arrays import Floats
 
 _MEMORIES = np.array([1.0, 0.85, 0.7, 0.5])  # the weight of a cycle beside the one after it
 _MOST_CYCLES = 100
+_LEAST_RATIO = 1e-12
 _CLOSE = 0.03  # errors within this share of each other decide nothing
 
 
@@ -66,7 +67,9 @@ def as_cycles(values: Floats, period: int) -> Floats:
 def classical_season(values: Floats, period: int, kind: str) -> Season:
     """Each step's mean distance from a centred moving average, or its mean ratio to it."""
     by_ratio, level = kind == "multiplicative", moving_average(filled(values), period)
-    cycles = as_cycles(values / level - 1 if by_ratio else values - level, period)
+    if by_ratio:  # beside a value that dwarfs the others, rounding can take the level or a ratio to 0
+        level = level.clip(np.fmin.reduce(values))
+    cycles = as_cycles((values / level).clip(_LEAST_RATIO) - 1 if by_ratio else values - level, period)
     known = ~np.isnan(cycles)
     means = np.where(known, cycles, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
     mean = means.sum() / period

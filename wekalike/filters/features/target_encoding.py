@@ -63,11 +63,11 @@ def label_means(
 
 def _smoothing(sizes: Floats, sums: Floats, squares: float) -> float:
     """The variance within labels over that between them, from a one-way analysis of variance."""
-    rows, labels, between = sizes.sum(), len(sizes), (sums**2 / sizes).sum()
-    if labels < 2 or rows <= labels:
+    rows, labels, between = sizes.sum(), len(sizes), sums / sizes @ sums
+    if labels < 2 or rows <= labels or (effective_rows := rows - sizes @ sizes / rows) <= 0:
         return _MOST_SMOOTHING
     within = (squares - between) / (rows - labels)
-    spread = (between - (labels - 1) * within) / (rows - sizes @ sizes / rows)
+    spread = (between - (labels - 1) * within) / effective_rows
     return float(np.clip(within / spread, _LEAST_SMOOTHING, _MOST_SMOOTHING)) if spread > 0 else _MOST_SMOOTHING
 
 
@@ -121,6 +121,7 @@ class LabelMeans(DerivedColumns, tag="label-means"):
 
     def check(self, header: Header) -> None:
         super().check(header)
+        require(all(header.attributes[source].is_nominal for source in self.sources), "an encoded column has no labels")
         shapes = [(len(header.attributes[source].labels) + 1,) for source in self.sources]
         require([each.shape for each in self.means] == shapes, "the means do not match the labels")
 
