@@ -99,6 +99,20 @@ def test_stop_words_are_left_out_before_stemming():
     assert {word: list(cells) for word, cells in found.items()} == {"run": [1, 1], "wa": [0, 1]}
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "kept"),
+    [
+        ("Spanish", "el valor de un trabajo que se hace", ["hace", "trabajo", "valor"]),
+        ("french", "le début de une phrase", ["début", "phrase"]),
+        ("dutch", "zijn huis staat niet op zand", ["huis", "staat", "zand"]),
+        ("english", "no good and not free", ["free", "good"]),
+        ("polish", "kot albo pies", ["kot", "pies"]),
+    ],
+)
+def test_a_languages_commonest_words_are_left_out(language, text, kept):
+    assert sorted(vectors(documents([text, text]), stop_words=language)) == kept
+
+
 def test_each_word_of_an_n_gram_is_stemmed():
     assert list(vectors(documents(["Winning prizes"]), stem="english", tokenizer="NGramTokenizer -min 2")) == [
         "win prize"

@@ -8,6 +8,9 @@ from wekalike.core.expressions.operations import Unfit, pattern_of
 from wekalike.core.options.declarations import Options, option, path
 from wekalike.filters.text.word_options import Part
 
+# The `stopwords` package has these languages too, but its lists lack words as common as the Spanish "de" and "que".
+_SNOWBALL_LISTS = os.path.join(os.path.dirname(__file__), "snowball_stop_words.txt")
+
 
 class StopList(NamedTuple):
     words: tuple[str, ...] = ()  # in lower case, and sorted
@@ -29,6 +32,9 @@ def stop_list_named(name: str) -> StopList:
     """The words of a file, or else those of a language."""
     if os.path.exists(name) or not name.isalpha():
         return _listed(_lines(name))
+    for language, *words in map(str.split, _lines(_SNOWBALL_LISTS)):
+        if language == name.lower():
+            return _listed(words)
     import stopwords
 
     if name.lower() not in stopwords.AVAILABLE_LANGUAGES:
