@@ -129,6 +129,11 @@ def test_a_frame_is_read_in_bulk_as_it_is_column_by_column(seed, monkeypatch):
         np.testing.assert_array_equal(quick.cells, plain.cells)
 
 
+def test_a_saved_index_before_many_columns_of_numbers_is_an_id():
+    frame = pd.DataFrame(RANDOM.normal(size=(40, 20))).add_prefix("c").reset_index(names="Unnamed: 0")
+    assert wekalike.read(frame).attributes[0].is_string
+
+
 def test_sparse_rows_with_repeated_unordered_and_zero_cells_are_tidied():
     given = sparse.csr_array(([1.0, 2.0, 3.0, 0.0], [2, 0, 2, 1], [0, 3, 4]), shape=(2, 3))
     cells = wekalike.read(given).cells

@@ -30,12 +30,12 @@ def read_in_bulk(
     """What `read_others` would give for the whole frame, or None where that is in doubt."""
     names = list(map(str, frame.columns.tolist()))
     is_tidy = len(set(names)) == len(names) and all(name and name == name.strip() for name in names)
-    if not (is_tidy and len(frame) and len(names) <= MOST_COLUMNS):
+    if not (is_tidy and len(frame) and 0 < len(names) <= MOST_COLUMNS):
         return None
     kinds = list(map(_GIVEN_AS.get, frame.dtypes.tolist()))
     trained = {each.name: _unsigned(each) for each in like.attributes if each.kind == "numeric"} if like else {}
-    # The first column may be a saved index, which the full reader knows by its name.
-    plain = np.array([i for i in range(1, len(names)) if kinds[i] and (not like or names[i] in trained)], np.int64)
+    # The full reader needs the first two columns to know a saved index.
+    plain = np.array([i for i in range(2, len(names)) if kinds[i] and (not like or names[i] in trained)], np.int64)
     if len(plain) < _FEWEST_COLUMNS:
         return None
     numbers = frame.iloc[:, plain].to_numpy(np.float64)
