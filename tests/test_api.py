@@ -106,3 +106,34 @@ def test_mistakes_are_explained(call, message):
 
 def test_every_public_name_exists():
     assert [getattr(wekalike, name).__name__ for name in wekalike.__all__] == wekalike.__all__
+
+
+@pytest.mark.parametrize("scheme", ["KStar", "IBk", "LWL", "HierarchicalClusterer", "DBSCAN -E 0.3 -M 2"])
+def test_a_model_does_not_change_with_the_array_that_trained_it(scheme):
+    rows = np.random.default_rng(0).random((40, 3))
+    model, new = wekalike.fit(scheme, rows), rows.copy()
+    before = wekalike.predict(model, new).matrix()
+    rows[:] = rows[::-1] * 3
+    np.testing.assert_array_equal(wekalike.predict(model, new).matrix(), before)
+
+
+def test_columns_may_be_given_in_any_form_and_files_in_any_layout(workdir):
+    rows, classes = np.random.default_rng(0).random((40, 3)), np.arange(40) % 2 == 0
+    frame = wekalike.read(rows).to_pandas()
+    for ids in (frame.columns[-1:], 3, np.int64(3), {"x3"}):
+        assert wekalike.fit("J48", frame, classes, ids=ids).header.attributes[2].is_id
+    assert wekalike.fit("LinearRegression", frame, np.int64(2)).header.target.name == "x2"
+    frame.to_csv(workdir / "bare.csv", header=False, index=False)
+    assert wekalike.fit("J48", "bare.csv", classes, no_header=True).row_count == 40
+
+
+def test_a_keyword_of_another_function_is_named_as_such():
+    rows = np.random.default_rng(0).random((40, 3))
+    with pytest.warns(wekalike.WekalikeNotice, match="ignores split_percentage"):
+        model = wekalike.fit("LinearRegression", rows, split_percentage=50)
+    with pytest.raises(wekalike.UsageError, match="Give it to fit"):
+        wekalike.predict(model, rows, threshold=0.3)
+    with pytest.raises(wekalike.UsageError, match="already has its filters"):
+        wekalike.evaluate(wekalike.fit("SimpleKMeans", rows), rows, filter="Normalize")
+    with pytest.raises(wekalike.UsageError, match="not a scheme"):
+        wekalike.select(rows, evaluator=3)

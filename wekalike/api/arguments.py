@@ -3,23 +3,37 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable
+from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
 
 from wekalike.core.data import Header
 from wekalike.core.errors import UsageError, suggestion
-from wekalike.core.options.declarations import Options
+from wekalike.core.options.declarations import Option, Options
 from wekalike.core.options.parser import Collector
 from wekalike.formats import reading
 from wekalike.formats.read_options import ReadOptions
 from wekalike.formats.typed.python_tables import with_column
 from wekalike.runs.classification import Classification
+from wekalike.runs.prediction import Prediction
 
 Path = str | os.PathLike[str]
 Table = Any  # a Dataset, a path, a pandas or Arrow table, a numpy or scipy array, or a liac-arff dictionary
-Columns = str | Sequence[str] | None
+Columns = str | int | Iterable[str | int] | None
+# The options that find the table in a file. The other reading options may name the class, and wait until it has joined.
+_LAYOUT = {
+    "from_format",
+    "separator",
+    "quotes",
+    "encoding",
+    "no_header",
+    "header_line",
+    "decimal_mark",
+    "sheet",
+    "query",
+}
 Configured = TypeVar("Configured", bound=Options)
 
 
@@ -28,19 +42,27 @@ def source_of(table: Table) -> reading.Source:
 
 
 def range_of(columns: Columns) -> str | None:
-    return columns if columns is None or isinstance(columns, str) else ",".join(map(str, columns))
+    if columns is None or isinstance(columns, str) or not isinstance(columns, Iterable):
+        return None if columns is None else str(columns)
+    return ",".join(map(str, columns)) or None
+
+
+def is_column_name(target: Any) -> bool:
+    """As opposed to a column's values."""
+    return target is None or isinstance(target, str | Integral)
 
 
 def with_target(
     table: Table, target: Any, options: dict[str, Any], ids: Columns = None, like: Header | None = None
 ) -> reading.Source:
     """Name the class and the ids in `options`. When `target` holds the class's values, they become a column."""
-    if ids:
-        options["id"] = range_of(ids)
-    if target is None or isinstance(target, str | int):
-        options.update({} if target is None else {"target": target})
+    if id_range := range_of(ids):
+        options["id"] = id_range
+    if is_column_name(target):
+        options.update({} if target is None else {"target": str(target)})
         return source_of(table)
-    data = reading.read(source_of(table), ReadOptions().with_ids(range_of(ids)), like)
+    for_reading = {keyword: options.pop(keyword) for keyword in _LAYOUT & options.keys()}
+    data = reading.read(source_of(table), collected(ReadOptions, for_reading).build().with_ids(id_range), like)
     name = like.target.name if like else str(getattr(target, "name", None) or "class")
     if name in data.header.names:
         raise UsageError(f"The table already has the column '{name}'. Give its name as the target, not its values.")
@@ -57,13 +79,19 @@ def job_of(owner: type[Configured], keywords: dict[str, Any]) -> Configured:
     return others.build()
 
 
+def _by_keyword(top: Collector[Any]) -> dict[str, tuple[Option, Collector[Any]]]:
+    by_long_name = {option.long[2:].replace("-", "_"): (option, collector) for option, collector in top.options()}
+    return by_long_name | {option.name: (option, collector) for option, collector in top.options()}
+
+
 def collected(owner: type[Configured], keywords: dict[str, Any]) -> Collector[Configured]:
     """A keyword is an option's long name, with underscores for dashes."""
     top = Collector(owner)
-    known = {option.long[2:].replace("-", "_"): (option, collector) for option, collector in top.options()}
-    known |= {option.name: (option, collector) for option, collector in top.options()}
+    known = _by_keyword(top) if keywords else {}
     for keyword, value in keywords.items():
         if keyword not in known:
+            if issubclass(owner, Prediction) and keyword in _by_keyword(Collector(Classification)):
+                raise UsageError(f"{keyword} applies when a model is trained. Give it to fit.")
             hint = suggestion(keyword, known) or f" There are: {', '.join(o.name for o, _ in top.options())}."
             raise UsageError(f"{owner.__name__} has no option {keyword}.{hint}")
         option, collector = known[keyword]

@@ -9,6 +9,7 @@ import numpy as np
 
 from wekalike.api.arguments import Columns, Table, job_of, range_of, source_of, with_target
 from wekalike.api.result import Result
+from wekalike.api.schemes import scheme as scheme_of
 from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError
 from wekalike.core.monitor import notice
@@ -47,7 +48,7 @@ def select(
     **options: Any,
 ) -> Result:
     """The columns that say most about the class. The keywords include `search` and `folds`."""
-    chosen = parse_scheme(evaluator, "evaluator") if isinstance(evaluator, str) else evaluator
+    chosen = parse_scheme(evaluator, "evaluator") if isinstance(evaluator, str) else scheme_of(evaluator)
     if not isinstance(chosen, Evaluator):
         raise UsageError(f"{chosen.name} is not an attribute evaluator. Try InfoGainAttributeEval or CfsSubsetEval.")
     source = with_target(data, target, options, ids)
@@ -84,7 +85,7 @@ def forecast(
     data: Table, target: str | int | None = None, *, scheme: str | Scheme | None = None, **options: Any
 ) -> Result:
     """The next values of the column `target`. The keywords include `horizon`, `holdout`, `time` and `by`."""
-    chosen = _forecasting_scheme(scheme) if isinstance(scheme, str) else scheme
+    chosen = _forecasting_scheme(scheme) if isinstance(scheme, str) else scheme and scheme_of(scheme)
     if not isinstance(chosen, Forecaster | Classifier | None):
         raise UsageError(f"{chosen.name} cannot forecast. Use ETS, or a regression scheme such as LinearRegression.")
     job = job_of(Forecasting, options if target is None else {**options, "target": target})

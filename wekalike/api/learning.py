@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from wekalike.api.arguments import Columns, Path, Table, job_of, range_of, source_of, with_target
+from wekalike.api.arguments import Columns, Path, Table, is_column_name, job_of, range_of, source_of, with_target
 from wekalike.api.result import Result
 from wekalike.api.schemes import scheme
 from wekalike.associations.scheme import RuleScheme
 from wekalike.core.data import Dataset
-from wekalike.core.errors import UsageError
+from wekalike.core.errors import UsageError, listing
+from wekalike.core.monitor import notice
 from wekalike.core.parallel.blas import one_blas_thread
 from wekalike.core.schemes.contract import Classifier, Clusterer
 from wekalike.core.schemes.scheme import Scheme
@@ -26,6 +27,8 @@ from wekalike.runs.classification import Classification
 from wekalike.runs.clustering import Clustering
 from wekalike.runs.prediction import Prediction
 
+_FOR_TESTS = {"split_percentage", "importance", "shuffles", "information"}
+
 
 def fit(
     learner: str | Scheme, data: Table, target: str | Any = None, *, ids: Columns = None, **options: Any
@@ -35,6 +38,8 @@ def fit(
     `target` is the class: a column's name, or its values. A classifier takes the last column without it.
     The other keywords are the long options of the matching command.
     """
+    if unused := sorted(_FOR_TESTS & options.keys()):
+        notice(f"fit trains on all the rows and tests nothing, so it ignores {listing(unused)}. To test, use evaluate.")
     chosen, source = scheme(learner), with_target(data, target, options, ids)
     with one_blas_thread():
         if isinstance(chosen, Classifier):
@@ -58,7 +63,7 @@ def evaluate(
     The other keywords are the long options of the matching command, such as `folds=5` or `split_percentage=66`.
     """
     if isinstance(learner, Trained):
-        if ids or test is not None or options.keys() & {"folds", "split_percentage"}:
+        if range_of(ids) or test is not None or options.keys() & {"folds", "split_percentage"}:
             raise UsageError("A trained model is tested on the data as it is. Remove the testing options and ids.")
         return _evaluate_trained(learner, data, target, options)
     chosen, source = scheme(learner), with_target(data, target, options, ids)
@@ -76,7 +81,7 @@ def predict(model: Trained | Path, data: Table, *, ids: Columns = None, keep: bo
     """The table that `wekalike predict` writes."""
     trained = load(model) if isinstance(model, str | os.PathLike) else _trained(model)
     with one_blas_thread():
-        if not (ids or keep or options) and (table := predict_array(trained, data)) is not None:
+        if not (range_of(ids) or keep or options) and (table := predict_array(trained, data)) is not None:
             return table
         job = job_of(Prediction, {"id": range_of(ids), "keep": keep, **options})
         (table,) = job.tables(trained, source_of(data), block_bytes=-1)
@@ -104,7 +109,7 @@ def _trained(model: Any) -> Trained:
 def _evaluate_trained(model: Trained, table: Table, target: Any, options: dict[str, Any]) -> Result:
     if isinstance(model.scheme, RuleScheme):
         raise UsageError("Rules are not tested on other rows. Apply them with predict.")
-    if not isinstance(target, str | int | None) and not isinstance(model.scheme, Classifier):
+    if not is_column_name(target) and not isinstance(model.scheme, Classifier):
         raise UsageError("A trained clusterer is compared with the class column that it was given. Name that column.")
     source = with_target(table, target, options, like=model.header)
     with one_blas_thread():

@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from wekalike.api.arguments import Columns, Path, Table, job_of, range_of, source_of, with_target
+from wekalike.api.schemes import scheme
 from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError
 from wekalike.core.parallel.blas import one_blas_thread
@@ -47,7 +48,7 @@ def transform(
 
     To filter a learner's rows, give `fit` or `evaluate` the keyword `filter`.
     """
-    if isinstance(chosen, TrainedFilter) and (ids or target is not None):
+    if isinstance(chosen, TrainedFilter) and (range_of(ids) or target is not None):
         raise UsageError("A fitted filter already has its class and ids. Remove target and ids.")
     source = with_target(data, target, options, ids)
     job = job_of(Filtering, options)
@@ -58,7 +59,7 @@ def transform(
 
 
 def _filter(chosen: str | Scheme) -> Filter:
-    step = parse_scheme(chosen, "filter") if isinstance(chosen, str) else chosen
+    step = parse_scheme(chosen, "filter") if isinstance(chosen, str) else scheme(chosen)
     if not isinstance(step, Filter):
         raise UsageError(f"{step.name} is not a filter. Use fit or evaluate.")
     return step

@@ -65,7 +65,8 @@ class HierarchicalClusterer(Clusterer):
         if branches is None:
             below = 0 if self.branch_lengths else np.append(np.zeros(len(data)), merges.heights)[children]
             branches = np.repeat(merges.heights, 2).reshape(-1, 2) - below
-        return MergeTree(distance, cells, (), children, merges.heights, branches, count, self.newick)
+        kept = cells.copy()  # they may be the user's array
+        return MergeTree(distance, kept, (), children, merges.heights, branches, count, self.newick)
 
 
 def _as_nodes(pairs: Ints) -> Ints:

@@ -51,6 +51,8 @@ class Clustering(Options):
         return testing.evaluate_clusterer(scheme, data, class_index, test_data, self.folds, self.fold_seed)
 
     def evaluate_saved(self, trained: Trained, source: Source) -> ClustererRun:
+        if self.filtering.filters:
+            raise UsageError("A trained model already has its filters. Remove filter.")
         data = read_test(source, self.reading, trained.header, may_sample=True)
         return testing.evaluate_saved_clusterer(trained, data, self.target)
 

@@ -42,7 +42,8 @@ class KStar(Classifier):
         return Accepts(weights=False)
 
     def train(self, data: Dataset) -> KStarModel:
-        return KStarModel(data.cells, data.weights, self.blend, self.missing)
+        cells = data.cells.copy() if isinstance(data.cells, np.ndarray) else data.cells  # it may be the user's array
+        return KStarModel(cells, data.weights, self.blend, self.missing)
 
 
 class KStarModel(StoredRows, tag="kstar"):
