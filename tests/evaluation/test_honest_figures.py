@@ -153,3 +153,22 @@ def test_an_infinite_value_is_refused_with_a_remedy_that_works(cli, workdir):
     write(workdir / "t.csv", "rate,y", [(i, "ab"[i > 5]) for i in range(12)] + [("Infinity", "b")])
     assert "--missing Infinity" in cli("classify J48 t.csv", code=1).err
     assert "Total Number of Instances               13" in cli("classify J48 t.csv --missing Infinity").out
+
+
+def test_a_word_among_the_numbers_of_the_class_is_an_error(cli, workdir):
+    write(workdir / "t.csv", "size,price", [(i, "unknown" if i == 7 else 1000 + 13 * i) for i in range(60)])
+    for scheme in ("", "J48", "LinearRegression"):
+        assert "row 8 has 'unknown'" in cli(f"classify {scheme} t.csv -c price", 1).err
+    assert "RMSE" in cli("classify LinearRegression t.csv --missing unknown").out
+    assert "accuracy" in cli("classify ZeroR t.csv --nominal price").out
+    write(workdir / "codes.csv", "size,code", [(i, i % 25 or "other") for i in range(500)])
+    assert "accuracy" in cli("classify ZeroR codes.csv").out
+
+
+def test_a_nearly_perfect_score_comes_with_a_caution(cli, workdir):
+    area, rate, other = np.random.default_rng(0).uniform(5, 9, (3, 200))
+    write(workdir / "t.csv", "area,rate,other,price", zip(area, rate, other, area * rate, strict=True))
+    report = cli("classify LinearRegression t.csv").out
+    assert "The model predicts the column 'price'." in report
+    assert "often comes from a leak" in cli("classify M5P t.csv").out
+    assert "leak" not in cli("classify M5P t.csv --ignore rate").out

@@ -24,7 +24,7 @@ from wekalike.experiments.design import Contender, Design, contenders, default_s
 from wekalike.experiments.journal import Journal, fingerprint
 from wekalike.experiments.significance import corrected_t_test
 from wekalike.experiments.trials import Outcome, Stage, Trial, run_trial
-from wekalike.runs.cautions import mention_giveaways, mention_rare_classes
+from wekalike.runs.cautions import mention_giveaways, mention_rare_classes, mention_split_copies
 from wekalike.runs.role_options import RoleOptions
 
 _CURVE_SHARES = (0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1)
@@ -90,6 +90,7 @@ def run_experiment(
         require_groups(data, design.folds)
         metric_for(data.header.target, design.metric)
         mention_giveaways(data)
+        mention_split_copies(data)
         mention_rare_classes(data, design.folds)
         prepared.append((name, data, field))
     journal = Journal(results_file)

@@ -13,6 +13,7 @@ from wekalike.reports.report import section
 from wekalike.runs.tested_rows import with_new_classes
 from wekalike.runs.testing import ClassifierRun
 
+_NEARLY_PERFECT = 0.99
 _NAMES = {
     "accuracy": "accuracy",
     "roc_area": "ROC area",
@@ -34,7 +35,7 @@ class ClosingSummary:
             scores, statistics, _ = run.tests[-1]
             self.figures = headline(scores, statistics, with_new_classes(run.costs, scores.data.header.output_count))
             self._target, self._tested = scores.data.header.target, scores.tested
-            self.is_held_out = scores.tested != "training data"
+            self.is_held_out = scores.tested != "training data" and not run.is_retested
             self.positive = None if statistics.positive is None else self._target.labels[statistics.positive]
 
     def name(self, key: str) -> str:
@@ -67,10 +68,21 @@ class ClosingSummary:
         yield section("Summary")
         yield self.table().text()
         yield f"\nThe baseline always predicts the {'commonest class' if self._target.is_nominal else 'mean'}.\n"
+        yield Prose(f"The model predicts the column '{excerpt(self._target.name)}'.\n")
         if (trained := self._run.trained) and (deciding := decider(trained.classifier)):
             yield Prose(deciding.rule(trained.header) + "\n")
         if not self.is_held_out:
             yield Prose("The model was tested on its own training rows, so expect it to do worse on new ones.\n")
+        elif self._is_nearly_perfect():
+            yield Prose(
+                "A score this high often comes from a leak. Check that every column will be known when a prediction is "
+                "needed, and that none is worked out from the answer. --importance shows which ones the model uses.\n"
+            )
+
+    def _is_nearly_perfect(self) -> bool:
+        figure = self.figures.get("roc_area") or self.figures.get("r_squared")
+        has_two_classes_at_most = len(self._target.labels) <= 2  # a weighted ROC area is often this high without a leak
+        return has_two_classes_at_most and figure is not None and figure.value >= _NEARLY_PERFECT
 
     def document(self) -> dict[str, Any] | None:
         if not self.figures:

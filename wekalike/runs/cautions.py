@@ -6,7 +6,10 @@ from wekalike.core.data import Dataset
 from wekalike.core.errors import excerpt, listing
 from wekalike.core.monitor import notice
 from wekalike.core.schemes.contract import Classifier
+from wekalike.core.schemes.trained import Trained
+from wekalike.evaluation.copies import copy_groups
 from wekalike.evaluation.giveaways import giveaway_columns
+from wekalike.evaluation.groups import group_count
 from wekalike.evaluation.statistics import Statistics
 
 
@@ -16,6 +19,32 @@ def mention_giveaways(data: Dataset) -> None:
         notice(
             f"{subject} gives the class away by itself. "
             "If it will not be known when a prediction is needed, leave it out with --ignore."
+        )
+
+
+def mention_split_copies(data: Dataset) -> None:
+    """For rows that are about to be split into training and test rows."""
+    if data.groups is None and (groups := copy_groups(data)) is not None:
+        notice(
+            f"{len(data) - group_count(groups)} rows are copies of other rows. Weka's schemes split copies between "
+            "training and testing, which can make the figures too good. Remove them first with `wekalike filter "
+            "RemoveDuplicates`, or use Auto, which keeps them together."
+        )
+
+
+def mention_shared_rows(count: int, test: Dataset) -> None:
+    if count:
+        which = "All the" if count == len(test) else f"{count} of the {len(test)}"
+        notice(f"{which} test rows are also training rows, so expect worse figures on new rows.")
+
+
+def mention_same_table(trained: Trained, test: Dataset) -> None:
+    """A saved model keeps no rows to compare."""
+    is_named = test.header.relation not in ("table", "stdin")
+    if is_named and (trained.header.relation, trained.row_count) == (test.header.relation, len(test)):
+        notice(
+            "The test table has the name and the number of rows of the training table. "
+            "If it is the same table, expect worse figures on new rows."
         )
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from wekalike.core import registry
 from wekalike.core.data import Dataset
-from wekalike.core.data.ids import group_numbers, is_named_as_id, repeating_id
+from wekalike.core.data.ids import group_numbers, is_named_as_id, repeating_id, suspects_among
 from wekalike.core.errors import DataError, UsageError, excerpt
 from wekalike.core.monitor import notice
 from wekalike.core.options.declarations import Options, columns, text
 from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.roles import assign_roles
+from wekalike.evaluation.copies import copy_groups
 from wekalike.evaluation.groups import group_count
 from wekalike.evaluation.positive import with_positive_class
 
@@ -68,13 +70,31 @@ class RoleOptions(Options):
         data = with_id_groups(data, folds, has_group_option=True) if folds else data
         if folds and data.groups is None:
             _mention_repeating_id(data, folds)
+        if folds and data.groups is None and not all(map(_has_wekas_learners, schemes)):
+            return _with_copy_groups(data)
         return data
+
+
+def _has_wekas_learners(scheme: Classifier) -> bool:
+    """Whether Weka has every learner beneath the wrappers. Those keep Weka's folds, and so Weka's numbers."""
+    inner = [part for part in list(scheme.parts())[1:] if isinstance(part, Classifier)]
+    if inner:
+        return all(map(_has_wekas_learners, inner))
+    return bool((entry := registry.lookup(scheme.name, "classifier")) and entry.full_name.startswith("weka."))
+
+
+def _with_copy_groups(data: Dataset) -> Dataset:
+    if (groups := copy_groups(data)) is None:
+        return data
+    notice(f"{len(data) - group_count(groups)} rows are copies of other rows, so every split keeps them together.")
+    return replace(data, groups=groups)
 
 
 def _mention_repeating_id(data: Dataset, folds: int) -> None:
     """Such a column may be a true input, as a shop's number is, so only the user can settle it."""
     attributes = data.attributes
-    named = [i for i in data.header.inputs if not attributes[i].stated and is_named_as_id(attributes[i])]
+    suspects = [i for i in suspects_among(attributes) if i != data.header.class_index and not attributes[i].stated]
+    named = [i for i in suspects if is_named_as_id(attributes[i])]
     if (index := repeating_id(data, (i for i in named if not attributes[i].is_string), 2 * folds)) is not None:
         name = excerpt(attributes[index].name)
         notice(f"'{name}' looks like an id that repeats. If new rows will have new values of it, add --group {name}.")

@@ -19,12 +19,20 @@ from wekalike.core.options.declarations import Options, flag, integer, real
 from wekalike.core.parallel.threads import parallel_map
 from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.trained import Trained, train
+from wekalike.evaluation.copies import copies_among_test_rows
 from wekalike.evaluation.folds import cross_validation_folds, percentage_split, require_groups
 from wekalike.evaluation.groups import group_count
 from wekalike.evaluation.importance import Shuffling
 from wekalike.evaluation.scoring import FoldRows, Scores, Tested, score_folds, score_rows
 from wekalike.evaluation.statistics import Statistics, measure
-from wekalike.runs.cautions import mention_giveaways, mention_rare_classes, mention_weakness
+from wekalike.runs.cautions import (
+    mention_giveaways,
+    mention_rare_classes,
+    mention_same_table,
+    mention_shared_rows,
+    mention_split_copies,
+    mention_weakness,
+)
 from wekalike.runs.run_info import RunInfo
 from wekalike.runs.tested_rows import with_new_classes
 
@@ -83,6 +91,7 @@ class ClassifierRun(NamedTuple):
     tests: list[Test]  # the last one is the headline
     costs: Floats | None
     data: Dataset | None = None  # the training rows, unless the model was loaded
+    is_retested: bool = False  # every row of the test file is a training row
 
 
 def evaluate_classifier(
@@ -107,6 +116,11 @@ def evaluate_classifier(
     if shuffling and not shuffling.is_rough and test_data is None and not held_out:
         raise UsageError("--importance is measured on held-out rows, and -no-cv leaves none. Remove -no-cv.")
     mention_giveaways(data)
+    shared = 0 if test_data is None else copies_among_test_rows(data, test_data)
+    if test_data is not None:
+        mention_shared_rows(shared, test_data)
+    elif held_out and not testing.preserve_order:
+        mention_split_copies(data)
     if held_out and held_out[0] == "cross-validation" and len(held_out[2]) < len(data):
         mention_rare_classes(data, len(held_out[2]))
 
@@ -146,7 +160,8 @@ def evaluate_classifier(
     tests += held_out_tests
     if tests:
         mention_weakness(scheme, tests[-1].statistics)
-    return ClassifierRun(RunInfo.of(scheme, data, mode), trained, seconds, tests, costs, data)
+    is_retested = test_data is not None and shared == len(test_data) > 0
+    return ClassifierRun(RunInfo.of(scheme, data, mode), trained, seconds, tests, costs, data, is_retested)
 
 
 def _measure(scores: Scores, costs: Floats | None, information: bool = False) -> Statistics:
@@ -162,6 +177,7 @@ def evaluate_saved(
     trained: Trained, test_data: Dataset, costs: Floats | None = None, shuffling: Shuffling | None = None
 ) -> ClassifierRun:
     """A saved model keeps no priors, so the relative errors are left out, as in Weka."""
+    mention_same_table(trained, test_data)
     start = time.perf_counter()
     scores = _score_test_file(trained, test_data, None, shuffling)
     test = Test(scores, _measure(scores, costs), time.perf_counter() - start)

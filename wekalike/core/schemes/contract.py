@@ -5,16 +5,18 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import reduce
-from typing import ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from wekalike.core.data import Dataset
 from wekalike.core.errors import DataError, UsageError, listing
 from wekalike.core.limits import MOST_CLASSES
 from wekalike.core.monitor import notice
-from wekalike.core.parallel.parts import PartedRows
 from wekalike.core.schemes.model import ClassifierModel, ClusterModel, FittedFilter, LearnedModel
 from wekalike.core.schemes.scheme import Scheme
 from wekalike.core.schemes.wrappers import ClassifierWithoutText, ClustererWithoutText
+
+if TYPE_CHECKING:
+    from wekalike.core.parallel.parts import PartedRows
 
 
 class Accepts(NamedTuple):

@@ -1,0 +1,86 @@
+import json
+
+import numpy as np
+import pytest
+
+import wekalike
+from wekalike.core.data import Attribute, Dataset
+from wekalike.evaluation.copies import copies_among_test_rows, copy_groups
+
+
+def noise(count, seed=0):
+    random = np.random.default_rng(seed)
+    cells = np.column_stack([random.normal(size=(count, 4)).round(2), random.integers(3, size=count)])
+    cells[random.random(cells.shape) < 0.1] = np.nan
+    columns = [(Attribute(f"x{i}"), values) for i, values in enumerate(cells.T)]
+    label = Attribute("y", "nominal", ("no", "yes")), random.integers(2, size=count)
+    return Dataset.from_columns("noise", [*columns, label]).with_class(5)
+
+
+def twice(data, count=None):
+    return data.take(np.r_[: len(data), : count or len(data)])
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+@pytest.mark.parametrize("count", [20, 300])
+def test_groups_are_the_rows_that_are_equal(count, is_sparse):
+    data = twice(noise(300), count)
+    data.cells[300:] = np.where(data.cells[300:] == 0, -0.0, data.cells[300:])
+    groups = copy_groups(data.as_sparse() if is_sparse else data)
+    cells = np.nan_to_num(data.cells, nan=99)
+    np.testing.assert_array_equal(groups[:, None] == groups, (cells[:, None] == cells).all(axis=2))
+
+
+@pytest.mark.parametrize("width", [3, 8, 12, 16])
+def test_rows_that_are_equal_by_chance_are_no_copies(width):
+    random = np.random.default_rng(width)
+    flags = random.random((3000, width)) < np.where(random.random((3000, 1)) < 0.5, 0.25, 0.75)
+    data = wekalike.read(flags).with_class(width - 1)
+    assert len(np.unique(flags, axis=0)) < 0.9 * len(data)
+    assert copy_groups(data) is None
+    assert copies_among_test_rows(data.take(slice(2000)), data.take(slice(2000, None))) == 0
+
+
+def test_a_few_copies_are_left_alone():
+    assert copy_groups(twice(noise(300), 3)) is None
+
+
+@pytest.mark.parametrize("with_ids", [False, True])
+def test_a_file_pasted_in_twice_scores_at_chance(cli, workdir, with_ids):
+    data = twice(noise(300))
+    wekalike.write(data.appended([(Attribute("id"), np.arange(600))] * with_ids), workdir / "t.csv")
+    outcome = cli("classify t.csv -c y -x 3 --format json")
+    assert "300 rows are copies of other rows, so every split keeps them together" in outcome.err
+    assert json.loads(outcome.out)["tests"][-1]["summary"]["percent_correct"] < 60
+    assert "Weka's schemes split copies" in cli("classify IBk t.csv -c y").err
+    assert "copies" not in cli("classify IBk t.csv -c y -no-cv").err
+
+
+def test_an_experiment_with_one_of_our_learners_keeps_copies_together(cli, workdir):
+    wekalike.write(twice(noise(100)), workdir / "t.csv")
+    line = "experiment t.csv --scheme IBk --scheme 'GradientBoosting --trees 2' -x 3 --repeats 1"
+    assert "every split keeps them together" in cli(line).err
+
+
+def test_training_rows_in_a_test_file_are_not_called_held_out(cli, workdir):
+    wekalike.write(data := noise(200), workdir / "t.csv")
+    wekalike.write(data.take(slice(150, None)), workdir / "some.csv")
+    wekalike.write(noise(200, 1), workdir / "new.csv")
+    for name in ("t.csv", "some.csv"):
+        outcome = cli(f"classify IBk t.csv -T {name} -d m")
+        assert "All the test rows are also training rows" in outcome.err
+        assert "Training accuracy" in outcome.out and "Held-out" not in outcome.out
+    assert "name and the number of rows of the training table" in cli("classify -l m -T t.csv").err
+    assert "50 of the 200 test rows are also" in cli("classify IBk some.csv -T t.csv").err
+    for line in ("classify IBk t.csv -T new.csv", "classify -l m -T new.csv"):
+        outcome = cli(line)
+        assert "training" not in outcome.err and "Held-out accuracy" in outcome.out
+
+
+def test_texts_are_compared_by_their_words():
+    def messages(numbers):
+        table = {"text": [f"message number {n}" for n in numbers], "y": ["a"] * len(numbers)}
+        return wekalike.read(table, string="text").with_class(1)
+
+    assert copies_among_test_rows(messages(range(100)), messages(range(200, 300))) == 0
+    assert copies_among_test_rows(messages(range(100)), messages(range(130, 69, -1))) == 30
