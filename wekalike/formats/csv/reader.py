@@ -169,10 +169,10 @@ class _CsvText:
         filled = len(run.text[: run.end].rstrip(b"\r\n"))  # the file's last piece ends in an empty line
         text = np.frombuffer(run.text, np.uint8, run.text.index(b"\n", filled) + 1)
         ends_line = text == ord("\n")
-        height, ends = np.count_nonzero(ends_line), np.flatnonzero(ends_line | (text == self.separator[0]))
-        if len(ends) != height * width or not ends_line[ends[width - 1 :: width]].all():
+        height, marks = int(np.count_nonzero(ends_line)), np.flatnonzero(ends_line | (text == self.separator[0]))
+        if len(marks) != height * width or not ends_line[marks[width - 1 :: width]].all():
             return None
-        ends = np.ascontiguousarray(ends.reshape(height, width).T, np.int32)
+        ends = marks.reshape(height, width).T.astype(np.int32, order="C")
         starts = np.empty_like(ends)
         starts[0, 0], starts[0, 1:], starts[1:] = 0, ends[-1, :-1] + 1, ends[:-1] + 1
         if b"\r" in run.text:
