@@ -1,21 +1,11 @@
-from cpython.pythread cimport PyThread_type_lock
 cimport cython
 
 from wekalike.classifiers.boosting.split_loops cimport BLOCK, ROOM, Leaf
+from wekalike.classifiers.boosting.team_loops cimport MOST_SHARDS, Team
 
-cdef enum Job:
-    MEASURE, PLANT, DIVIDE, SEARCH, APPLY, LEAVE
-
-cdef class Team:
-    cdef readonly int shards
-    cdef Job job
-    cdef bint is_open
-    cdef bint present[16]
-    cdef PyThread_type_lock started[16]
-    cdef PyThread_type_lock finished[16]
-
-    cdef void run(self, Job job) noexcept nogil
-    cdef void work(self, int shard) noexcept nogil
+# The jobs that the team shares.
+cdef enum:
+    MEASURE, PLANT, DIVIDE, SEARCH, APPLY
 
 @cython.final
 cdef class Booster(Team):
@@ -39,8 +29,8 @@ cdef class Booster(Team):
     cdef double rate, l2, row_share, column_share, gradient_unit, hessian_unit
     cdef unsigned long long key
     cdef Leaf leaves[256]
-    cdef Leaf found[16][2]
-    cdef long long totals[16]
+    cdef Leaf found[MOST_SHARDS][2]
+    cdef long long totals[MOST_SHARDS]
     cdef float values[256]
 
     cdef int first_row(self, int shard) noexcept nogil

@@ -4,12 +4,6 @@
 
 import cython
 import numpy as np
-from cython.cimports.cpython.pythread import (
-    PyThread_acquire_lock,
-    PyThread_allocate_lock,
-    PyThread_free_lock,
-    PyThread_release_lock,
-)
 from cython.cimports.libc.math import copysignf, fabsf, logf
 from cython.cimports.libc.string import memset
 from cython.cimports.wekalike.classifiers.boosting.split_loops import (
@@ -31,17 +25,6 @@ LONGEST_STEP = cython.declare(cython.double, 8)  # in log odds, since Newton's s
 
 
 @cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def wait_for(lock: PyThread_type_lock) -> cython.void:
-    """Most waits are shorter than falling asleep and waking would be."""
-    for _ in range(1200):
-        if PyThread_acquire_lock(lock, 0):
-            return
-    PyThread_acquire_lock(lock, 1)
-
-
-@cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
@@ -49,60 +32,6 @@ def wanted(target: cython.float, output: cython.float, outputs: cython.int) -> c
     """What a perfect fit would give: the target itself, or with a score for each class, 1 for the row's own."""
     is_own: cython.int = target == output
     return target if outputs == 1 else cython.cast(cython.float, is_own)
-
-
-class Team:
-    """A leader, and a helper for each further shard. The leader does the shards of helpers that have not come."""
-
-    def __init__(self, shards: cython.int):
-        self.shards = min(shards, 16)
-        for shard in range(1, self.shards):
-            self.started[shard], self.finished[shard] = PyThread_allocate_lock(), PyThread_allocate_lock()
-            PyThread_acquire_lock(self.started[shard], 1)
-            PyThread_acquire_lock(self.finished[shard], 1)
-
-    def __dealloc__(self):
-        for shard in range(1, self.shards):
-            PyThread_free_lock(self.started[shard])
-            PyThread_free_lock(self.finished[shard])
-
-    def open(self):
-        self.is_open = True
-
-    def help(self, shard: cython.int):
-        """Work on a shard until the team is closed. The GIL keeps coming and closing apart."""
-        stays: cython.bint = self.is_open
-        self.present[shard] = stays
-        with cython.nogil:
-            while stays:
-                wait_for(self.started[shard])
-                stays = self.job != LEAVE
-                self.work(shard)
-                PyThread_release_lock(self.finished[shard])
-
-    def close(self):
-        self.is_open = False
-        with cython.nogil:
-            self.run(LEAVE)
-        memset(self.present, 0, cython.sizeof(self.present))
-
-    def run(self, job):
-        is_helped = cython.declare(cython.bint[16])
-        shard: cython.int
-        self.job = job
-        for shard in range(self.shards):
-            is_helped[shard] = self.present[shard]
-            if is_helped[shard]:
-                PyThread_release_lock(self.started[shard])
-        for shard in range(self.shards):
-            if not is_helped[shard]:
-                self.work(shard)
-        for shard in range(self.shards):
-            if is_helped[shard]:
-                wait_for(self.finished[shard])
-
-    def work(self, shard):
-        pass
 
 
 class Booster(Team):
@@ -205,11 +134,11 @@ class Booster(Team):
     def choose_features(self):
         """A sample without replacement, in rising order."""
         count: cython.int = self.ways.shape[0]
-        wanted: cython.int = max(1, cython.cast(cython.int, self.column_share * count + 0.5))
+        size: cython.int = max(1, cython.cast(cython.int, self.column_share * count + 0.5))
         feature: cython.int
         self.chosen_count = self.dense_count = 0
         for feature in range(count):
-            if cython.cast(cython.int, scramble(~self.key + feature) % (count - feature)) < wanted - self.chosen_count:
+            if cython.cast(cython.int, scramble(~self.key + feature) % (count - feature)) < size - self.chosen_count:
                 self.chosen[self.chosen_count] = feature
                 self.chosen_count += 1
                 self.dense_count += feature < self.by_column.shape[0]

@@ -53,17 +53,7 @@ class Run:
 
     def boost(self, rounds: int) -> Floats:
         """The held-out loss after each of some more rounds."""
-
-        def work(shard: int) -> Any:
-            if shard:
-                return self.booster.help(shard)
-            try:
-                return self.booster.boost(rounds)
-            finally:
-                self.booster.close()
-
-        self.booster.open()
-        losses, *batch = parallel_map(work, range(self.booster.shards))[0] if self.booster.shards > 1 else work(0)
+        losses, *batch = self.booster.lead(lambda: self.booster.boost(rounds))
         self._batches.append(batch)
         return losses
 
