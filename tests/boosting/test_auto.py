@@ -87,6 +87,13 @@ def test_splines_recover_a_curve_and_drop_noise():
     assert np.std(predictions("AdditiveSplines", x[:600], y[:600], x[600:]) - truth[600:]) < 0.15
 
 
+def test_splines_take_values_that_are_as_close_to_zero_as_p_values_get():
+    random = np.random.default_rng(0)
+    x = np.column_stack([random.normal(size=300), 10 ** random.uniform(-340, 0, 300)])
+    y = x[:, 0] + random.normal(size=300) / 10
+    assert np.std(predictions("AdditiveSplines", x, y, x) - x[:, 0]) < 0.05
+
+
 @pytest.mark.parametrize("filled", [1, 0.05], ids=["dense", "mostly zero"])
 def test_splines_on_a_wide_table_are_nearly_as_good_as_the_best_ridge(filled):
     random = np.random.default_rng(0)

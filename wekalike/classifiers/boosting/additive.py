@@ -28,7 +28,7 @@ class AdditiveSplines(Classifier):
 
     example = "wekalike classify AdditiveSplines datasets/diabetes.arff"
 
-    bends: int = integer("", 8, "The maximum number of knots in a curve. 0 gives a linear model.", low=0, high=24)
+    bends: int = integer("", 8, "The maximum number of bends in a curve. 0 gives a linear model.", low=0, high=24)
 
     def train(self, data: Dataset) -> AdditiveModel:
         problem = Problem(data)

@@ -111,6 +111,7 @@ def _curve(column: int, values: Floats, most_waves: int) -> Term:
     knots = np.unique(known[np.linspace(0, len(known) - 1, 20 * _KNOTS).astype(np.int64)])
     if len(knots) > _KNOTS:
         knots = np.unique(known[np.linspace(0, len(known) - 1, _KNOTS).round().astype(np.int64)])
+    knots = knots[np.diff(knots, prepend=-np.inf) > 1e-300]  # the slope between closer ones would overflow
     functions, kinds, span = [], [], knots[-1] - knots[0]
     if span > 1e-200:
         ranks = (np.arange(-1, len(knots) + 1).clip(0, len(knots) - 1) + 0.5) / len(knots)
