@@ -14,7 +14,7 @@ from wekalike.classifiers.trees.structure import TreeNodes
 from wekalike.core.data import Dataset, Header
 from wekalike.core.frozen import kept_with
 from wekalike.core.monitor import progress
-from wekalike.core.numerics.arrays import Floats, Ints, Rows, SmallInts, SparseRows, as_dense
+from wekalike.core.numerics.arrays import Floats, Rows, SmallInts, SparseRows
 from wekalike.core.parallel.threads import blocks, even_size, parallel_map
 from wekalike.core.schemes.blockwise import Blockwise, is_plain
 from wekalike.core.schemes.model import require
@@ -59,25 +59,31 @@ class TreeModel(Pack, Blockwise):
         return self._averaged(self.add_up(data), data.header)
 
     def predict_block(self, inputs: Floats, header: Header) -> Floats | None:
-        if not is_plain(inputs):
-            return None
-        return self._averaged(self._add_up_cells(inputs, header), header)
+        sums = self.add_up_block(inputs, header)
+        return None if sums is None else self._averaged(sums, header)
 
     def _averaged(self, sums: Floats, header: Header) -> Floats:
         return sums if header.target.is_nominal and self.count == 1 else average_votes(sums, header)
 
     def add_up(self, data: Dataset) -> Floats:
         """The sum of the trees' class probabilities, or the sum and the count of their numbers."""
-        return self._add_up_cells(data.cells, data.header)
+        return self._add_up_cells(data.cells, data.header, is_complete=False)
 
-    def _add_up_cells(self, cells: Rows, header: Header) -> Floats:
-        """No tree tests the class, so a last column that holds it may be left off."""
+    def add_up_block(self, inputs: Floats, header: Header) -> Floats | None:
+        """The same for what `predict_block` gets. No tree tests the class, so its column is not needed."""
+        return self._add_up_cells(inputs, header, is_complete=True) if is_plain(inputs) else None
+
+    def _add_up_cells(self, cells: Rows, header: Header, *, is_complete: bool) -> Floats:
         sums = np.zeros((len(cells), 2 if header.target.is_numeric else header.output_count))
 
-        def add(predictor: Predictor, block: Floats, rows: slice) -> None:
+        def add(predictor: Predictor, rows: slice) -> None:
             for trees in blocks(self.count, 100):
-                predictor.add_up(self.nodes.roots[trees], block, sums[rows])
-                step.advance(len(block) * (trees.stop - trees.start))
+                if isinstance(cells, SparseRows):
+                    spines = kept_with(self, "spines", predictor.find_spines)
+                    predictor.add_up_sparse(self.nodes.roots[trees], sums[rows], spines)
+                else:
+                    predictor.add_up(self.nodes.roots[trees], sums[rows], is_complete)
+                step.advance((rows.stop - rows.start) * (trees.stop - trees.start))
 
         with progress("Predicting", len(cells) * self.count) as step:
             self._for_each_block(cells, header, add)
@@ -86,30 +92,25 @@ class TreeModel(Pack, Blockwise):
     def leaves(self, data: Dataset) -> SmallInts:
         """The leaf of the first tree for each row, or the node at which a missing value or a new label stops it."""
         ends = np.empty(len(data), np.int32)
-        self._for_each_block(data.cells, data.header, lambda walker, block, rows: walker.find_leaves(block, ends[rows]))
+        self._for_each_block(data.cells, data.header, lambda predictor, rows: predictor.find_leaves(ends[rows]))
         return ends
 
-    def _for_each_block(self, cells: Rows, header: Header, work: Callable[[Predictor, Floats, slice], None]) -> None:
-        is_picked = isinstance(cells, SparseRows)  # only the columns that are tested get filled in
-        used, tests = kept_with(self, "tests", lambda: self._tests(header, is_picked), is_picked)
-        cells = cells if used is None else cells.take(used, axis=1)
-        size = max(even_size(len(cells), _BLOCK_ROWS), _FEWEST_WALKS // self.count)
-        size = min(max(size, 256), max(16, _BLOCK_CELLS // cells.shape[1]))
+    def _for_each_block(self, cells: Rows, header: Header, work: Callable[[Predictor, slice], None]) -> None:
+        tests = kept_with(self, "tests", lambda: self._tests(header))
+        size = max(even_size(len(cells), _BLOCK_ROWS), _FEWEST_WALKS // self.count, 256)
+        if not isinstance(cells, SparseRows):
+            size = min(size, max(16, _BLOCK_CELLS // cells.shape[1]))
         parallel_map(
-            lambda rows: work(Predictor(self, tests, header.target.is_numeric), as_dense(cells[rows]), rows),
+            lambda rows: work(Predictor(self, tests, header.target.is_numeric, cells[rows]), rows),
             blocks(len(cells), size),
         )
 
-    def _tests(self, header: Header, is_picked: bool) -> tuple[Ints | None, tuple[Any, ...]]:
-        """The columns to pick, and the arrays by which a Predictor goes through the nodes."""
+    def _tests(self, header: Header) -> tuple[Any, ...]:
+        """The arrays by which a Predictor goes through the nodes."""
         is_numeric = np.array([attribute.is_numeric for attribute in header.attributes])
-        thresholds, columns, used = self.nodes.thresholds, self.nodes.attributes, None
+        thresholds, columns = self.nodes.thresholds, self.nodes.attributes
         if self.is_strict:
             is_cut = is_numeric[columns] & (columns >= 0)
             thresholds = np.nextafter(thresholds, -np.inf, out=thresholds.copy(), where=is_cut)
-        if is_picked:
-            used = np.flatnonzero(np.bincount(np.maximum(columns, 0)))
-            is_numeric = is_numeric[used]
-            columns = np.where(columns < 0, -1, np.searchsorted(used, columns)).astype(np.int32)
-        tests = columns, is_numeric.view(np.uint8), thresholds
-        return used, (*tests, *shortcuts(self, *tests))
+        tests = is_numeric.view(np.uint8), thresholds
+        return *tests, *shortcuts(self, *tests)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wekalike.classifiers.meta.bagging import IGNORED, BaggedModel, BagOptions, Bags, bag
-from wekalike.classifiers.meta.members import MOST_MEMBERS
+from wekalike.classifiers.meta.members import MOST_MEMBERS, average_votes
 from wekalike.classifiers.trees.model import TreeModel
 from wekalike.classifiers.trees.random_tree import RandomTree, RandomTreeModel, RandomTreeOptions
 from wekalike.core.data import Dataset, Header
@@ -17,6 +17,7 @@ from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.core.numerics.sorting_loops import weka_order
 from wekalike.core.options.declarations import declared, flag, integer
 from wekalike.core.options.words import join_words
+from wekalike.core.schemes.blockwise import Blockwise
 from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.model import ClassifierModel, require
 
@@ -42,7 +43,7 @@ class RandomForest(RandomTreeOptions, BagOptions, Classifier):
         return ForestModel(bag(tree, join_words(words), bags, self), self.attribute_importance)
 
 
-class ForestModel(ClassifierModel, tag="forest-model"):
+class ForestModel(ClassifierModel, Blockwise, tag="forest-model"):
     bagged: BaggedModel
     prints_importance: bool
 
@@ -58,6 +59,10 @@ class ForestModel(ClassifierModel, tag="forest-model"):
 
     def predict(self, data: Dataset) -> Floats:
         return self.bagged.predict(data)
+
+    def predict_block(self, inputs: Floats, header: Header) -> Floats | None:
+        sums = self.trees.add_up_block(inputs, header)
+        return None if sums is None else average_votes(sums, header)
 
     def importance(self, header: Header) -> tuple[Ints, Floats, Ints]:
         """The inputs from the most important down, the mean gain where each is tested, and how often that is."""
