@@ -1,5 +1,6 @@
 """Splits against brute force and scikit-learn, and the fast paths against the plain ones."""
 
+import pickle
 import threading
 from dataclasses import replace
 
@@ -135,3 +136,57 @@ def test_each_leaf_holds_the_rows_that_it_counted():
         is_leaf = model.nodes.attributes < 0
         counts = np.bincount(model.leaves(rows), minlength=len(model.nodes))
         assert_array_equal(counts, model.nodes.tallies.dense().sum(axis=1) * is_leaf)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_each_node_has_the_best_cut_of_all_columns(seed):
+    """Nodes of all sizes, on columns of few and of many values, meet every way of ruling cuts out."""
+    random, class_count = np.random.default_rng(seed), [2, 2, 5][seed % 3]
+    inputs = np.round(random.normal(size=(700, 4)) * [2, 30, 1e4, 1e4])
+    classes = (np.abs(inputs @ random.normal(size=4) / 8e3 + inputs[:, 0] / 2) + random.random(700)).astype(int)
+    data = table(inputs, classes % class_count, class_count).with_weights(random.integers(3, size=700) * 1.0)
+    data = data.with_weights(data.weights * (np.cumsum(data.weights) <= 700))
+    nodes = parse_scheme("RandomTree -K 4 -depth 5").fit(data).nodes
+    waiting = [(0, np.flatnonzero(data.weights))]
+    for node, rows in waiting:
+        if (column := nodes.attributes[node]) >= 0:
+            rest = classes[rows] % class_count, data.weights[rows]
+            found = [entropy_left_by_each_cut(values, *rest) for values in inputs[rows].T]
+            cuts, left_over = found[column]
+            least = min(each.min(initial=np.inf) for _, each in found)
+            assert left_over[cuts == nodes.thresholds[node]] == pytest.approx([least], abs=1e-8)
+            is_right = inputs[rows, column] > nodes.thresholds[node]
+            waiting += [(nodes.first_children[node] + side, rows[is_right == side]) for side in (0, 1)]
+    assert len(waiting) > 10
+
+
+@pytest.mark.parametrize("scheme", ["J48", "J48 -U -J -M 1", "J48 -M 30", "RandomTree -K 120"])
+def test_rare_sparse_columns_grow_the_same_tree(scheme):
+    random = np.random.default_rng(3)
+    inputs = random.integers(-1, 4, (900, 120)) * (random.random((900, 120)) < np.geomspace(0.5, 0.002, 120))
+    data = table(inputs, (inputs @ random.normal(size=120) > 0) * 1.0, 2)
+    assert text_of(scheme, data.as_sparse()) == text_of(scheme, data)
+
+
+@pytest.mark.parametrize("scheme", ["J48", "J48 -B -A", "DecisionStump", "RandomTree -U", "RandomForest -I 11"])
+def test_sparse_rows_reach_the_leaves_of_dense_ones(scheme):
+    def centred(data):
+        return data.with_columns({0: (data.attributes[0], np.trunc((data.column(0) - 3) / 2))})
+
+    model = parse_scheme(scheme).fit(centred(mixed_table(200, missing=0.05)))
+    rows = centred(mixed_table(300, seed=1, missing=0.1))
+    assert_array_equal(model.predict(rows.as_sparse()), model.predict(rows))
+
+
+@pytest.mark.parametrize("scheme", ["J48", "DecisionStump", "RandomForest -I 2", "JRip", "DecisionTable"])
+def test_read_only_weights_and_models_are_used_as_they_are(scheme):
+    """joblib gives its workers such arrays."""
+
+    def read_only(value):
+        buffers = []
+        pickled = pickle.dumps(value, 5, buffer_callback=buffers.append)
+        return pickle.loads(pickled, buffers=[bytes(each.raw()) for each in buffers])
+
+    data = mixed_table(missing=0.1)
+    model = read_only(parse_scheme(scheme).fit(read_only(data)))
+    assert_array_equal(model.predict(read_only(data)), parse_scheme(scheme).fit(data).predict(data))

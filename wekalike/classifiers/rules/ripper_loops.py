@@ -30,7 +30,7 @@ class RuleGrower:
     """Working space for the rules of one table. `places` gives each row the place of its class in their order."""
 
     columns: RankedColumns
-    weights: cython.double[::1]
+    weights: cython.const[cython.double][::1]
     places: cython.int[::1]
     codes: cython.int[::1]
     spread: cython.int[::1]

@@ -10,8 +10,8 @@ EPSILON = cython.declare(cython.double, 1e-6)
 def fill_cells(
     cells: cython.longlong[::1],
     order: cython.longlong[::1],
-    targets: cython.double[::1],
-    weights: cython.double[::1],
+    targets: cython.const[cython.double][::1],
+    weights: cython.const[cython.double][::1],
     class_count: cython.int,
 ) -> tuple:
     """Each row's cell, numbered by first arrival in `order`, and each cell's counts, or its sum and weight.
@@ -56,8 +56,8 @@ def predict_held_out(
     table: cython.double[:, ::1],
     order: cython.longlong[::1],
     fold_starts: cython.longlong[::1],
-    targets: cython.double[::1],
-    weights: cython.double[::1],
+    targets: cython.const[cython.double][::1],
+    weights: cython.const[cython.double][::1],
     priors: cython.double[::1],
     predicted: cython.double[:, ::1],
     is_nominal: cython.bint,

@@ -10,6 +10,8 @@ cdef void sort_by_radix(int* codes, int count, int low, int bits, Key* keys, Key
 cdef class RankedColumns:
     cdef int[::1] codes, entry_rows, zero_codes, code_counts, inputs, classes
     cdef long long[::1] column_starts, value_starts
+    cdef const int[::1] entry_columns
+    cdef const long long[::1] row_starts
     cdef unsigned char[::1] is_numeric
     cdef double[::1] values, targets, terms
     cdef int row_count, class_count, most_labels

@@ -1,5 +1,6 @@
 # mypy: ignore-errors
 # ruff: noqa: F821
+# avx2: sort_codes
 """Ranked columns: making them, reading a node's codes from them, and sorting those."""
 
 import cython
@@ -56,21 +57,21 @@ def sort_codes(codes, count, keys, spare):
     bits: cython.int = 1
     while (high - low) >> bits:
         bits += 1
-    if bits < 25 and count <= (64 if bits > 8 else 16):
+    if bits < 24 and count <= (96 if bits > 8 else 24):
         sort_by_counting_smaller(codes, count, low, keys)
     else:
         sort_by_radix(codes, count, low, bits, keys, spare)
 
 
 def sort_by_counting_smaller(codes, count, low, keys):
-    """For up to 64 codes. It has no branch to mispredict, and runs on vectors."""
-    packed = cython.declare(cython.int[64])
+    """For up to 96 codes. It has no branch to mispredict, and runs on vectors."""
+    packed = cython.declare(cython.int[96])
     places = cython.declare(cython.int[8])
     start: cython.int
     i: cython.int
     j: cython.int
     for i in range(count):
-        packed[i] = (codes[i] - low) << 6 | i
+        packed[i] = (codes[i] - low) << 7 | i
     for i in range(count, (count + 7) & ~7):
         packed[i] = 0
     for start in range(0, count, 8):
@@ -124,6 +125,8 @@ class RankedColumns:
         self.row_count, self.class_count = len(table.targets), table.class_count
         self.most_labels = table.label_counts.max()
         self.is_sparse, self.has_missing = len(table.zero_codes) > 0, self.find_missing()
+        if self.is_sparse:
+            self.row_starts, self.entry_columns = table.data.cells.starts, table.data.cells.columns
         if table.class_count:
             self.classes = np.fmax(table.targets, 0).astype(np.int32)
         else:

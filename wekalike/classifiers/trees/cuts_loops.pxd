@@ -37,8 +37,11 @@ cdef class CutFinder(NodeRows):
     cdef double term(self, double weight) noexcept nogil
     cdef int count_cuts(self, Search* search) noexcept nogil
     cdef void find_cut(self, Search* search) noexcept nogil
+    cdef void scan_few(self, Search* search) noexcept nogil
+    cdef double slack(self, Search* search) noexcept nogil
     cdef int sum_blocks(self, Search* search) noexcept nogil
     cdef double bound_blocks(self, Search* search, int block_count) noexcept nogil
+    cdef double bound_with(self, Search* search, int block_count, int width, Terms terms) noexcept nogil
     cdef void scan_classes(self, Search* search, int start, int end, bint scores) noexcept nogil
     cdef void scan_numbers(self, Search* search) noexcept nogil
     cdef void begin_scan(self, Search* search, double* known) noexcept nogil

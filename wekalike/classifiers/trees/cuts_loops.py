@@ -1,11 +1,14 @@
 # mypy: ignore-errors
 # ruff: noqa: F821
+# avx2: bound_blocks
 """Impurity, and the search for the best cut among sorted rows. Sums keep Weka's order, which settles its ties."""
 
 import cython
 from cython.cimports.libc.math import INFINITY, M_E, M_LN2, sqrt
 from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.wekalike.core.numerics.entropy import x_log_x
+
+FEW_ROWS = cython.declare(cython.int, 256)
 
 
 def x_ln_x(x, terms):
@@ -53,11 +56,7 @@ class CutFinder(NodeRows):
 
     def load(self, rows, weights, count):
         NodeRows.load(self, rows, weights, count)
-        has_fractions: cython.int = self.is_regression or self.weight >= self.terms.count
-        i: cython.int
-        for i in range(0 if has_fractions else count):
-            has_fractions |= cython.cast(cython.int, weights[i]) != weights[i]
-        self.terms.has_all = not has_fractions
+        self.terms.has_all = self.has_whole_weights and self.weight < self.terms.count
 
     def term(self, weight):
         return x_ln_x(weight, self.terms)
@@ -95,6 +94,9 @@ class CutFinder(NodeRows):
 
         Rows are taken in blocks, and only a block whose bound comes near the best block end is looked into.
         """
+        if search.known <= FEW_ROWS and self.terms.has_all and self.ties == Ties.ANY_ORDER:
+            self.scan_few(search)
+            return
         width: cython.int = self.width
         block_count: cython.int = 0 if self.is_regression else self.sum_blocks(search)
         known: cython.p_double = self.prefixes + block_count * width
@@ -114,6 +116,60 @@ class CutFinder(NodeRows):
                     self.moving[c] = self.prefixes[k * width + c]
                     self.moving[width + c] = known[c] - self.moving[c]
             self.scan_classes(search, self.block_ends[k], self.block_ends[k + 1], may_win)
+
+    def scan_few(self, search):
+        """For a few rows of whole weight: follow the entropy row by row, and score only the cuts near its least."""
+        entropies = cython.declare(cython.double[256])
+        terms: cython.p_double = self.terms.values
+        keys: cython.pointer(Key) = self.keys
+        labels: cython.p_int = self.labels
+        weights: cython.p_double = self.weights
+        width: cython.Py_ssize_t = self.width
+        known: cython.p_double = self.prefixes
+        sides: cython.p_Py_ssize_t = cython.cast(cython.p_Py_ssize_t, self.lanes)  # left and right, for each class
+        left: cython.Py_ssize_t = 0
+        right: cython.Py_ssize_t = 0
+        class_terms: cython.double = 0
+        i: cython.Py_ssize_t
+        for i in range(width):
+            known[i], self.moving[i], self.moving[2 * width + i] = self.totals[i], 0, 0
+        for i in range(search.known, self.count):
+            self.add_row(known, cython.cast(cython.uint, keys[i]), -1)
+            self.add_row(self.moving + 2 * width, cython.cast(cython.uint, keys[i]), 1)
+        for i in range(width):
+            self.moving[width + i] = known[i]
+            sides[2 * i], sides[2 * i + 1] = 0, cython.cast(cython.Py_ssize_t, known[i])
+            right, class_terms = right + sides[2 * i + 1], class_terms + terms[sides[2 * i + 1]]
+        bar: cython.double = terms[right] - class_terms - search.floor
+        barred = cython.declare(cython.double[2], [INFINITY, 0])  # a sum in place of a branch
+        own_search: Search = search[0]  # a copy, which the compiler knows that no store can change
+        least: cython.double = INFINITY
+        for i in range(1, own_search.last + 1):
+            row: cython.uint = cython.cast(cython.uint, keys[i - 1])
+            weight: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, weights[row])
+            own: cython.p_Py_ssize_t = sides + 2 * labels[row]
+            class_terms += (terms[own[0] + weight] - terms[own[0]]) + (terms[own[1] - weight] - terms[own[1]])
+            own[0], own[1], left, right = own[0] + weight, own[1] - weight, left + weight, right - weight
+            entropies[i] = terms[left] + terms[right] - class_terms
+            entropies[i] += barred[(i >= own_search.first) & is_cut(cython.address(own_search), keys, i)]
+            least = min(least, entropies[i])
+        bar = min(bar, least) + self.slack(search)
+        if least > bar:
+            return
+        search.before = self.impurity(known, 1) if search.branch_count == 2 else 0
+        scanned: cython.int = 0
+        for i in range(1, search.last + 1):
+            if entropies[i] <= bar:
+                self.scan_classes(search, scanned, i - 1, False)
+                self.scan_classes(search, i - 1, i, True)
+                scanned = i
+
+    def slack(self, search):
+        """How far above the least entropy a cut may still matter.
+
+        It allows for rounding. With a tolerance, a run of slightly worse cuts can decide which of the best is kept.
+        """
+        return self.weight * (1e-9 + 24 * search.tolerance)
 
     def begin_scan(self, search, known):
         """Start with every known row on the right, and leave their tally in `known`."""
@@ -165,17 +221,19 @@ class CutFinder(NodeRows):
         return count
 
     def bound_blocks(self, search, block_count):
-        """Fill `bounds` with the least entropy that a cut in each block can leave. Return the most that can win.
+        """Fill `bounds` with the least entropy that a cut in each block can leave. Return the most that can win."""
+        if self.width == 2 and self.terms.has_all:  # constants let the compiler make the commonest case quick
+            return CutFinder.bound_with(self, search, block_count, 2, Terms(self.terms.values, 0, True))
+        return CutFinder.bound_with(self, search, block_count, self.width, self.terms)
 
-        With f(x) = x·ln x, a cut leaves f(left) + f(right) − Σ (f(class on the left) + f(class on the right)).
+    def bound_with(self, search, block_count, width, terms):
+        """With f(x) = x·ln x, a cut leaves f(left) + f(right) − Σ (f(class on the left) + f(class on the right)).
         Over a block of weight b, f sags below its chord from x by at most b²/(8x + eb). With the chord in
         place of the first two terms, the rest is concave in each class, and so least at an end of the block.
         """
-        width: cython.int = self.width
         known: cython.p_double = self.prefixes + block_count * width
         total: cython.double = self.weight_of(known)
         class_terms: cython.p_double = self.lanes
-        terms: Terms = self.terms
         left: cython.double = 0
         side_terms: cython.double = x_ln_x(total, terms)
         entropy: cython.double = side_terms
@@ -209,8 +267,7 @@ class CutFinder(NodeRows):
             if search.first <= self.block_ends[k + 1] <= search.last:
                 bar = min(bar, next_entropy)
             left, side_terms, entropy = next_left, next_sides, next_entropy
-        # With a tolerance, a run of slightly worse cuts can decide which of the best ones is kept.
-        return bar + self.weight * (1e-9 + 24 * search.tolerance)
+        return bar + self.slack(search)
 
     def scan_classes(self, search, start, end, scores):
         width: cython.int = self.width

@@ -5,6 +5,7 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, NAN
+from cython.cimports.wekalike.core.numerics.memory import prefetch
 from cython.cimports.wekalike.core.numerics.random_loops import draw_below
 
 EPSILON = cython.declare(cython.double, 1e-6)
@@ -154,6 +155,9 @@ class Grower(Router):
             gain: cython.double = self.splits[column].gain
             if gain > best_gain or gain == best_gain and column < best and not self.first_drawn_wins:
                 best, best_gain = column, gain
+                if self.columns.is_numeric[column]:  # `set_test` will need the values beside the cut
+                    prefetch(self.columns.values_of(column) + self.splits[column].below)
+                    prefetch(self.columns.values_of(column) + self.splits[column].above)
                 self.scorer.keep()
         return best
 

@@ -70,11 +70,10 @@ class RankedTable:
         return codes.reshape(-1), np.concatenate(values), counts
 
     def _rank_sparse(self, cells: SparseRows) -> tuple[SmallInts, Floats, Ints]:
-        by_column = np.argsort(cells.columns, kind="stable")
-        self.entry_rows = cells.entry_rows()[by_column].astype(np.int32)
-        self.column_starts = starts_of(np.bincount(cells.columns, minlength=cells.width))
-        columns = np.concatenate([cells.columns[by_column], np.arange(cells.width)])
-        values = np.concatenate([cells.values[by_column], np.zeros(cells.width)])
+        by_column = cells.T
+        self.entry_rows, self.column_starts = by_column.columns, by_column.starts
+        columns = np.concatenate([by_column.entry_rows(), np.arange(cells.width)])
+        values = np.concatenate([by_column.values, np.zeros(cells.width)])
         values[np.isnan(values)] = np.inf
         order = np.lexsort((values, columns))
         rising, owners = values[order], columns[order]
@@ -84,8 +83,8 @@ class RankedTable:
         codes = np.empty(len(values), np.int32)
         ranks = np.cumsum(is_new) - starts_of(counts)[owners] - (rising < np.inf)
         codes[order] = np.where(self.is_numeric[owners], ranks, np.minimum(rising, self.label_counts[owners]))
-        self.zero_codes = codes[len(by_column) :]
-        return codes[: len(by_column)], rising[is_new], counts
+        self.zero_codes = codes[-cells.width :]
+        return codes[: -cells.width], rising[is_new], counts
 
 
 def _offset(targets: Floats) -> float:

@@ -31,7 +31,9 @@ cdef class Router(Nodes):
 
     cdef int make_room(self, Py_ssize_t count) except -1 nogil
     cdef int push(self, int node, int depth, int note, Py_ssize_t start, int count) except -1 nogil
-    cdef int push_rows(self, int node, int depth, int note, long long[::1] rows, double[::1] weights) except -1
+    cdef int push_rows(
+        self, int node, int depth, int note, const long long[::1] rows, const double[::1] weights
+    ) except -1
     cdef int push_branch(self, int node, int depth, int note, int b) except -1 nogil
     cdef int pop(self, Task* task) except -1 nogil
     cdef int spend(self, double work) except -1 nogil

@@ -16,7 +16,7 @@ cdef class NodeRows:
     cdef int* rows
     cdef double* weights
     cdef int count, width, slot_count
-    cdef bint is_regression
+    cdef bint is_regression, has_whole_weights
     cdef double weight
     cdef int* labels
     cdef int* classes

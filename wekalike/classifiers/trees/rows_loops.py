@@ -7,6 +7,7 @@ A tally is the weight of each class that is present at the node, or Σw, Σwy an
 
 import cython
 import numpy as np
+from cython.cimports.libc.math import floor
 from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.wekalike.classifiers.trees.columns_loops import sort_codes
 from cython.cimports.wekalike.core.numerics.sorting_loops import sort_as_weka
@@ -56,8 +57,12 @@ class NodeRows:
         else:
             labels: cython.p_int = self.labels
             classes: cython.p_int = cython.address(self.columns.classes[0])
+            has_fractions: cython.int = False
             for i in range(count):
                 labels[i] = classes[rows[i]]
+            for i in range(count):
+                has_fractions |= floor(weights[i]) != weights[i]
+            self.has_whole_weights = not has_fractions
             self.assign_slots(labels, count, self.columns.class_count, 0)
             self.width = self.slot_count
             memcpy(self.classes, self.slot_codes, self.width * cython.sizeof(cython.int))
@@ -70,7 +75,7 @@ class NodeRows:
         if self.is_regression:
             for i in range(self.count):
                 NodeRows.add_row(self, self.totals, i, 1)
-        elif self.ties != Ties.ANY_ORDER or self.count < 512:
+        elif self.ties != Ties.ANY_ORDER or self.count < (32 if self.has_whole_weights else 512):
             for i in range(self.count):
                 self.totals[self.labels[i]] += self.weights[i]
         else:
@@ -96,6 +101,8 @@ class NodeRows:
         for i in range(count):
             if not slot_of[codes[i]]:
                 self.reserve_slot(codes[i])
+                if self.slot_count == missing:
+                    break
         if self.slot_count > 1:
             sort_codes(self.slot_codes, self.slot_count, self.keys, self.spare)
             for i in range(self.slot_count):

@@ -3,11 +3,11 @@ cimport cython
 from wekalike.classifiers.trees.columns_loops cimport RankedColumns
 from wekalike.classifiers.trees.cuts_loops cimport Search
 from wekalike.classifiers.trees.rows_loops cimport Ties
-from wekalike.classifiers.trees.sparse_loops cimport ZeroMerger
+from wekalike.classifiers.trees.merging_loops cimport RowMerger
 
 # As in settings.py.
 cdef enum Method:
-    GAIN_RATIO, BEST_GAIN, RANDOM_GAIN, STUMP
+    GAIN_RATIO, BEST_GAIN, RANDOM_GAIN, STUMP, OWN
 
 cdef struct Split:
     bint is_valid
@@ -18,8 +18,7 @@ cdef struct Split:
     int heavy_branches  # those that weigh at least the minimum
 
 @cython.final
-cdef class Scorer(ZeroMerger):
-    cdef int merged_away  # rows that the merging of zeros has saved
+cdef class Scorer(RowMerger):
     cdef Method method
     cdef double min_weight
     cdef bint is_binary, charges_for_cuts
@@ -29,6 +28,8 @@ cdef class Scorer(ZeroMerger):
     cdef double* kept_shares
 
     cdef void score(self, int column, double to_beat, Split* split) noexcept nogil
+    cdef bint is_too_rare(self, int column) noexcept nogil
+    cdef double least_side(self, double known) noexcept nogil
     cdef void keep(self) noexcept nogil
     cdef void score_numeric(self, int column, double to_beat, Split* split) noexcept nogil
     cdef void tally_unsorted(self, int column) noexcept nogil

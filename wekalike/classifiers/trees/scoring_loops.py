@@ -9,9 +9,9 @@ from cython.cimports.libc.string import memcpy, memset
 EPSILON = cython.declare(cython.double, 1e-6)
 
 
-class Scorer(ZeroMerger):
+class Scorer(RowMerger):
     def __init__(self, columns: RankedColumns, capacity: cython.Py_ssize_t, settings):
-        ZeroMerger.__init__(self, columns, capacity, settings.ties, settings.root_places)
+        RowMerger.__init__(self, columns, capacity, settings.ties, settings.root_places)
         self.method, self.min_weight, self.gaps = settings.method, settings.min_weight, settings.gaps
         self.is_binary, self.charges_for_cuts = settings.is_binary, settings.charges_for_cuts
         slots: cython.Py_ssize_t = max(3, min(capacity, columns.most_labels)) + 1
@@ -24,17 +24,29 @@ class Scorer(ZeroMerger):
     def score(self, column, to_beat, split):
         """A split that cannot reach the gain `to_beat` may be reported as invalid."""
         split.is_valid, split.gain, split.ratio, split.below = False, -INFINITY, 0, -1
-        count: cython.int = self.count
-        is_merged: cython.bint = not (self.is_regression and self.method == Method.STUMP) and self.merge_zeros(column)
-        if not is_merged:
-            self.columns.gather(column, self.rows, count, self.codes, self.spread)
-        self.merged_away = count - self.count
+        if self.columns.is_sparse and self.is_too_rare(column):
+            return
+        if self.is_regression and self.method == Method.STUMP or not self.merge_zeros(column):
+            self.columns.gather(column, self.rows, self.count, self.codes, self.spread)
         if self.columns.is_numeric[column]:
             self.score_numeric(column, to_beat, split)
         else:
             self.score_nominal(column, split)
-        if is_merged:
-            self.swap_views()
+        self.show(cython.address(self.unmerged))
+
+    def is_too_rare(self, column):
+        """Whether a sparse column is known to have too few stored cells here. One side of a cut has only those."""
+        stored: cython.double = self.stored_weight(column)
+        if stored == 0:
+            return self.method != Method.STUMP
+        if self.method != Method.GAIN_RATIO or not self.columns.is_numeric[column] or stored >= self.weight:
+            return False
+        return stored < self.least_side(self.weight - stored) - 2 * EPSILON
+
+    def least_side(self, known):
+        """The least weight that J48 allows on each side of a cut."""
+        least: cython.double = 0.1 * known / self.columns.class_count
+        return self.min_weight if least < self.min_weight + EPSILON else min(least, 25.0)
 
     def keep(self):
         """Save the tallies and shares of the split that was scored last."""
@@ -46,13 +58,14 @@ class Scorer(ZeroMerger):
         search.is_tallied = self.method == Method.STUMP and self.ties != Ties.ANY_ORDER
         if search.is_tallied:
             self.tally_unsorted(column)
-        search.known = self.sort_by(column)
+        search.floor = max(0.0, to_beat) * self.weight * M_LN2
+        self.merge_buckets(column, search.floor, self.method != Method.GAIN_RATIO)  # J48 counts all the cuts
+        search.known = self.sort_by(column) if self.count else 0
         if search.known < 2 or self.keys[0] >> 32 == self.keys[search.known - 1] >> 32:
             return
         search.first, search.last, search.values = 1, search.known - 1, self.columns.values_of(column)
         search.gap, search.scale, search.tolerance, search.best, search.cut = 0, 1, 0, -INFINITY, 0
         search.branch_count = 3 if self.method == Method.STUMP else 2
-        search.floor = max(0.0, to_beat) * self.weight * M_LN2
         charge: cython.double = 0
         if self.method == Method.GAIN_RATIO:
             search.gap, search.tolerance, search.best = self.gaps[column], EPSILON, 0
@@ -87,8 +100,7 @@ class Scorer(ZeroMerger):
         for i in range(search.known, self.count):
             known -= self.weights[cython.cast(cython.uint, self.keys[i])]
         search.scale = known / self.weight
-        least: cython.double = 0.1 * known / self.columns.class_count
-        least = self.min_weight if least < self.min_weight + EPSILON else min(least, 25.0)
+        least: cython.double = self.least_side(known)
         side: cython.double = self.weights[cython.cast(cython.uint, self.keys[0])]
         while search.first < search.known and side <= least - EPSILON:
             side += self.weights[cython.cast(cython.uint, self.keys[search.first])]
@@ -97,7 +109,8 @@ class Scorer(ZeroMerger):
         while search.last > 0 and side <= least - EPSILON:
             search.last -= 1
             side += self.weights[cython.cast(cython.uint, self.keys[search.last])]
-        return search.known + self.merged_away > 2 * least - EPSILON and search.first <= search.last
+        known_rows: cython.int = self.unmerged.count - (self.count - search.known)
+        return known_rows > 2 * least - EPSILON and search.first <= search.last
 
     def score_nominal(self, column, split):
         codes: cython.p_int = self.codes
