@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wekalike.clusterers.canopy_loops import CanopyFinder
-from wekalike.clusterers.centred import check_rows, named_values, notice_if_fewer, row_keys
+from wekalike.clusterers.centred import check_rows, named_values, notice_if_fewer
 from wekalike.clusterers.incremental import Incremental
 from wekalike.clusterers.tally_loops import Tallier
 from wekalike.core.data import Dataset, Header
@@ -15,6 +15,7 @@ from wekalike.core.data.statistics import column_deviations, column_sums
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.numerics.row_keys import row_keys
 from wekalike.core.options.declarations import flag, integer, real
 from wekalike.core.parallel.threads import blocks
 from wekalike.core.schemes.model import ClusterModel, require, require_shape

@@ -36,12 +36,6 @@ def check_rows(rows: Floats, header: Header, what: str) -> None:
     require((np.isnan(codes) | ((codes >= 0) & (codes < counts) & (codes % 1 == 0))).all(), f"{what} hold a bad label")
 
 
-def row_keys(cells: Floats) -> list[bytes]:
-    """Keys that are equal exactly when the rows are, missing values included."""
-    canonical = np.where(np.isnan(cells), np.inf, cells + 0)
-    return canonical.view(f"V{8 * cells.shape[1]}").ravel().tolist()
-
-
 def named_values(row: Floats, header: Header) -> dict[str, Any]:
     """A row for JSON, with labels spelled out and None for a missing value."""
     return {a.name: _value(a, value) for a, value in zip(header.attributes, row.tolist(), strict=True)}

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from wekalike.clusterers.centred import check_rows, row_keys
+from wekalike.clusterers.centred import check_rows
 from wekalike.clusterers.cluster_data import ClusterData
 from wekalike.clusterers.dbscan_loops import Scanner, joined_roots
 from wekalike.core.data import Dataset, Header
@@ -15,6 +15,7 @@ from wekalike.core.monitor import notice, progress
 from wekalike.core.numbers import plain
 from wekalike.core.numerics.arrays import Bools, Floats, Ints
 from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.numerics.row_keys import row_keys
 from wekalike.core.options.declarations import integer, real
 from wekalike.core.parallel.parts import PartedRows
 from wekalike.core.parallel.threads import blocks, parallel_map, thread_count

@@ -8,13 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from wekalike.clusterers.centred import check_rows, notice_if_fewer, row_keys
+from wekalike.clusterers.centred import check_rows, notice_if_fewer
 from wekalike.clusterers.linkage import Linker
 from wekalike.core.data import Dataset, Header
 from wekalike.core.errors import DataError
 from wekalike.core.monitor import notice
 from wekalike.core.numbers import full
 from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.numerics.row_keys import row_keys
 from wekalike.core.options.declarations import choice, flag, integer
 from wekalike.core.schemes.contract import Clusterer
 from wekalike.core.schemes.model import ClusterModel, require, require_indices, require_shape

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.clusterers.centred import row_keys
 from wekalike.clusterers.cluster_data import ClusterData
 from wekalike.core.data import Dataset
 from wekalike.core.monitor import stop_if_abandoned
 from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.numerics.row_keys import row_keys
 
 # Past this many cells of exchanged rows the file order is kept, which changes only the last digits of sums.
 _MOST_FETCHED_CELLS = 2_000_000

@@ -6,8 +6,9 @@ from wekalike.core.data import Attribute, Dataset
 from wekalike.core.errors import DataError, UsageError
 from wekalike.core.expressions.formula import Formula
 from wekalike.core.expressions.syntax import parse
-from wekalike.core.numerics.arrays import Bools, Floats, Ints, SparseRows
+from wekalike.core.numerics.arrays import Bools, Ints
 from wekalike.core.numerics.random_loops import JavaRandom
+from wekalike.core.numerics.row_keys import row_keys
 from wekalike.core.options.declarations import columns, flag, integer, real, text
 from wekalike.core.schemes.model import FittedFilter
 from wekalike.evaluation.folds import cut_fold, stratify
@@ -126,26 +127,9 @@ class RemoveDuplicates(RowPicker):
     ignores_weights = False
 
     def rows(self, data: Dataset) -> Ints:
-        keys = _row_bytes(data)
+        keys = row_keys(data.cells)
         firsts = dict(zip(reversed(keys), reversed(range(len(keys))), strict=True))
         return np.sort(np.fromiter(firsts.values(), np.int64, len(firsts)))
-
-
-def _row_bytes(data: Dataset) -> list[bytes]:
-    cells = data.cells
-    if not isinstance(cells, SparseRows):
-        return _canonical(cells).view(f"V{cells.itemsize * cells.shape[1]}").ravel().tolist()
-    stored = np.flatnonzero(cells.values)
-    entries = np.column_stack([cells.columns[stored], _canonical(cells.values[stored])])
-    whole, edges = entries.tobytes(), (2 * entries.itemsize * np.searchsorted(stored, cells.starts)).tolist()
-    return [whole[start:end] for start, end in zip(edges, edges[1:], strict=False)]
-
-
-def _canonical(values: Floats) -> Floats:
-    """Equal values get equal bytes: there is one zero, and one NaN."""
-    values = values + 0.0
-    values[np.isnan(values)] = np.nan
-    return values
 
 
 class RemoveFolds(RowPicker):

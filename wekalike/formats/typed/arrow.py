@@ -32,10 +32,10 @@ from wekalike.formats.typed.arrow_columns import (
     texts_in,
     values_in,
 )
+from wekalike.formats.typed.number_frames import LEAST_CODE
 
 _PIECE_CELLS = 2**18
 _FEWEST_PIECE_ROWS = 1000
-_LEAST_CODE = 10**15  # as in CSV, a whole number of more than 15 digits is a code
 
 
 class Column(NamedTuple):
@@ -98,7 +98,7 @@ class _Extent:
                 self.has_fractions and bool((values % max(1, second // 1000)).any())
             )
         elif pyarrow.types.is_integer(array.type) and len(values := values_in(array)):
-            self.has_codes |= max(int(values.max()), -int(values.min())) >= _LEAST_CODE
+            self.has_codes |= max(int(values.max()), -int(values.min())) >= LEAST_CODE
 
 
 class _Reader:
