@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from wekalike.formats.typed.python_tables import to_arrow, to_liac
     from wekalike.runs.filtering import TrainedFilter
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "DataError",
     "Dataset",
