@@ -1,4 +1,5 @@
 # mypy: ignore-errors
+# avx2: count_down, link, find_nearest
 """DBSCAN's steps over a tile of lower bounds. Only pairs whose bound is within the radius are measured."""
 
 import cython
