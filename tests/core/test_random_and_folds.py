@@ -7,6 +7,7 @@ from tables import mixed_table
 from wekalike.core.errors import DataError
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.numerics.sorting_loops import weka_order
+from wekalike.evaluation.draws_loops import java_hash
 from wekalike.evaluation.folds import cross_validation_folds, percentage_split
 
 
@@ -54,3 +55,10 @@ def test_the_sort_orders_values_and_leaves_ties_as_weka_does():
     values = np.random.default_rng(0).integers(50, size=999).astype(float)
     values[::17] = np.nan
     np.testing.assert_array_equal(values[weka_order(values)], np.sort(values))
+
+
+@pytest.mark.parametrize("text", ["", "hello", "naïve café", "a \U0001f600 smile, and a long tail after it"])
+def test_a_text_is_hashed_by_its_utf16_units_as_in_java(text):
+    units = np.frombuffer(text.encode("utf-16-le"), np.uint16).tolist()
+    total = sum(unit * 31**power for power, unit in enumerate(reversed(units)))
+    assert java_hash(text) == (total + 2**31) % 2**32 - 2**31

@@ -21,7 +21,7 @@ def row_hashes(data: Dataset) -> list[int]:
     """Java's string hash of each row, written as a line of ARFF without the columns that --id names."""
     ids = [index for index in data.header.text_columns if data.attributes[index].named_id]
     lines = row_lines(_with_used_labels(data.without(ids)))
-    return [java_hash(np.frombuffer(bytearray(line, "utf-16-le"), np.uint16)) for line in lines]
+    return list(map(java_hash, lines))
 
 
 def _with_used_labels(data: Dataset) -> Dataset:

@@ -4,11 +4,15 @@
 import cython
 
 
-def java_hash(units: cython.ushort[::1]) -> int:
+def java_hash(text: str) -> int:
     value: cython.uint = 0
-    i: cython.Py_ssize_t
-    for i in range(units.shape[0]):
-        value = 31 * value + units[i]
+    letter: cython.Py_UCS4
+    for letter in text:
+        code: cython.uint = ord(letter)
+        if code > 0xFFFF:  # Java holds such a character as two halves
+            value = 31 * value + 0xD7C0 + (code >> 10)
+            code = 0xDC00 + (code & 1023)
+        value = 31 * value + code
     return cython.cast(cython.int, value)
 
 

@@ -124,8 +124,7 @@ def _occurrences(columns: WordColumns, data: Dataset) -> tuple[Ints, Ints]:
 def _in_wekas_order(words: tuple[str, ...], counts: Floats, arrivals: Ints) -> Ints:
     """The words that some class keeps, in the order of a Java hash set that was filled class by class."""
     kept = np.flatnonzero(counts.any(axis=1))
-    units = (np.frombuffer(bytearray(words[i], "utf-16-le"), np.uint16) for i in kept.tolist())
-    hashes, buckets = np.fromiter(map(java_hash, units), np.int64, len(kept)) % 2**32, 16
+    hashes, buckets = np.array([java_hash(words[i]) for i in kept.tolist()], np.int64) % 2**32, 16
     while len(kept) > 0.75 * buckets:
         buckets *= 2
     owners = (counts[kept] > 0).argmax(axis=1)

@@ -66,11 +66,14 @@ def is_named_as_id(attribute: Attribute) -> bool:
 def is_prose(attribute: Attribute, fewest_words: float) -> bool:
     """Whether a text column has words to learn from. Codes and house numbers are not words."""
     texts = attribute.labels[:1000]
+    if is_named_as_id(attribute):
+        return False
+    if sum(map(len, texts)) > _LONGEST_CODE * len(texts):
+        return True
     words = sum(not any(map(str.isdigit, word)) for text in texts for word in text.split())
     # Some scripts put no spaces between words, and there about two letters make one.
     words += sum(letter >= "\u0e00" for text in texts if not text.isascii() for letter in text) // 2
-    is_long = sum(map(len, texts)) > _LONGEST_CODE * len(texts)
-    return not is_named_as_id(attribute) and (is_long or words >= fewest_words * len(texts))
+    return words >= fewest_words * len(texts)
 
 
 def group_numbers(values: Floats) -> Ints:

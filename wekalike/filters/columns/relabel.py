@@ -124,7 +124,7 @@ class MergeInfrequentNominalValues(Densifying):
     def _merged(self, old: Attribute, rare: Bools) -> Attribute:
         merged = "_or_".join(old.labels[i] for i in np.flatnonzero(rare).tolist())
         if self.short_names:
-            merged = str(java_hash(np.frombuffer(bytearray(merged, "utf-16-le"), np.uint16)))
+            merged = str(java_hash(merged))
         common = [old.labels[i] for i in np.flatnonzero(~rare).tolist()]
         while merged in common:
             merged += "_"

@@ -120,7 +120,8 @@ class StringToWordVector(Sparsifying):
             if len(own) > self.word_count:
                 least = max(least, np.partition(own, -self.word_count)[-self.word_count])
             words = [tokens.words[number] for number in numbers[own >= least].tolist()]
-            kept |= dict.fromkeys(sorted(words, key=lambda word: word.encode("utf-16-be")))
+            is_ascii = "".join(words).isascii()  # and so in Java's order without being encoded
+            kept |= dict.fromkeys(sorted(words, key=None if is_ascii else lambda word: word.encode("utf-16-be")))
         return tuple(kept)
 
 
