@@ -4,6 +4,7 @@
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, NAN, isnan
+from cython.cimports.wekalike.core.numerics.memory import prefetch
 
 from wekalike.core.monitor import stop_if_abandoned
 from wekalike.core.numerics.arrays import SparseRows
@@ -181,6 +182,8 @@ class Predictor:
         with cython.nogil:
             for tree in range(roots.shape[0]):
                 start: Size = 0
+                coming: Size = roots[tree + 1] if tree + 1 < roots.shape[0] else self.cuts.shape[0]
+                coming_end: Size = roots[tree + 2] if tree + 2 < roots.shape[0] else self.cuts.shape[0]
                 while start < sums.shape[0]:
                     count: Size = min(BATCH, sums.shape[0] - start)
                     batch: cython.p_const_double = self.row(start)
@@ -189,6 +192,10 @@ class Predictor:
                     else:
                         follow_cuts(cuts, roots[tree], batch, stride, count, ends, False)
                     for i in range(count):
+                        if coming < coming_end:  # the next tree is fetched while this one is in use
+                            prefetch(cuts + coming)
+                            prefetch(cython.address(self.lone_classes[coming]))
+                            coming += 4
                         self.add_answer(ends[i], batch + i * stride, cython.address(sums[start + i, 0]))
                     start += count
 
