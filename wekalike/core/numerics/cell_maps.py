@@ -54,11 +54,12 @@ def repeat_columns(cells: Rows, counts: Ints) -> Rows:
 
 
 def side_by_side(left: SparseRows, right: SparseRows) -> SparseRows:
-    is_left = np.zeros(len(left.values) + len(right.values), bool)
-    is_left[np.arange(len(left.values)) + right.starts[left.entry_rows()]] = True
+    places = np.arange(len(right.values)) + np.repeat(left.starts[1:], np.diff(right.starts))
+    is_left = np.ones(len(left.values) + len(places), bool)
+    is_left[places] = False
     columns, values = np.empty(len(is_left), np.int32), np.empty(len(is_left))
-    columns[is_left], columns[~is_left] = left.columns, right.columns + left.width
-    values[is_left], values[~is_left] = left.values, right.values
+    columns[is_left], columns[places] = left.columns, right.columns + left.width
+    values[is_left], values[places] = left.values, right.values
     return SparseRows(left.starts + right.starts, columns, values, left.width + right.width)
 
 
