@@ -115,3 +115,28 @@ def test_batch_mode_and_dense_rows(cli, workdir):
     (workdir / "t.arff").write_text("@relation t\n@attribute x real\n@attribute y real\n@data\n{0 1}\n{1 2}\n")
     assert cli("filter SparseToNonSparse t.arff").out.endswith("1,0\n0,2\n")
     assert cli("filter AddID -b -i t.arff -o first.arff -r t.arff").out.endswith("{0 3,1 1}\n{0 4,2 2}\n")
+
+
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+@pytest.mark.parametrize(
+    "condition",
+    ["week = 1", "week + cost > 11", "cost < 2.6 and town = 'Oslo'", "day > '2024-01-15'", "month(day) = 2"],
+)
+def test_predict_picks_the_rows_that_convert_does(cli, workdir, form, condition):
+    (workdir / "t.csv").write_text("x,y\n1,2\n2,4\n3,6.5\n")
+    cli("classify LinearRegression t.csv -no-cv -d m.model")
+    rows = "1;1;2,5;Oslo;2024-01-10\n2;10;1,25;Oslo;2024-02-01\n3;;3;Rome;\n4;1;10,5;Rome;2024-01-20\n"
+    (workdir / "new.csv").write_text("x;week;cost;town;day\n" + rows)
+    cli("convert new.csv new.parquet")
+    picked = column(cli(f'convert new.csv --to csv --where "{condition}"').out, "x")
+    assert 0 < len(picked) < 4
+    assert column(cli(f'predict m.model new.{form} --where "{condition}"').out, "row") == picked
+
+
+def test_columns_that_the_model_does_not_know_keep_their_spelling(cli, workdir):
+    (workdir / "t.csv").write_text("x,y\n1,2\n2,4\n3,6.5\n")
+    cli("classify LinearRegression t.csv -no-cv -d m.model")
+    (workdir / "new.csv").write_text("x,code,n\n1,007,2\n2,008,2\n")
+    for condition in ("code = 7", "code = '007' and n = 2"):
+        scored = cli(f'predict m.model new.csv --keep --where "{condition}" --derive "sum = x + n + n"').out
+        assert (column(scored, "code"), column(scored, "sum")) == (["007"], ["5"])

@@ -18,6 +18,7 @@ from wekalike.core.numerics.arrays import Floats
 from wekalike.formats.read_options import ReadOptions
 from wekalike.formats.remembered import check_units
 from wekalike.formats.typed.retyping import retyped
+from wekalike.formats.unknown_columns import formula_on_new_rows
 
 _KIND_OPTIONS = ("nominal", "numeric", "string")
 _BY_PLACE = re.compile(r"\d+|first|last|.*-.*")
@@ -81,9 +82,9 @@ class Derivation:
                     f"{self._file} already has a column '{excerpt(name)}'. Give the derived one another name, "
                     "and leave the old one out with --ignore."
                 )
-            formula = Formula(text, data.header, names_first=True)
+            formula, rows = self._formula(text, data)
             sources = tuple(data.attributes[index].name for index in formula.columns)
-            data = _noting_sources(self._with_column(data, name, formula), formula)
+            data = _noting_sources(self._with_column(data, name, formula, rows), formula)
             data = data.with_header(derived=(*data.header.derived, (name, formula.with_names(), sources)))
         return data
 
@@ -95,7 +96,7 @@ class Derivation:
             header = data.header
             for source, place in zip(sources, found, strict=True):
                 header = header.with_attribute(place, replace(header.attributes[place], name=source))
-            data = self._with_column(data, name, Formula(text, header, names_first=True))
+            data = self._with_column(data, name, Formula(text, header, names_first=True), data)
             return data.with_header(derived=(*data.header.derived, (name, text, sources)))
         inputs = (self._like.attributes[index] for index in self._like.inputs)
         if name in (each.name for each in inputs if not each.carried) and positions_by_name(
@@ -107,8 +108,14 @@ class Derivation:
             )
         return data
 
-    def _with_column(self, data: Dataset, name: str, formula: Formula) -> Dataset:
-        attribute, values = _column_of(name, formula, self._as_trained(data))
+    def _formula(self, text: str, data: Dataset) -> tuple[Formula, Dataset]:
+        """An option's formula, and the rows to compute it on."""
+        if self.like:
+            return formula_on_new_rows(text, data, self.like, self.options)
+        return Formula(text, data.header, names_first=True), data
+
+    def _with_column(self, data: Dataset, name: str, formula: Formula, rows: Dataset) -> Dataset:
+        attribute, values = _column_of(name, formula, self._as_trained(rows))
         (place,) = positions_by_name([name], data.header.names) if self._like else [None]
         if place is None:
             data, place = data.widened(1), len(data.attributes)
@@ -119,8 +126,9 @@ class Derivation:
             return data
         stays = np.ones(len(data), bool)
         for text in self._conditions:
-            (formula := Formula(text, data.header, names_first=True)).require_condition()
-            stays &= formula.holds(self._as_trained(data))
+            formula, rows = self._formula(text, data)
+            formula.require_condition()
+            stays &= formula.holds(self._as_trained(rows))
             data = _noting_sources(data, formula)
         return replace(data, sampled_rows=before + np.arange(len(data))).take(stays)
 

@@ -19,10 +19,18 @@ class Formula:
     """Making one checks its names and types.
 
     `variables` are names that the caller gives values for. Weka's a3 and CLASS come before a column of that name,
-    unless `names_first`.
+    unless `names_first`. Without `checks_types`, it is good only for finding its `columns`.
     """
 
-    def __init__(self, text: str, header: Header, variables: Collection[str] = (), *, names_first: bool = False):
+    def __init__(
+        self,
+        text: str,
+        header: Header,
+        variables: Collection[str] = (),
+        *,
+        names_first: bool = False,
+        checks_types: bool = True,
+    ):
         self.text, self._header, self._steps = text, header, parse(text)
         self._places = {name: index for index, name in enumerate(header.names)}
         self._columns = {
@@ -31,8 +39,9 @@ class Formula:
             if step.kind == "column" or (step.kind == "name" and not (step.word in variables or _is_truth(step)))
         }
         self.columns = sorted(set(self._columns.values()))
-        no_rows = np.zeros((0, 1))
-        self.kind = self._run(header, lambda _: no_rows, dict.fromkeys(variables, no_rows)).kind
+        if checks_types:
+            no_rows = np.zeros((0, 1))
+            self.kind = self._run(header, lambda _: no_rows, dict.fromkeys(variables, no_rows)).kind
 
     def with_names(self) -> str:
         """The text with each column by its exact name, which holds for a table with another order of columns."""

@@ -25,7 +25,7 @@ def retyped(data: Dataset, file: str, options: ReadOptions, like: Header | None)
         found = data.attributes[index]
         if attribute and like is None and (attribute.kind != found.kind or attribute.labels):
             try:
-                changes[index] = _converted(found, data.column(index), attribute, options)
+                changes[index] = converted(found, data.column(index), attribute, options)
             except DataError as problem:
                 raise LocatedError(str(problem), file, None, found.name) from None
     return data.with_columns(changes).without({index for index, attribute in wanted.items() if attribute is None})
@@ -48,7 +48,7 @@ def _without(data: Dataset, missing: tuple[str, ...]) -> Dataset:
     return data.with_columns(changes)
 
 
-def _converted(found: Attribute, values: Floats, wanted: Attribute, options: ReadOptions) -> tuple[Attribute, Floats]:
+def converted(found: Attribute, values: Floats, wanted: Attribute, options: ReadOptions) -> tuple[Attribute, Floats]:
     if found.kind == "date" and wanted.kind == "numeric":
         return wanted, values
     text, codes = as_labels(found, values, "string")

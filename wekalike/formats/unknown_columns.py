@@ -1,0 +1,57 @@
+"""Expressions on new rows for a model. The reader leaves columns that the model does not know as text."""
+
+from contextlib import suppress
+from itertools import islice, product
+
+import numpy as np
+
+from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data.labels import recode
+from wekalike.core.data.matching import positions_by_name
+from wekalike.core.errors import DataError, UsageError
+from wekalike.core.expressions.formula import Formula
+from wekalike.core.numerics.arrays import Floats
+from wekalike.formats.read_options import ReadOptions
+from wekalike.formats.text.cells import COMMA, POINT, TEXT, scan_each
+from wekalike.formats.typed.retyping import converted
+
+_MOST_TRIES = 64
+
+
+def formula_on_new_rows(text: str, data: Dataset, like: Header, options: ReadOptions) -> tuple[Formula, Dataset]:
+    """The formula, and the rows to compute it on.
+
+    There, text that holds numbers or dates counts as those, unless the formula fits only the text. Columns that
+    training or an option made text, such as ids, are tried as text first.
+    """
+    choices = {}
+    for index in Formula(text, data.header, names_first=True, checks_types=False).columns:
+        attribute = data.attributes[index]
+        if attribute.is_string and (typed := _typed(data, index, options)):
+            (place,) = positions_by_name([attribute.name], like.names)
+            is_unknown = attribute.inferred and (place is None or like.attributes[place].is_blank)
+            choices[index] = [*typed, None] if is_unknown else [None, *typed]
+    failures = []
+    for picked in islice(product(*choices.values()), _MOST_TRIES):
+        rows = data.with_columns({index: each for index, each in zip(choices, picked, strict=True) if each})
+        try:
+            return Formula(text, rows.header, names_first=True), rows
+        except UsageError as failure:
+            failures.append(failure)
+    raise failures[0]
+
+
+def _typed(data: Dataset, index: int, options: ReadOptions) -> list[tuple[Attribute, Floats]]:
+    """The column as numbers or as dates, if it can be read so. An empty column can be either."""
+    attribute, codes = data.attributes[index], data.column(index)
+    if np.isnan(codes).all():
+        return [(Attribute(attribute.name), codes), (Attribute(attribute.name, "date"), codes)]
+    shown = np.bitwise_or.reduce(scan_each(attribute.labels)[1])
+    has_commas = shown & COMMA or (not shown & POINT and any(each.spelling == "," for each in data.attributes))
+    mark = options.decimal_mark or ("comma" if has_commas else "point")
+    numbers, findings = scan_each(attribute.labels, ord("," if mark == "comma" else "."))
+    if not (findings & TEXT).any():
+        return [(Attribute(attribute.name), recode(codes, numbers))]
+    with suppress(DataError):
+        return [converted(attribute, codes, Attribute(attribute.name, "date"), options)]
+    return []
