@@ -69,3 +69,16 @@ def test_ids_pass_through_unchanged(cli, workdir):
     assert (workdir / "a2.csv").read_text().split() == ["id,x", "1.10,0", "1.1,0.5", "1001,1"]
     assert (workdir / "b2.csv").read_text().split() == ["id,x", "7.50,0.25"]
     assert "both the class and an id" in cli("filter Normalize a.csv --id id -c id", 2).err
+
+
+@pytest.mark.parametrize("scheme", ["SMOTE -P 50", "Resample", "supervised.Resample -B 1", "MultiFilter -F SMOTE"])
+def test_a_filter_that_reuses_rows_warns_against_testing_on_its_output(cli, scheme):
+    outcome = cli(f"filter {scheme} -i datasets/iris.arff -c last")
+    assert "too good" in outcome.err
+    assert f"--filter {scheme}" in outcome.err.replace("'", "")
+    assert outcome.out == cli(f"filter {scheme} -i datasets/iris.arff -c last --quiet").out
+
+
+@pytest.mark.parametrize("scheme", ["Resample -no-replacement", "SpreadSubsample -M 1", "Randomize", "SMOTE -P 0"])
+def test_other_filters_of_rows_do_not(cli, scheme):
+    assert not cli(f"filter {scheme} -i datasets/iris.arff -c last").err

@@ -1,5 +1,6 @@
 """A run of a filter whose output is the result."""
 
+import shlex
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from wekalike.core.schemes.model import FittedFilter
 from wekalike.core.schemes.roles import assign_filter_roles
 from wekalike.filters.chain import leaves_sparse
 from wekalike.filters.names import filtered_relation
+from wekalike.filters.rows.row_filter import RowFilter
 from wekalike.filters.traits import filter_batch
 from wekalike.formats.reading import ReadOptions, Source, read
 
@@ -57,6 +59,8 @@ class Filtering(Options):
         tables = [fitted.apply_to_training(data), *([] if second is None else [filter_batch(fitted, second)])]
         if self.target is None and any(step.spares_class for step in scheme.steps()):
             _mention_changed_last_column(fitted, data)
+        if second is None:  # otherwise the rows to test on are already set apart
+            _mention_reused_rows(scheme)
         relation = filtered_relation(data.header.relation, scheme)
         stays_sparse = leaves_sparse(scheme, data)
         return [(table.as_sparse() if stays_sparse else table).with_header(relation=relation) for table in tables]
@@ -80,6 +84,14 @@ def _aligned(first: Dataset, second: Dataset) -> tuple[Dataset, Dataset]:
     if extra := [name for index, name in enumerate(second.header.names) if index not in sources]:
         notice(f"The second file's columns {listing(extra)} are not in the first, and are left out.")
     return replace(first, header=header), conformed
+
+
+def _mention_reused_rows(scheme: Filter) -> None:
+    if reusing := [step for step in scheme.steps() if isinstance(step, RowFilter) and step.reuses_rows]:
+        notice(
+            f"{reusing[0].name} makes several rows from one, so a test on this output gives figures that are too good. "
+            f"To test a model, give classify the original rows and --filter {shlex.quote(scheme.brief())}"
+        )
 
 
 def _mention_changed_last_column(fitted: FittedFilter, data: Dataset) -> None:

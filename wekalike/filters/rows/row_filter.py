@@ -19,6 +19,11 @@ class RowFilter(Filter):
     def filters_second_file(self) -> bool:
         return False
 
+    @property
+    def reuses_rows(self) -> bool:
+        """Whether one row can give several, which a later split would put on both of its sides."""
+        return False
+
     def train(self, data: Dataset) -> FittedFilter:
         return TrainingRows(self)
 

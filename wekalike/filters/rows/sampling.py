@@ -61,6 +61,10 @@ class Resample(RowPicker):
         if self.invert and not self.no_replacement:
             raise UsageError("-V works only when rows are drawn without replacement. Add -no-replacement.")
 
+    @property
+    def reuses_rows(self) -> bool:
+        return not self.no_replacement
+
     def rows(self, data: Dataset) -> Ints:
         if self.no_replacement and self.percentage > 100:
             raise UsageError("With -Z above 100, some rows must be drawn twice. Lower it, or remove -no-replacement.")

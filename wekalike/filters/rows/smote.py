@@ -36,6 +36,10 @@ class SMOTE(RowFilter):
     def accepts(self) -> Accepts:
         return Accepts(numeric_class=False)
 
+    @property
+    def reuses_rows(self) -> bool:
+        return self.percentage > 0
+
     def resampled(self, data: Dataset) -> Dataset:
         members, random = self._members(data), JavaRandom(self.draw_seed)
         size = (
