@@ -102,3 +102,24 @@ def test_cobwebs_graph_is_wekas(cli, workdir):
     graph = (workdir / "tree.dot").read_text()
     assert graph.startswith('digraph CobwebTree {\nN0 [label="node 0  (14)" ]\nN0->N1\nN0->N6\nN0->N13\nN0->N18\nN1 [')
     assert graph.endswith('N21 [label="leaf 21  (1)" shape=box style=filled ]\n}\n\n')
+
+
+def test_clusters_that_repeat_labels_get_the_columns_to_ignore(cli, workdir):
+    rows = [f"{n % 2},{'ab'[n // 2 % 2]},{n * 37 % 101},{n * 53 % 89},{n % 5}\n" for n in range(400)]
+    (workdir / "t.csv").write_text("owner,plan,income,age,other\n" + "".join(rows))
+    notice = cli("cluster t.csv -N 4 -init farthest --ignore other").err
+    assert "only repeat the labels in owner, plan," in notice
+    assert notice.endswith("--ignore other,owner,plan\n")
+    assert not cli("cluster t.csv -N 4 --ignore other,owner,plan").err
+
+
+@pytest.mark.parametrize("table", ["iris.arff", "weather.numeric.arff", "vote.arff", "labor.arff", "penguins.csv"])
+def test_telling_clusters_get_no_such_notice(cli, table):
+    for count in (2, 3, 5):
+        assert "only repeat" not in cli(f"cluster datasets/{table} -N {count}").err
+
+
+def test_only_wekas_report_of_a_saved_model_has_the_empty_heading(cli):
+    cli("cluster datasets/iris.arff -d m.model")
+    assert "stats for training" not in cli("cluster -l m.model -T datasets/iris.arff").out
+    assert "stats for training" in cli("weka.clusterers.SimpleKMeans -l m.model -T datasets/iris.arff").out

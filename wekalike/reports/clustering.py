@@ -44,8 +44,6 @@ class ClustererReport(NamedTuple):
         model_within = run.class_index is not None and len(run.assignments) == 1 and run.build_seconds is not None
         if model and not model_within:
             yield section("Clustering model (full training set)", model + "\n")
-        if run.build_seconds is None:
-            yield section("Clustering stats for training data")
         for assignment in run.assignments:
             yield section(f"Clustering stats for {assignment.tested}", f"{model}\n\n" if model and model_within else "")
             yield from counts_text(assignment)

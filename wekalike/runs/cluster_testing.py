@@ -19,6 +19,7 @@ from wekalike.core.schemes.contract import Clusterer
 from wekalike.core.schemes.roles import assign_roles, whole_numbers_as_labels
 from wekalike.core.schemes.trained import Trained, train
 from wekalike.evaluation.folds import Folds, cross_validation_folds, require_groups
+from wekalike.runs.cluster_cautions import mention_repeated_labels
 from wekalike.runs.cluster_profiles import Tallies
 from wekalike.runs.clustering_classes import ClassMatch
 from wekalike.runs.run_info import RunInfo
@@ -83,6 +84,8 @@ def evaluate_clusterer(
     trained = train_clusterer(scheme, data, class_index)
     seconds = time.perf_counter() - start
     assignments = [assign("training data", trained, data, class_index)]
+    if scheme.name == "SimpleKMeans" and assignments[0].clusters is not None:
+        mention_repeated_labels(data, assignments[0].clusters)
     if test_data is not None:
         assignments.append(assign("testing data", trained, test_data, class_index))
     held_out = None
