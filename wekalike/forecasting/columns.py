@@ -9,6 +9,7 @@ from wekalike.core.data import Dataset
 from wekalike.core.data.ids import is_id
 from wekalike.core.data.labels import recode
 from wekalike.core.errors import DataError, UsageError, excerpt, listing
+from wekalike.core.monitor import notice
 from wekalike.forecasting.settings import ForecastSettings, Lagging
 from wekalike.forecasting.timeline import StrayCell, Timeline, find_time
 
@@ -29,7 +30,9 @@ def find_columns(data: Dataset, settings: ForecastSettings, lagging: Lagging) ->
         header.find_columns(each or "") for each in (lagging.predictors, lagging.known, settings.by)
     )
     named = [header.find_column(settings.target)] if settings.target else []
-    timeline = find_time(data, settings.time, [*named, *keys], bool(keys))
+    timeline = find_time(data, settings.time, [*named, *keys], bool(keys or settings.aggregate))
+    if settings.aggregate and not timeline:
+        raise UsageError("--aggregate combines rows that share a time, and these have none. Name it with --time.")
     times = timeline.columns if timeline else []
     target = named[0] if named else _default_target(data, [*times, *keys], [*predictors, *known])
     if target in times or target in known:
@@ -59,7 +62,13 @@ def _default_target(data: Dataset, taken: list[int], inputs: list[int]) -> int:
             _refuse_stray_text(data, index, " To forecast another column, name it with --target.")
     numeric = [i for i in others if data.attributes[i].kind == "numeric"]
     if free := [i for i in numeric if i not in inputs]:
-        return ([i for i in free if not _places_rows(data, i)] or free)[-1]
+        *passed_over, target = [i for i in free if not _places_rows(data, i)] or free
+        if passed_over:
+            notice(
+                f"The forecast is of '{excerpt(names[target])}'. To forecast another column "
+                f"({listing((names[i] for i in passed_over), 5)}), name it with --target."
+            )
+        return target
     if numeric:
         raise UsageError(
             f"--predictors and --known take every numeric column ({listing(names[i] for i in numeric)}), so none is "

@@ -83,7 +83,7 @@ class Forecasting(Options):
             with self.scheduling.connected():
                 series, keys, failures = forecast_each(plan, table, timeline, data.select(columns.keys))
         else:
-            series = [plan.forecast(arrange(table, timeline, table.row_numbers()))]
+            series = [plan.forecast(arrange(table, timeline, table.row_numbers(), self.settings.aggregate))]
             for note in series[0].notes:
                 notice(note)
         info, time = RunInfo.of(scheme, data, self._test_mode()), timeline.attribute if timeline else STEP

@@ -86,7 +86,7 @@ def _forecast_some(shared: _Shared, groups: list[Ints]) -> list[SeriesForecast |
         own, own_timeline = table.take(rows), timeline and timeline._replace(times=timeline.times[rows])
         numbers = rows + 1 if own.sampled_rows is None else own.row_numbers()
         try:
-            outcomes.append(plan.forecast(arrange(own, own_timeline, numbers)))
+            outcomes.append(plan.forecast(arrange(own, own_timeline, numbers, plan.settings.aggregate)))
         except WekalikeError as error:
             outcomes.append(error)
     return outcomes

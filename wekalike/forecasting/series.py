@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.data import Attribute, Dataset
+from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.errors import DataError
 from wekalike.core.limits import LARGEST_NUMBER
 from wekalike.core.numbers import plain
@@ -23,25 +23,29 @@ class Series(NamedTuple):
     first: int  # the calendar's place for the first row
     table: Dataset  # from the target's first known value; the rows after its last one are the future
     length: int  # up to that last value
+    zeros: int = 0  # the steps that had no row to add up
 
     def times(self, start: int, end: int) -> Floats:
         return self.calendar.times_at(np.arange(start, end) + self.first)
 
     def gap_notes(self) -> list[str]:
-        if not (gaps := np.flatnonzero(np.isnan(self.table.column(0)[: self.length])).tolist()):
-            return []
-        first = time_texts(self.time, self.times(gaps[0], gaps[0] + 1))[0]
-        return [
-            f"'{self.table.attributes[0].name}' has no value at {len(gaps)} of {self.length} steps, first at {first}. "
-            "They are treated as unknown. If they mean 0, write 0 in those rows."
-        ]
+        name, notes = self.table.attributes[0].name, []
+        if self.zeros:
+            notes.append(f"There is no row at {self.zeros} of {self.length} steps, so the sum of '{name}' is 0 there.")
+        if gaps := np.flatnonzero(np.isnan(self.table.column(0)[: self.length])).tolist():
+            first = time_texts(self.time, self.times(gaps[0], gaps[0] + 1))[0]
+            notes.append(
+                f"'{name}' has no value at {len(gaps)} of {self.length} steps, first at {first}. "
+                "They are treated as unknown. If they mean 0, write 0 in those rows."
+            )
+        return notes
 
 
 def time_texts(time: Attribute, times: Floats) -> list[str]:
     return format_dates(times, time.date_format) if time.kind == "date" else list(map(plain, times))
 
 
-def arrange(table: Dataset, timeline: Timeline | None, numbers: Ints) -> Series:
+def arrange(table: Dataset, timeline: Timeline | None, numbers: Ints, aggregate: str | None = None) -> Series:
     """The target is the first column. `numbers` are those of the rows in their file."""
     cells, name = table.matrix(), table.attributes[0].name
     for row, column in np.argwhere(np.abs(cells) > LARGEST_NUMBER)[:1]:
@@ -49,19 +53,44 @@ def arrange(table: Dataset, timeline: Timeline | None, numbers: Ints) -> Series:
             f"Row {numbers[row]} has {cells[row, column]:g} in '{table.attributes[column].name}', and a forecast takes "
             f"numbers up to {LARGEST_NUMBER:g} in size. Rescale the column, or leave the cell empty."
         )
-    if (count := np.count_nonzero(~np.isnan(cells[:, 0]))) < FEWEST_VALUES:
-        values = "1 known value" if count == 1 else f"{count} known values"
-        raise DataError(f"'{name}' has {values}, and a forecast needs {FEWEST_VALUES}. Give more rows.")
+    _require_values(name, cells[:, 0])
     time, calendar = STEP, calendars.counting(len(table))
     if timeline is not None:
         _, time, times = timeline
         rows = _time_order(time, times, cells[:, 0], numbers)
-        cells, calendar = cells[rows], _calendar(time, times[rows])
+        cells, times = cells[rows], times[rows]
+        if aggregate:
+            cells, times = _combined(table.header, cells, times, aggregate)
+            _require_values(name, cells[:, 0])
+        else:
+            _refuse_repeats(time, times, numbers[rows])
+        calendar = _calendar(time, times)
     placed = np.full((calendar.places[-1] + 1, cells.shape[1]), np.nan)
     placed[calendar.places] = cells
     first, last = np.flatnonzero(~np.isnan(placed[:, 0]))[[0, -1]].tolist()
+    zeros = np.setdiff1d(np.arange(first, last), calendar.places) if aggregate == "sum" else np.zeros(0, np.int64)
+    placed[zeros, 0] = 0
     table = Dataset(table.header, placed[first:], np.ones(len(placed) - first))
-    return Series(time, calendar, first, table, last + 1 - first)
+    return Series(time, calendar, first, table, last + 1 - first, len(zeros))
+
+
+def _require_values(name: str, target: Floats) -> None:
+    if (count := np.count_nonzero(~np.isnan(target))) < FEWEST_VALUES:
+        values = "1 known value" if count == 1 else f"{count} known values"
+        raise DataError(f"'{name}' has {values}, and a forecast needs {FEWEST_VALUES}. Give more rows.")
+
+
+def _combined(header: Header, cells: Floats, times: Floats, aggregate: str) -> tuple[Floats, Floats]:
+    """A row for each of the sorted times, from the known values. Inputs are averaged, or take their first label."""
+    starts, is_known = np.flatnonzero(np.diff(times, prepend=-np.inf)), ~np.isnan(cells)
+    sums, counts = np.add.reduceat(np.nan_to_num(cells), starts), np.add.reduceat(is_known, starts, dtype=np.int64)
+    combined = sums / np.maximum(counts, 1)
+    if aggregate == "sum":
+        combined[:, 0] = sums[:, 0]
+    for column in (index for index, attribute in enumerate(header.attributes) if not attribute.is_numeric):
+        firsts = np.minimum.reduceat(np.where(is_known[:, column], np.arange(len(cells)), len(cells) - 1), starts)
+        combined[:, column] = cells[firsts, column]
+    return np.where(counts > 0, combined, np.nan), times[starts]
 
 
 def _time_order(time: Attribute, times: Floats, target: Floats, numbers: Ints) -> Ints:
@@ -69,14 +98,17 @@ def _time_order(time: Attribute, times: Floats, target: Floats, numbers: Ints) -
         raise DataError(
             f"Row {numbers[row]} has a value but no '{time.name}'. Fill it in or remove the row, {ROW_ORDER}."
         )
-    rows = np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
-    for place in np.flatnonzero(np.diff(times[rows]) == 0)[:1]:
+    return np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
+
+
+def _refuse_repeats(time: Attribute, times: Floats, numbers: Ints) -> None:
+    for place in np.flatnonzero(np.diff(times) == 0)[:1]:
         raise DataError(
-            f"Rows {numbers[rows[place]]} and {numbers[rows[place + 1]]} both have the '{time.name}' "
-            f"{time_texts(time, times[rows[place : place + 1]])[0]}. A series has one row for each time: "
-            f"name the columns that tell the series apart with --by, add such rows up, {ROW_ORDER}."
+            f"Rows {numbers[place]} and {numbers[place + 1]} both have the '{time.name}' "
+            f"{time_texts(time, times[place : place + 1])[0]}, and a series has one row for each time. "
+            "Combine such rows with --aggregate sum or --aggregate mean, "
+            f"name the columns that tell the series apart with --by, {ROW_ORDER}."
         )
-    return rows
 
 
 def _calendar(time: Attribute, times: Floats) -> calendars.Calendar:

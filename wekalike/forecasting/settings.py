@@ -100,6 +100,9 @@ class ForecastSettings(Options):
         "Found automatically unless given.",
     )
     by: str | None = columns("", None, "Columns that tell the series of a long table apart. Each one is forecast.")
+    aggregate: str | None = choice(
+        "", None, "Combine the rows of a series that share a time, such as a day's receipts.", ["sum", "mean"]
+    )
     horizon: int | None = integer(
         "",
         None,

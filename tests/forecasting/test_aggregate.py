@@ -1,0 +1,35 @@
+"""Rows that share a time, against pandas' grouping."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+
+def receipts():
+    random = np.random.default_rng(0)
+    days = pd.date_range("2024-01-01", periods=40).delete(17).strftime("%Y-%m-%d")
+    table = pd.DataFrame({"date": random.permutation(np.repeat(days, 6)), "shop": "a", "heat": random.random(234)})
+    table["y"] = np.where(random.random(234) < 0.1, np.nan, random.integers(1, 20, 234))
+    return table
+
+
+@pytest.mark.parametrize("how", ["sum", "mean"])
+@pytest.mark.parametrize("options", ["Drift --by shop", "LinearRegression --predictors heat --lags 2"])
+def test_the_forecast_is_that_of_the_combined_rows(run, how, options):
+    table = receipts()
+    combined = table.groupby(["date", "shop"], as_index=False).agg({"heat": "mean", "y": how})
+    if how == "sum":
+        combined.loc[len(combined)] = ["2024-01-18", "a", np.nan, 0]
+    found, expected = run(table, f"{options} --aggregate {how}"), run(combined, options)
+    pd.testing.assert_frame_equal(pd.DataFrame(found["forecast"]), pd.DataFrame(expected["forecast"]))
+
+
+def test_the_messages_name_the_options(cli, workdir):
+    receipts().to_csv(workdir / "r.csv", index=False)
+    assert "--aggregate sum" in cli("forecast Naive r.csv", 1).err
+    assert "--time" in cli("forecast Naive r.csv --aggregate sum --time none", 2).err
+    notices = cli("forecast Naive r.csv --aggregate sum").err
+    assert "no row at 1 of 40 steps" in notices
+    assert "The forecast is of 'y'. To forecast another column (heat)" in notices
+    assert not cli("forecast Naive datasets/sales.csv --target sales").err
+    assert "The forecast is of" not in cli("forecast Naive r.csv --aggregate sum --ignore heat").err
