@@ -1,5 +1,9 @@
-"""Options without effect, lines of unequal length, and bins of dates."""
+"""Options without effect, lines of unequal length, bins of dates, and the advice after no rules."""
 
+import csv
+import re
+
+import numpy as np
 import pytest
 
 WEATHER = "datasets/weather.nominal.arff"
@@ -47,3 +51,23 @@ def test_bins_of_dates_are_dates_but_for_wekas_filter(cli, workdir):
         assert "day='(2020-01-11-inf)' 2 ==> y=b 2" in cli(f"associate {file} --bins 2 -d r.model").out
         assert "(2020-01-11-inf)" in cli("associate -l r.model").out
     assert "(1578700800000-inf)" in cli("filter Discretize d.arff -B 2").out
+
+
+@pytest.mark.parametrize("scheme", ["Apriori", "FPGrowth"])
+@pytest.mark.parametrize("has_pairs", [True, False])
+def test_the_advice_for_baskets_gives_ten_rules_or_says_that_they_are_weak(cli, workdir, scheme, has_pairs):
+    """Either some rare items go with a partner, or all the items are independent."""
+    random = np.random.default_rng(0)
+    bought = random.random((3000, 40)) < np.repeat([0.15, 0.02], [10, 30])
+    if has_pairs:
+        bought[:, 25:] |= bought[:, 10:25] & (random.random((3000, 15)) < 0.7)
+    lines = (",".join(f"i{item}" for item in np.flatnonzero(row)) for row in bought if row.any())
+    (workdir / "b.txt").write_text("\n".join(lines))
+    command = f"associate {scheme} b.txt --from baskets"
+    advice = cli(command).err
+    assert " baskets. Try " in advice
+    assert ("Expect little" in advice) != has_pairs
+    settings = re.search("Try (.*) for about 10 rules", advice)[1]
+    rules = list(csv.DictReader(cli(f"{command} {settings} --format csv").out.splitlines()))
+    assert len(rules) == 10
+    assert all(float(rule["lift"]) > 5 for rule in rules) == has_pairs
