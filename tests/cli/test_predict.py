@@ -81,3 +81,27 @@ def test_blocks_give_what_one_pass_gives(cli, training, monkeypatch):
     for got, want in zip(rows_of(b"".join(pieces).decode()), whole, strict=True):
         assert float(got["predicted"]) == pytest.approx(float(want["predicted"]))
         assert next(iter(got.values())) == next(iter(want.values()))
+
+
+def test_every_absent_column_is_named_at_once(members, cli, workdir):
+    (workdir / "few.csv").write_text("member,month\nm1,3\n")
+    assert "columns 'plan', 'months', which the new data lacks. Did you mean month?" in (
+        cli("predict members.model few.csv", 1).err
+    )
+
+
+def test_rows_without_any_input_get_one_notice(members, cli, workdir):
+    (workdir / "gaps.csv").write_text("member,plan,months,left\na,,3,\nb,pro,,\nc,,,1\n,,,\n")
+    assert "Every input is missing in 2 rows, first in row 3." in cli("predict members.model gaps.csv").err
+    columns = "@relation r\n@attribute plan {basic,pro}\n@attribute months numeric\n@data\n"
+    (workdir / "gaps.arff").write_text(columns + "{0 ?}\n{0 ?,1 ?}\n{}\n")
+    assert "Every input is missing in row 2." in cli("predict members.model gaps.arff").err
+
+
+def test_one_text_is_scored_as_it_is_in_a_folder(cli, workdir):
+    cli("classify NaiveBayesMultinomialText datasets/mail -no-cv -d spam.model")
+    (workdir / "box").mkdir()
+    (workdir / "box/m.txt").write_text("Content-Type: text/plain\n\nClaim a prize, now\nclick, win, claim\n")
+    assert cli("predict spam.model box/m.txt").out == cli("predict spam.model box").out
+    (workdir / "table.txt").write_text("id,Text\n1,claim a prize\n2,meet at noon\n")
+    assert len(rows_of(cli("predict spam.model table.txt").out)) == 2

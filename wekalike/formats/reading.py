@@ -127,6 +127,10 @@ def _blocks(
             from wekalike.formats.typed.workbook import read_workbook
 
             yield from read_workbook(stream, file, relation, options, like, block_bytes, every_row)
+        elif form is None and like and _is_one_text(source, options, like):
+            from wekalike.formats.text_folder import read_one_text
+
+            yield _as_asked(read_one_text(source, options.encoding), file, options, like)
         else:
             with as_utf8(
                 stream, file, options.encoding, dict(like.read_with if like else ()).get("--encoding", "")
@@ -158,6 +162,12 @@ def _folder_blocks(folder: str, options: ReadOptions, like: Header | None, block
         from wekalike.formats.typed.parquet import read_parquet_folder
 
         yield from read_parquet_folder(folder, options, like, block_bytes)
+
+
+def _is_one_text(source: str, options: ReadOptions, like: Header) -> bool:
+    from wekalike.formats.text_folder import is_one_text
+
+    return not (options.separator or options.no_header or options.header_line) and is_one_text(source, like)
 
 
 def _is_sqlite(source: str) -> bool:

@@ -9,7 +9,7 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
-from wekalike.core.data import Attribute, Dataset
+from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.data.labels import text_column
 from wekalike.core.errors import LocatedError, excerpt, listing
 from wekalike.core.limits import LONGEST_FIELD
@@ -17,6 +17,7 @@ from wekalike.core.monitor import notice, progress
 from wekalike.formats.source import FORMAT_BY_ENDING, likeliest_encoding, name_parts, unreadable
 
 _TABLE_ENDINGS = FORMAT_BY_ENDING.keys() - {".log"}
+_NAMES_COLUMNS = re.compile(rb"""(?i)(?:^\W*|[,;\t|]["']?)text["']?(?:$|[,;\t|])|^\W*@(?:relation|attribute)\s|^%""")
 
 
 def holds_texts(folder: str) -> bool:
@@ -53,11 +54,32 @@ def read_text_folder(folder: str, encoding: str | None, block_bytes: int, *, is_
             if done == len(files) or 0 <= block_bytes <= size:
                 yield _table(folder, labels, files[start:done], texts)
                 start, size, texts = done, 0, []
+    _mention_guesses(guessed)
+
+
+def _mention_guesses(guessed: list[str]) -> None:
     if guessed:
         notice(
             f"These files are not UTF-8, so their encoding is a guess: {listing(guessed, 3)}. "
             "If letters look wrong, give --encoding."
         )
+
+
+def is_one_text(path: str, like: Header) -> bool:
+    """Whether a file of no known format is a text like those of a training folder, and not a table of texts."""
+    columns = {(attribute.name, attribute.carried) for attribute in like.attributes if attribute.is_string}
+    if not (columns >= {("text", False), ("filename", True)} and os.path.isfile(path)) or path.lower().endswith(".gz"):
+        return False
+    with _readable(path), open(path, "rb") as stream:
+        start = stream.read(2**12).replace(b"\0", b"")  # so that UTF-16 is searched too
+    return not any(map(_NAMES_COLUMNS.search, start.splitlines()[:10]))
+
+
+def read_one_text(path: str, encoding: str | None) -> Dataset:
+    text, is_guess = _text_of(path, encoding)
+    notice(f"{path} is read as one text, because no line at its top names a column 'text'.")
+    _mention_guesses([path] * is_guess)
+    return _table(path, [], [(path, 0)], [text])
 
 
 def as_weka_loads(data: Dataset, folder: str, with_paths: bool) -> Dataset:

@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from wekalike.core.data import Attribute, Dataset
 from wekalike.core.data.matching import Matcher, id_columns_in
 from wekalike.core.errors import UsageError
+from wekalike.core.monitor import notice
+from wekalike.core.numerics.arrays import Ints, SparseRows
 from wekalike.core.options.declarations import Options, choice, columns, flag, group, integer
-from wekalike.core.schemes.contract import Associator
+from wekalike.core.schemes.contract import Associator, Learner
 from wekalike.core.schemes.model import ClusterModel
 from wekalike.core.schemes.trained import Trained
 from wekalike.evaluation.scoring import choices, predict
@@ -69,15 +73,42 @@ class Prediction(Options):
 
     def _predicted(self, trained: Trained, blocks: Iterator[Dataset], reasons: Reasons | None) -> Iterator[Dataset]:
         matcher, rows_before = Matcher(trained.header), 0
+        inputs, empty_count, first_empty = _used_inputs(trained), 0, list[int]()
         for block in blocks:
             ids = block.header.find_columns(self.id) if self.id else id_columns_in(block.header, trained.header)
             shown = _columns(block, ids) or [(Attribute("row", given_as="position"), block.row_numbers(rows_before))]
-            shown += _predictions(trained, matcher.conform(block), reasons)
+            data = matcher.conform(block)
+            shown += _predictions(trained, data, reasons)
+            if len(empty := _rows_without(data, inputs)):
+                empty_count += len(empty)
+                first_empty = first_empty or block.row_numbers(rows_before)[empty[:1]].tolist()
             if self.keep:
                 shown += _columns(block, [i for i in range(len(block.attributes)) if i not in ids])
             yield table_of(shown)
             rows_before += len(block)
         matcher.report_unseen()
+        if empty_count:
+            rows = f"row {first_empty[0]}" if empty_count == 1 else f"{empty_count} rows, first in row {first_empty[0]}"
+            notice(f"Every input is missing in {rows}. A prediction for such a row is only a guess.")
+
+
+def _used_inputs(trained: Trained) -> list[int]:
+    reads_text = any(isinstance(part, Learner) and part.reads_text for part in trained.scheme.parts())
+    inputs = ((index, trained.header.attributes[index]) for index in trained.header.inputs)
+    return [index for index, each in inputs if not each.carried and (reads_text or not each.is_string)]
+
+
+def _rows_without(data: Dataset, inputs: list[int]) -> Ints:
+    """The rows in which all those columns are missing. Usually the first column rules out nearly every row."""
+    if not inputs:
+        return np.zeros(0, np.int64)
+    rows = np.flatnonzero(np.isnan(data.column(inputs[0])))
+    if not len(rows):
+        return rows
+    cells = data.take(rows).select(inputs).cells
+    if isinstance(cells, SparseRows):
+        return rows[np.bincount(cells.entry_rows(), np.isnan(cells.values), len(rows)) == len(inputs)]
+    return rows[np.isnan(cells).all(axis=1)]
 
 
 def _columns(block: Dataset, positions: list[int]) -> list[Column]:

@@ -17,6 +17,7 @@ from wekalike.core.schemes.roles import require_finite
 
 _IS_WORD = re.compile(r"[a-hj-zA-HJ-Z]").match  # spares most words a failed parse; i may start `inf`
 _LABELS_SHOWN = 5
+_NAMED_COLUMNS, _HINTED_COLUMNS = 20, 3
 _MOST_TOLD_APART = 100_000
 
 
@@ -88,9 +89,12 @@ class Matcher:
             notice(f"The new data lacks these columns, so their values count as missing: {listing(absent)}.")
         elif absent:
             unused = [name for i, name in enumerate(found.names) if i not in sources]
-            hint = suggestion(absent[0], unused) or f" It has {listing(found.names)}."
+            hints = dict.fromkeys(suggestion(name, unused) for name in absent[:_HINTED_COLUMNS])
+            hint = "".join(hints) or f" It has {listing(found.names)}."
+            noun = "column" if len(absent) == 1 else "columns"
+            names = listing((f"'{name}'" for name in absent), _NAMED_COLUMNS)
             raise DataError(
-                f"The model needs the column '{absent[0]}', which the new data lacks.{hint} Add or rename the column."
+                f"The model needs the {noun} {names}, which the new data lacks.{hint} Add or rename the {noun}."
             )
         return sources
 
