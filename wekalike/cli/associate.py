@@ -5,7 +5,7 @@ from __future__ import annotations
 from wekalike.associations.scheme import RuleScheme
 from wekalike.cli.command import Command, required
 from wekalike.cli.plot_options import PlotOptions
-from wekalike.cli.saved import load_for, save
+from wekalike.cli.saved import check_destination, load_for, save
 from wekalike.core.errors import UsageError
 from wekalike.core.options.declarations import group, path
 from wekalike.reports.association import AssociationReport
@@ -32,6 +32,7 @@ class Associate(Mining, Command):
     reporting: PlotOptions = group(PlotOptions)
 
     def run(self, scheme: RuleScheme | None) -> None:
+        check_destination(self.save)
         if self.load:
             run = self._load(self.load, scheme)
         else:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from wekalike.cli.command import Command, closing_line, required, weka_spelling
 from wekalike.cli.default_classifier import default_classifier
 from wekalike.cli.plot_options import PlotOptions
-from wekalike.cli.saved import load_for, save
+from wekalike.cli.saved import check_destination, load_for, save
 from wekalike.core.data import Header
 from wekalike.core.errors import UsageError, listing
 from wekalike.core.monitor import notice
@@ -95,6 +95,7 @@ class Classify(Classification, Command):
             raise UsageError("-threshold-label picks the class for -threshold-file. Add -threshold-file FILE.")
 
     def run(self, scheme: Classifier | None) -> None:
+        check_destination(self.save)
         listing = self._listing()
         run = self._test_saved(self.load, scheme) if self.load else self._train(scheme, listing)
         graph = self._graph(run) if self.graph else None

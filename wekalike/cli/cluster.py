@@ -4,7 +4,7 @@ from itertools import chain
 
 from wekalike.cli.command import Command, closing_line, required
 from wekalike.cli.plot_options import PlotOptions
-from wekalike.cli.saved import load_for, save
+from wekalike.cli.saved import check_destination, load_for, save
 from wekalike.core.errors import UsageError
 from wekalike.core.options.declarations import columns, flag, group, path
 from wekalike.core.schemes.contract import Clusterer
@@ -56,6 +56,7 @@ class Cluster(Clustering, Command):
             raise UsageError("-l loads a model, so nothing is trained. Remove -t, or -l.")
 
     def run(self, scheme: Clusterer | None) -> None:
+        check_destination(self.save)
         run = self._apply_saved(self.load, scheme) if self.load else self._train(scheme)
         if self.graph:
             model = run.trained.clusterer

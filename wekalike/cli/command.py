@@ -10,7 +10,8 @@ from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 from wekalike.core import registry
-from wekalike.core.errors import UsageError, excerpt
+from wekalike.core.errors import UsageError, excerpt, suggestion
+from wekalike.core.lacking import nearest_to_lacking
 from wekalike.core.options.declarations import Options, declared, flag, integer
 from wekalike.core.options.parser import Collector, collect, is_option, options_by_spelling
 from wekalike.core.options.words import split_words
@@ -89,9 +90,20 @@ def find_scheme(declaration: type[Command], words: list[str]) -> tuple[registry.
         word = words[position]
         name = word.split()[0]
         if registry.lookup(name, declaration.scheme_kind) or not may_be_data(word):
+            if not registry.lookup(name) and any(may_be_data(words[each]) for each in bare if each < position):
+                _refuse_after_data(declaration, words, word)
             entry = registry.find(name, declaration.scheme_kind)
             return entry, split_words(word)[1:], words[:position] + words[position + 1 :]
     return None, [], words
+
+
+def _refuse_after_data(declaration: type[Command], words: list[str], word: str) -> None:
+    """There, a word that is no scheme is more likely a value that lacks its option."""
+    from wekalike.cli.misplaced import stray_word_hint
+
+    if (hint := stray_word_hint(declaration, words, word)) and not nearest_to_lacking(word.rpartition(".")[2]):
+        near = suggestion(word, (entry.name for entry in registry.entries(declaration.scheme_kind)))
+        raise UsageError(f"There is no {declaration.scheme_kind} named '{excerpt(word)}'.{near}{hint}")
 
 
 def may_be_data(word: str) -> bool:
@@ -127,10 +139,13 @@ def parse(declaration: type[Command], entry: registry.Entry | None, word_lists: 
         while bare and (by_name[name].repeats or name not in command.values):
             command.store(by_name[name], bare.pop(0))
     if bare:
-        advice = f"Usage: wekalike {declaration.name()} {declaration.usage}"
+        from wekalike.cli.misplaced import stray_word_hint
+
+        advice = f" Usage: wekalike {declaration.name()} {declaration.usage}"
         if declaration.scheme_kind in ("clusterer", "associator") and os.path.isfile(bare[0]):
-            advice = "To read many files as one table, quote a pattern: 'parts/*.csv'"
-        raise UsageError(f"The argument '{excerpt(bare[0])}' was not expected. {advice}")
+            advice = " To read many files as one table, quote a pattern: 'parts/*.csv'"
+        advice = stray_word_hint(declaration, typed, bare[0]) or advice
+        raise UsageError(f"The argument '{excerpt(bare[0])}' was not expected.{advice}")
     if entry and scheme:
         scheme.values = {**declaration.scheme_defaults(entry.name, scheme.values), **scheme.values}
     return Parsed(command.build(), scheme.build() if scheme else None, scheme.typed if scheme else [])

@@ -5,7 +5,7 @@ from wekalike.cli.plot_options import PlotOptions
 from wekalike.core.errors import UsageError, WekalikeError
 from wekalike.core.options.declarations import READ_FILE, group, option
 from wekalike.experiments.job import Experimenting, by_name
-from wekalike.formats.output import put_in_place
+from wekalike.formats.output import keep_unfinished
 from wekalike.reports.experiment import ExperimentReport
 
 
@@ -33,7 +33,5 @@ class Experiment(Experimenting, Command):
         run = self.compare(by_name(list(dict.fromkeys(self.data))))
         self.reporting.write(ExperimentReport(run))
         if run.failures:
-            put_in_place()
-            raise WekalikeError(
-                "\n  ".join(["Some schemes failed, and the report holds only the others.", *run.failures])
-            )
+            written = f"Some schemes failed, so only the others went to {self.reporting.destination}."
+            raise WekalikeError("\n  ".join([written + keep_unfinished(), *run.failures]))

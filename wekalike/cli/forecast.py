@@ -13,7 +13,7 @@ from wekalike.core.schemes.contract import Classifier
 from wekalike.forecasting.contract import Forecaster
 from wekalike.forecasting.job import Forecasting
 from wekalike.forecasting.settings import DEFAULT_SCHEME, NETWORK, Lagging, scheme_defaults
-from wekalike.formats.output import put_in_place
+from wekalike.formats.output import keep_unfinished
 from wekalike.reports.forecast import ForecastReport
 
 
@@ -51,8 +51,8 @@ class Forecast(Forecasting, Command):
         run = self.forecast(scheme, required(self.train, "data", self))
         self.reporting.write(ForecastReport(run))
         if run.failures and not self.skip_bad_series:
-            put_in_place()
             raise DataError(
-                f"{len(run.failures)} of the {len(run.failures) + len(run.series)} series could not be forecast, and "
-                "the output holds only the others. To accept that, add --skip-bad-series."
+                f"{len(run.failures)} of the {len(run.failures) + len(run.series)} series could not be forecast, so "
+                f"only the other {len(run.series)} went to {self.reporting.destination}.{keep_unfinished()} "
+                "To accept the loss of those series, add --skip-bad-series."
             )

@@ -1,10 +1,13 @@
 """wekalike predict"""
 
 from wekalike.cli.command import Command, required
+from wekalike.core.errors import UsageError
 from wekalike.core.options.declarations import path
 from wekalike.formats.csv.writer import csv_report
 from wekalike.formats.models.model_file import load_model
+from wekalike.formats.models.recognition import is_model
 from wekalike.formats.output import write_pieces
+from wekalike.formats.source import shown_name
 from wekalike.formats.writing import output_format, write_blocks
 from wekalike.runs.prediction import Prediction
 
@@ -26,7 +29,10 @@ class Predict(Prediction, Command):
 
     def run(self, scheme: None) -> None:
         source = required(self.data, "a model and then data", self)
-        tables = self.tables(load_model(required(self.model, "a model", self)), source)
+        model = required(self.model, "a model", self)
+        if is_model(source) and not is_model(model):
+            raise UsageError(f"The model comes first, and then the data: wekalike predict {source} {shown_name(model)}")
+        tables = self.tables(load_model(model), source)
         if (form := output_format(self.output, None, "csv")) != "csv":
             write_blocks(tables, self.output, form)
             return

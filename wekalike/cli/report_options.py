@@ -8,9 +8,13 @@ from itertools import chain
 from wekalike.cli.command import weka_spelling
 from wekalike.cli.terminal import is_screen, wants_colour
 from wekalike.core.control_characters import escaped_bytes
+from wekalike.core.monitor import notice
 from wekalike.core.options.declarations import Options, choice, path
 from wekalike.formats.output import STANDARD_STREAM, write_pieces
+from wekalike.formats.source import name_parts
 from wekalike.reports.report import Report, Streamed
+
+_FORMAT_BY_ENDING = {".json": "json", **dict.fromkeys((".csv", ".tsv", ".xlsx", ".parquet", ".arff"), "csv")}
 
 
 class ReportOptions(Options):
@@ -19,7 +23,15 @@ class ReportOptions(Options):
     output: str | None = path("", "Write to this file, not to standard output.", writes=True)
     format: str = choice("", "text", "The form of the report.", ["text", "json", "csv"])
 
+    @property
+    def destination(self) -> str:
+        return "standard output" if self.output in (None, STANDARD_STREAM) else str(self.output)
+
     def write(self, report: Report) -> None:
+        if self.format == "text" and (meant := _FORMAT_BY_ENDING.get(name_parts(self.output or "")[1])):
+            notice(
+                f"{self.output} gets the text report, whatever its ending. For {meant.upper()}, add --format {meant}."
+            )
         if self.format in ("json", "csv") and isinstance(report, Streamed):
             write_pieces(self.output, report.streamed(self.format))
         elif self.format == "json":

@@ -6,6 +6,14 @@ from wekalike.core.schemes.scheme import Scheme
 from wekalike.core.schemes.trained import Trained
 
 
+def check_destination(path: str | None) -> None:
+    """Before the training, which may be long."""
+    if path:
+        from wekalike.formats.models.recognition import refuse_to_replace_table
+
+        refuse_to_replace_table(path)
+
+
 def save(trained: Trained, path: str) -> None:
     from wekalike.formats.models.model_file import save_model
 

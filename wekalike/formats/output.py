@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO, cast
 
-from wekalike.core.errors import UsageError, WekalikeError
+from wekalike.core.errors import UsageError, WekalikeError, listing
 from wekalike.formats.outlets import descriptor_named, outlet
 
 STANDARD_STREAM = "-"
+_LONG_AGO = 315_619_200  # 2 January 1980, since a zip can hold no file from before that year
 _held_back: list[list[tuple[str, str]]] = []
 
 
@@ -21,7 +22,7 @@ def all_or_nothing() -> Iterator[None]:
     _held_back.append(written)
     try:
         yield
-        put_in_place()
+        _put_in_place()
     finally:
         _held_back.pop()
         for scratch, _ in written:
@@ -29,8 +30,20 @@ def all_or_nothing() -> Iterator[None]:
                 os.remove(scratch)
 
 
-def put_in_place() -> None:
-    """Keep the files written so far, whatever happens next."""
+def keep_unfinished() -> str:
+    """Keep the files of a run that is about to fail, but older than their inputs, so that Make runs it again.
+
+    Returns a sentence that says so, after a space, or nothing if there are no files.
+    """
+    written = _held_back[-1] if _held_back else []
+    for scratch, _ in written:
+        os.utime(scratch, (_LONG_AGO, _LONG_AGO))
+    names = [os.path.basename(target) for _, target in written]
+    _put_in_place()
+    return f" To keep make from taking the run as finished, the date of {listing(names)} is set to 1980." * bool(names)
+
+
+def _put_in_place() -> None:
     while _held_back and _held_back[-1]:
         os.replace(*_held_back[-1][0])
         del _held_back[-1][0]

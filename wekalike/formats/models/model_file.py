@@ -26,15 +26,15 @@ from wekalike.core.schemes.model import ClassifierModel, ClusterModel, Record, r
 from wekalike.core.schemes.scheme import Scheme
 from wekalike.core.schemes.trained import Trained
 from wekalike.formats.models.migration import from_format_1
+from wekalike.formats.models.recognition import DOCUMENT, JAVA_STREAM, refuse_to_replace_table
 from wekalike.formats.output import open_output
 from wekalike.formats.source import unreadable
 
 FORMAT_VERSION = 2
-_DOCUMENT = "model.json"
 _PLAIN_TYPES = {"attribute": Attribute, "header": Header, "sparse-rows": SparseRows}
 _PLAIN_TAGS = {plain: tag for tag, plain in _PLAIN_TYPES.items()}
+_SIMPLE_TYPES = (str, bool, type(None))
 _MEMORY_PER_JSON_BYTE = 10
-_JAVA_STREAM = b"\xac\xed"
 _DAMAGE = (DamagedModel, UsageError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 _DAMAGE_IN_ARRAY_HEADERS = (SyntaxError, tokenize.TokenError)
 _DAMAGE_IN_VALUES = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
@@ -46,10 +46,11 @@ class _Unknown(Exception):
 
 def save_model(trained: Trained, path: str) -> None:
     """The same model always gives the same bytes."""
+    refuse_to_replace_table(path)
     arrays: list[np.ndarray[Any, Any]] = []
     document = {"format": FORMAT_VERSION, "written_by": __version__, "trained": _encode(trained, arrays)}
     with open_output(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(_DOCUMENT), json.dumps(document), zipfile.ZIP_DEFLATED)
+        archive.writestr(zipfile.ZipInfo(DOCUMENT), json.dumps(document), zipfile.ZIP_DEFLATED)
         for number, array in enumerate(arrays):
             with archive.open(zipfile.ZipInfo(f"{number}.npy"), "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, np.asarray(array, order="C"), allow_pickle=False)
@@ -59,7 +60,7 @@ def load_model(path: str) -> Trained:
     try:
         with open(path, "rb") as stream:
             start = stream.read(2)
-            if start == _JAVA_STREAM:
+            if start == JAVA_STREAM:
                 raise LocatedError("this is a Java model from Weka. Train it again with wekalike and -d.", path)
             if start != b"PK":
                 raise LocatedError("this is not a wekalike model. Make one with -d on classify or cluster.", path)
@@ -74,7 +75,7 @@ def load_model(path: str) -> Trained:
 
 
 def _read(archive: zipfile.ZipFile, path: str) -> Trained:
-    size, document_size = sum(member.file_size for member in archive.infolist()), archive.getinfo(_DOCUMENT).file_size
+    size, document_size = sum(member.file_size for member in archive.infolist()), archive.getinfo(DOCUMENT).file_size
     if size > LARGEST_MODEL or document_size > LARGEST_MODEL_TEXT:
         limit = f"{LARGEST_MODEL >> 30} GB, or its text to more than {LARGEST_MODEL_TEXT >> 20} MB"
         raise LocatedError(f"the model unpacks to more than the limit of {limit}. Train a smaller one.", path)
@@ -83,7 +84,7 @@ def _read(archive: zipfile.ZipFile, path: str) -> Trained:
     require(methods <= {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}, "it is packed by an unknown method")
     size += _MEMORY_PER_JSON_BYTE * document_size
     require_memory(size, f"Loading {path}", "Use a machine with more memory, or train a smaller model.")
-    with archive.open(_DOCUMENT) as member:
+    with archive.open(DOCUMENT) as member:
         document = json.loads(member.read(document_size))
     if document["format"] > FORMAT_VERSION:
         raise _too_new(f"has format {document['format']}, and this release reads up to {FORMAT_VERSION}", path)
@@ -155,12 +156,16 @@ def _decode(value: Any, archive: zipfile.ZipFile, members_read: set[str]) -> Any
         return _decode_scheme(value)  # this also imports the scheme's Records
     if "number" in value:
         return float(value["number"])
-    fields = {name: _decode(item, archive, members_read) for name, item in value["fields"].items()}
-    owner = _type_named(value["type"])
+    fields = {
+        name: item if type(item) in _SIMPLE_TYPES else _decode(item, archive, members_read)
+        for name, item in value["fields"].items()
+    }
+    field_types = _field_types(owner := _type_named(value["type"]))
     for name, item in fields.items():
-        if name not in _field_types(owner):
+        if name not in field_types:
             raise _Unknown(name)
-        require(_fits(item, _field_types(owner)[name]), f"{owner.__name__}.{name} has the wrong type")
+        if not _fits(item, field_types[name]):
+            raise DamagedModel(f"{owner.__name__}.{name} has the wrong type")
     built = owner(**fields)
     if isinstance(built, SparseRows):
         _check_sparse(built)
@@ -211,6 +216,8 @@ def _field_types(owner: type) -> dict[str, Any]:
 
 
 def _fits(value: Any, annotation: Any) -> bool:
+    if annotation in _SIMPLE_TYPES:  # most values are, and a header may have a million
+        return isinstance(value, annotation)
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin in (typing.Union, types.UnionType):
         return any(_fits(value, member) for member in arguments)
