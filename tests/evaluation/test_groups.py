@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from tables import mixed_table
 
+import wekalike
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.schemes.scheme import parse_scheme
 from wekalike.evaluation.folds import cross_validation_folds, percentage_split
@@ -78,3 +79,25 @@ def test_rows_keep_their_groups_through_a_filter(name):
     data = grouped_table(5)
     filtered = parse_scheme(name, "filter").fit(data).apply_to_training(data)
     assert len(filtered.groups) == len(filtered) and len(set(filtered.groups)) > 15
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_ibk_chooses_k_on_rows_of_other_groups(is_sparse):
+    random, groups = np.random.default_rng(0), np.arange(80) // 8
+    x = random.random(10)[groups] + random.random(80) / 100
+    y = random.normal(size=10)[groups]
+    data = wekalike.read(np.column_stack([x, np.zeros((80, 30)), y])).with_class(31)
+    data = data.as_sparse() if is_sparse else data
+    nearest = np.where(groups[:, None] == groups, np.inf, np.abs(x[:, None] - x)).argsort(axis=1)
+    errors = [np.abs(y[nearest[:, :k]].mean(axis=1) - y).sum() for k in range(1, 41)]
+    scheme = parse_scheme("IBk -K 40 -X")
+    assert scheme.fit(replace(data, groups=groups)).neighbours == np.argmin(errors) + 1 > 8
+    assert scheme.fit(data).neighbours < 8
+
+
+def test_em_does_not_take_groups_for_clusters():
+    random, groups = np.random.default_rng(0), np.arange(96) // 12
+    data = wekalike.read(random.normal(size=(8, 3))[groups] + random.normal(size=(96, 3)) / 100)
+    scheme = parse_scheme("EM -max 4 -K 2")
+    assert scheme.fit(data).cluster_count == 4
+    assert scheme.fit(replace(data, groups=groups)).cluster_count == 1

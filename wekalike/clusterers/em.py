@@ -21,7 +21,7 @@ from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.core.schemes.contract import Clusterer
 from wekalike.core.schemes.scheme import HOUSEKEEPING
 from wekalike.distances.functions import EuclideanDistance, label_counts
-from wekalike.evaluation.folds import Folds
+from wekalike.evaluation.folds import cross_validation_folds
 
 _FEWEST_ROWS_TO_SEARCH = 10
 _BLOCK_CELLS = 100_000
@@ -82,8 +82,7 @@ class EM(Clusterer):
         """The number of clusters, and the score of each number that was tried."""
         if len(data) < _FEWEST_ROWS_TO_SEARCH:
             return 1, []
-        random = JavaRandom(self.seed)
-        folds = Folds(random.permutation(len(data)), min(self.search_folds, len(data)), random)
+        folds = cross_validation_folds(data.with_class(None), min(self.search_folds, len(data)), JavaRandom(self.seed))
         most = len(folds[0][0]) if self.max_clusters < 1 else min(self.max_clusters, len(folds[0][0]))
         scores: list[float] = []
 

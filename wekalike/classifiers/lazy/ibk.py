@@ -12,6 +12,7 @@ from wekalike.core.errors import UsageError
 from wekalike.core.frozen import kept_with
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats, Ints, Rows, SparseRows
+from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.options.declarations import flag, integer
 from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.core.schemes.contract import Classifier
@@ -20,11 +21,14 @@ from wekalike.core.schemes.scheme import Scheme, nested
 from wekalike.distances.functions import Distance, DistanceFunction
 from wekalike.distances.neighbour_index import TILE_ROWS, DenseIndex, SparseIndex
 from wekalike.distances.neighbour_loops import Nearest
+from wekalike.evaluation.folds import cross_validation_folds
+from wekalike.evaluation.groups import group_count
 
 _WEIGHTINGS = {"equal": "", "inverse": "inverse-distance-weighted ", "similarity": "similarity-weighted "}
 _DENSE_SHARE = 0.1  # of the cells: fuller rows are quicker to search as a matrix
 _BLOCK_CELLS = 2**20
 _FEW_QUERIES = 32
+_GROUP_FOLDS = 10
 
 
 class LinearNNSearch(Scheme):
@@ -71,8 +75,19 @@ class IBk(Classifier):
         model = NeighbourModel(distance, cells, data.weights, self.neighbours, weighting, skips, self.window)
         if not self.choose_k or len(data) < 2:
             return model
-        errors = model.leave_one_out_errors(data.header, self.squared_error)
-        return replace(model, neighbours=int(errors.argmin()) + 1)
+        return replace(model, neighbours=int(self._held_out_errors(model, data).argmin()) + 1)
+
+    def _held_out_errors(self, model: "NeighbourModel", data: Dataset) -> Floats:
+        """A row's nearest neighbours are often of its own group, so groups are left out whole, in folds."""
+        if data.groups is None or group_count(data.groups) < 2:
+            return model.errors_by_k(replace(data, cells=model.cells), self.squared_error, is_own=True)
+        folds, errors = cross_validation_folds(data, min(_GROUP_FOLDS, len(data)), JavaRandom(1)), []
+        for fold in range(len(folds)):
+            training, test = folds[fold]
+            others = replace(model, cells=model.cells[training], weights=model.weights[training])
+            errors.append(others.errors_by_k(data.take(test), self.squared_error, is_own=False))
+        most = min(map(len, errors))
+        return np.sum([each[:most] for each in errors], axis=0)
 
 
 class _Found(NamedTuple):
@@ -118,10 +133,9 @@ class NeighbourModel(ClassifierModel, tag="neighbour-model"):
 
         return np.concatenate([np.zeros((0, data.header.output_count)), *self._search(data, decide, False)])
 
-    def leave_one_out_errors(self, header: Header, squared: bool) -> Floats:
-        """The training rows' total error with 1, 2 and more neighbours, each predicted from the others."""
-        rows = Dataset(header, self.cells, self.weights)
-        targets = rows.targets()
+    def errors_by_k(self, rows: Dataset, squared: bool, is_own: bool) -> Floats:
+        """The total error with 1, 2 and more neighbours. Each of the model's own rows is predicted from the others."""
+        header, targets = rows.header, rows.targets()
 
         def errors(found: _Found, ballots: _Ballots, part: slice) -> Floats:
             guesses = (self._decide(header, found, ballots, k + 1) for k in range(found.sums.shape[1]))
@@ -129,7 +143,7 @@ class NeighbourModel(ClassifierModel, tag="neighbour-model"):
                 return np.array([np.count_nonzero(each.argmax(axis=1) != targets[part]) for each in guesses], float)
             return np.array([np.nansum(np.abs(each[:, 0] - targets[part]) ** (1 + squared)) for each in guesses])
 
-        return np.sum(self._search(rows, errors, True), axis=0)
+        return np.sum(self._search(rows, errors, is_own), axis=0)
 
     def _index_for(self, queries: Dataset) -> tuple[DenseIndex | SparseIndex, _Ballots]:
         rows = Dataset(queries.header, self.cells, self.weights)
