@@ -11,7 +11,7 @@ import numpy as np
 from wekalike.core.data import Dataset, Header
 from wekalike.core.data.statistics import column_sums
 from wekalike.core.limits import require_memory
-from wekalike.core.numerics.arrays import Floats, Ints
+from wekalike.core.numerics.arrays import Floats, Ints, divide_in_place
 from wekalike.core.parallel.threads import blocks, parallel_map
 from wekalike.core.schemes.model import Record, require, require_shape
 from wekalike.filters.columns.nominal_to_binary import Indicators, NominalToBinary
@@ -76,7 +76,7 @@ class Coding(Record, tag="coding"):
             inputs = np.delete(coded.matrix(), coded.header.target_index, axis=1)
             with np.errstate(over="ignore", invalid="ignore"):
                 inputs -= self.middles
-                inputs /= self.halves
+                divide_in_place(inputs, self.halves)
                 np.copyto(inputs, 0, where=np.isnan(inputs))
                 result[rows] = function(inputs)
 

@@ -146,6 +146,15 @@ def row_sums(table: Floats) -> Floats:
     return reduce(np.add, table.T)[:, None]  # numpy is slow along short rows
 
 
+def divide_in_place(values: Floats, spreads: Floats) -> None:
+    """A value far outside a tiny training range becomes huge but finite, so that sums of such values are numbers."""
+    try:
+        with np.errstate(over="raise"):
+            values /= spreads
+    except FloatingPointError:  # numpy raises it after it has divided them all
+        np.nan_to_num(values, copy=False, nan=np.nan, posinf=1e250, neginf=-1e250)
+
+
 def squared_norms(rows: Rows) -> Floats:
     if isinstance(rows, SparseRows):
         return np.bincount(rows.entry_rows(), rows.values**2, len(rows)).astype(np.float64)

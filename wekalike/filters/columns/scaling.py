@@ -6,7 +6,7 @@ import numpy as np
 
 from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.data.statistics import column_deviations, column_sums, numeric_inputs
-from wekalike.core.numerics.arrays import Bools, Floats, SmallInts
+from wekalike.core.numerics.arrays import Bools, Floats, SmallInts, divide_in_place
 from wekalike.core.numerics.cell_maps import map_cells
 from wekalike.core.options.declarations import flag, real
 from wekalike.core.schemes.contract import Filter
@@ -103,7 +103,7 @@ class Scaling(FittedFilter, tag="scaling"):
 
     def _scale(self, values: Floats, columns: SmallInts) -> Floats:
         scaled = values - self.origin[columns]
-        scaled /= self.spread[columns]
+        divide_in_place(scaled, self.spread[columns])
         if (self.factor != 1).any() or self.shift.any():
             scaled *= self.factor[columns]
             scaled += self.shift[columns]
