@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from wekalike.core import registry
 from wekalike.core.data import Dataset
 from wekalike.core.data.ids import group_numbers, is_named_as_id, repeating_id, suspects_among
 from wekalike.core.errors import DataError, UsageError, excerpt
@@ -78,9 +77,7 @@ class RoleOptions(Options):
 def _has_wekas_learners(scheme: Classifier) -> bool:
     """Whether Weka has every learner beneath the wrappers. Those keep Weka's folds, and so Weka's numbers."""
     inner = [part for part in list(scheme.parts())[1:] if isinstance(part, Classifier)]
-    if inner:
-        return all(map(_has_wekas_learners, inner))
-    return bool((entry := registry.lookup(scheme.name, "classifier")) and entry.full_name.startswith("weka."))
+    return all(map(_has_wekas_learners, inner)) if inner else scheme.is_in_weka
 
 
 def _with_copy_groups(data: Dataset) -> Dataset:

@@ -8,22 +8,19 @@ from typing import Any
 import numpy as np
 
 from wekalike.classifiers.linear.covariance import Covariance
-from wekalike.classifiers.svm.kernel_scheme import ScalingName
+from wekalike.classifiers.svm.kernel_scheme import ScalingName, prepare_scaled, scaler_for, scaling_option
 from wekalike.classifiers.svm.kernel_space import KernelSpace
 from wekalike.classifiers.svm.kernels import Kernel
-from wekalike.classifiers.svm.preparation import checked_width, input_names, inputs_of, prepare, scaled_targets
+from wekalike.classifiers.svm.preparation import checked_width, input_names, inputs_of, scaled_targets
 from wekalike.core.data import Dataset, Header, running_sum
 from wekalike.core.monitor import progress
 from wekalike.core.numbers import full
 from wekalike.core.numerics.arrays import Floats, Rows, SparseRows, as_dense
-from wekalike.core.options.declarations import choice, real
+from wekalike.core.options.declarations import real
 from wekalike.core.schemes.contract import Accepts, Classifier
 from wekalike.core.schemes.model import ClassifierModel, require, require_shape
 from wekalike.core.schemes.scheme import HOUSEKEEPING, nested
 from wekalike.filters.chain import Chain
-from wekalike.filters.columns.nominal_to_binary import NominalToBinary
-from wekalike.filters.columns.replace_missing import ReplaceMissingValues
-from wekalike.filters.columns.scaling import Normalize, Standardize
 
 _SCALING_TEXTS = {
     "normalize": "Normalize training data",
@@ -44,12 +41,7 @@ class GaussianProcesses(Classifier):
     noise: float = real(
         "-L", 1.0, "The standard deviation of the noise, in units of the scaled class.", low=0, high=1e100
     )
-    scaling: ScalingName = choice(
-        "-N",
-        "normalize",
-        "How the columns and the class are scaled.",
-        {"normalize": "0", "standardize": "1", "none": "2"},
-    )
+    scaling: ScalingName = scaling_option("How the columns and the class are scaled.")
     kernel: Kernel = nested("-K", "PolyKernel", "The kernel with its options.", "kernel")
 
     def accepts(self) -> Accepts:
@@ -59,9 +51,8 @@ class GaussianProcesses(Classifier):
         return 'Try less noise with -L 0.1, or a kernel such as -K "RBFKernel -G 1".'
 
     def train(self, data: Dataset) -> ProcessMean:
-        scaler = None if self.scaling == "none" else Normalize() if self.scaling == "normalize" else Standardize()
-        filters, data, rows, _ = prepare(data, [ReplaceMissingValues(), NominalToBinary(), *filter(None, [scaler])])
-        targets, origin, unit = scaled_targets(data, scaler)
+        filters, data, rows, _ = prepare_scaled(data, self.scaling)
+        targets, origin, unit = scaled_targets(data, scaler_for(self.scaling))
         mean, roots = running_sum(targets * data.weights) / running_sum(data.weights), np.sqrt(data.weights)
         covariance, gaps = Covariance.of(self.kernel.function(), rows, roots, self.noise), roots * (targets - mean)
         factors = covariance.solve(gaps)

@@ -10,7 +10,7 @@ from wekalike.core.errors import DataError, UsageError
 from wekalike.core.options.declarations import integer
 from wekalike.core.schemes.contract import Accepts, Classifier, Filter, accepted_by_all
 from wekalike.core.schemes.model import ClassifierModel, FittedFilter, require
-from wekalike.core.schemes.scheme import Scheme, base_scheme, nested
+from wekalike.core.schemes.scheme import base_scheme, nested
 from wekalike.core.schemes.wrappers import ClassifierWrapper
 from wekalike.evaluation.draws import drawn_by_weight, row_seeded_random
 from wekalike.evaluation.groups import group_count
@@ -45,7 +45,7 @@ class FilteredClassifier(Classifier):
         random = cache(lambda: row_seeded_random(data, self.seed))
         # A filter may copy rows, and the classifier's own folds must not test on copies of their training rows.
         # Weka's schemes get no such groups, which would change the rows that they hold out.
-        traces_copies = data.groups is None and not any(map(_is_wekas, self.classifier.parts()))
+        traces_copies = data.groups is None and not any(part.is_in_weka for part in self.classifier.parts())
         rows = replace(data, groups=np.arange(len(data))) if traces_copies else data
         if self.filter.ignores_weights and data.is_weighted:
             rows = drawn_by_weight(rows, random())
@@ -68,12 +68,8 @@ class FilteredClassifier(Classifier):
         return FilteredModel(classifier.fit(filtered), chosen, classifier, fitted)
 
 
-def _is_wekas(scheme: Scheme) -> bool:
-    return scheme.words()[0].startswith("weka.")
-
-
 def _draws_as_weka(classifier: Classifier) -> bool:
-    return any(part.own_seed is not None and _is_wekas(part) for part in classifier.parts())
+    return any(part.own_seed is not None and part.is_in_weka for part in classifier.parts())
 
 
 def _same_class(header: Header, filtered: Header) -> bool:

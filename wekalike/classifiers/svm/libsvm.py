@@ -9,6 +9,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from wekalike.classifiers.decisions.values import numbers_in
 from wekalike.classifiers.svm import dual
 from wekalike.classifiers.svm.kernel_space import Form, KernelFunction
 from wekalike.classifiers.svm.libsvm_models import LibSVMClassifier, LibSVMOneClass, LibSVMRegressor
@@ -35,10 +36,6 @@ from wekalike.filters.columns.scaling import Normalize
 _TYPES = {"c-svc": "0", "nu-svc": "1", "one-class": "2", "epsilon-svr": "3", "nu-svr": "4"}
 _KERNELS = {"linear": "0", "polynomial": "1", "rbf": "2", "sigmoid": "3"}
 _PROBABILITY_FOLDS = 5
-
-
-def _factors(words: str) -> list[float]:
-    return [float(word) for word in words.replace(",", " ").split()]
 
 
 class LibSVM(Classifier):
@@ -71,7 +68,7 @@ class LibSVM(Classifier):
         'Factors on the cost for the classes in declared order, such as "1 3".',
         metavar="NUMBERS",
         allowed='numbers above 0, such as "1 3"',
-        accept=lambda words: all(0 < factor < 1e100 for factor in _factors(words)),
+        accept=lambda words: all(0 < factor < 1e100 for factor in numbers_in(words)),
     )
     probabilities: bool = flag("-B", "Estimate class probabilities. This takes about five times as long.")
     seed: int = integer("-seed", 1, "Seed of the folds that -B uses.")
@@ -167,7 +164,7 @@ class LibSVM(Classifier):
         return LibSVMClassifier(prepared.filters, machines, self.svm_type == "nu-svc", classes, sigmoids)
 
     def _class_factors(self, data: Dataset) -> Floats:
-        factors, labels = _factors(self.class_weights or ""), data.header.target.labels
+        factors, labels = numbers_in(self.class_weights or ""), data.header.target.labels
         if len(factors) > len(labels):
             raise UsageError(f"-W has {len(factors)} factors. Give at most one for each class: {listing(labels)}.")
         return np.array(factors + [1.0] * (len(labels) - len(factors)))

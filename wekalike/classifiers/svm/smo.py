@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from wekalike.classifiers.svm import dual
-from wekalike.classifiers.svm.kernel_scheme import KernelScheme
+from wekalike.classifiers.svm.kernel_scheme import KernelScheme, prepare_scaled
 from wekalike.classifiers.svm.machines import Machines
 from wekalike.classifiers.svm.one_against_one import rows_of_pairs, train_pairs
 from wekalike.classifiers.svm.smo_model import SMOModel, calibration_header
@@ -52,7 +52,7 @@ class SMO(KernelScheme):
         return Accepts(numeric_class=False)
 
     def train(self, data: Dataset) -> SMOModel:
-        prepared = self.prepare(data)
+        prepared = prepare_scaled(data, self.scaling)
         labels, weights = prepared.data.targets().astype(np.int64), prepared.data.weights
         sizes = np.bincount(labels, minlength=data.header.output_count)
         classes, groups = np.flatnonzero(sizes), np.cumsum(sizes > 0)[labels] - 1

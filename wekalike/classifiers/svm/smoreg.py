@@ -5,7 +5,14 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 from wekalike.classifiers.svm import dual
-from wekalike.classifiers.svm.kernel_scheme import KernelScheme, ScalingName, scaled_name, signed_term
+from wekalike.classifiers.svm.kernel_scheme import (
+    KernelScheme,
+    ScalingName,
+    prepare_scaled,
+    scaled_name,
+    scaler_for,
+    signed_term,
+)
 from wekalike.classifiers.svm.machines import Machines
 from wekalike.classifiers.svm.preparation import input_names, scaled_targets
 from wekalike.classifiers.svm.regression import MachineRegressor
@@ -44,8 +51,8 @@ class SMOreg(KernelScheme):
         return Accepts(nominal_class=False)
 
     def train(self, data: Dataset) -> SMORegressor:
-        prepared = self.prepare(data)
-        targets, origin, unit = scaled_targets(prepared.data, self.scaler())
+        prepared = prepare_scaled(data, self.scaling)
+        targets, origin, unit = scaled_targets(prepared.data, scaler_for(self.scaling))
         bounds = self.cost * prepared.data.weights
         solver = Solver(self.kernel.function(), prepared.rows, self.optimizer.tolerance, bounds.max())
         problem = dual.regression(targets, bounds, self.optimizer.epsilon)

@@ -37,6 +37,11 @@ class Scheme(Options):
     def name(self) -> str:
         return type(self).__name__
 
+    @property
+    def is_in_weka(self) -> bool:
+        is_users = not type(self).__module__.startswith("wekalike.")  # and so perhaps not registered
+        return not is_users and registry.entry_of(type(self)).full_name.startswith("weka.")
+
     def words(self) -> list[str]:
         """The class name, every Weka option, and those of our own options that were changed."""
         words, base_words = [registry.entry_of(type(self)).full_name], []
