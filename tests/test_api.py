@@ -1,5 +1,7 @@
 import json
 import re
+import sqlite3
+from contextlib import closing
 
 import arff
 import numpy as np
@@ -125,6 +127,14 @@ def test_columns_may_be_given_in_any_form_and_files_in_any_layout(workdir):
     assert wekalike.fit("LinearRegression", frame, np.int64(2)).header.target.name == "x2"
     frame.to_csv(workdir / "bare.csv", header=False, index=False)
     assert wekalike.fit("J48", "bare.csv", classes, no_header=True).row_count == 40
+
+
+def test_the_reading_options_reach_the_test_file_when_the_target_is_values(workdir):
+    with closing(sqlite3.connect("t.db")) as database:
+        database.executescript("create table t (x1, class); insert into t values (1, 'a'), (9, 'b')")
+    rows, classes = np.arange(10.0)[:, None], np.repeat(["a", "b"], 5)
+    result = wekalike.evaluate("J48", rows, classes, test="sqlite:///t.db", query="select * from t")
+    assert "supplied test set of 2 instances" in str(result)
 
 
 def test_a_keyword_of_another_function_is_named_as_such():

@@ -61,7 +61,8 @@ def with_target(
     if is_column_name(target):
         options.update({} if target is None else {"target": str(target)})
         return source_of(table)
-    for_reading = {keyword: options.pop(keyword) for keyword in _LAYOUT & options.keys()}
+    # They stay in `options`, since a test file needs them too.
+    for_reading = {keyword: options[keyword] for keyword in _LAYOUT & options.keys()}
     data = reading.read(source_of(table), collected(ReadOptions, for_reading).build().with_ids(id_range), like)
     name = like.target.name if like else str(getattr(target, "name", None) or "class")
     if name in data.header.names:
@@ -91,7 +92,7 @@ def collected(owner: type[Configured], keywords: dict[str, Any]) -> Collector[Co
     for keyword, value in keywords.items():
         if keyword not in known:
             if issubclass(owner, Prediction) and keyword in _by_keyword(Collector(Classification)):
-                raise UsageError(f"{keyword} applies when a model is trained. Give it to fit.")
+                raise UsageError(f"{keyword} applies when a model is trained. Give it to fit or evaluate.")
             hint = suggestion(keyword, known) or f" There are: {', '.join(o.name for o, _ in top.options())}."
             raise UsageError(f"{owner.__name__} has no option {keyword}.{hint}")
         option, collector = known[keyword]
