@@ -163,6 +163,10 @@ def test_a_word_among_the_numbers_of_the_class_is_an_error(cli, workdir):
     assert "accuracy" in cli("classify ZeroR t.csv --nominal price").out
     write(workdir / "codes.csv", "size,code", [(i, i % 25 or "other") for i in range(500)])
     assert "accuracy" in cli("classify ZeroR codes.csv").out
+    write(workdir / "areas.csv", "size,area", [(i, f"{i % 95:02}" if i % 95 else "2A") for i in range(950)])
+    assert "accuracy" in cli("classify ZeroR areas.csv").out
+    write(workdir / "ages.csv", "size,age", [(i, "unknown" if i == 7 else 18 + i % 70) for i in range(2000)])
+    assert "row 8 has 'unknown'" in cli("classify ZeroR ages.csv", 1).err
 
 
 def test_a_nearly_perfect_score_comes_with_a_caution(cli, workdir):

@@ -7,10 +7,12 @@ import numpy as np
 from wekalike.core.data import Dataset
 from wekalike.core.errors import DataError, excerpt
 
-_IS_NUMBER = re.compile(r"[-+]?[$€£¥]?\s?[\d.,]*\d([eE][-+]?\d+)?\s?[$€£¥%]?").fullmatch
+# A leading zero marks a code.
+_IS_NUMBER = re.compile(r"(?!0\d)[-+]?[$€£¥]?\s?[\d.,]*\d([eE][-+]?\d+)?\s?[$€£¥%]?").fullmatch
 _FEWEST_NUMBERS = 21  # distinct ones; fewer may well be codes for labels
 _MOST_WORDS = 5  # distinct ones
 _MOST_ROWS_PER_NUMBER = 10
+_MANY_NUMBERS = 50  # distinct ones; so many are a measure, such as an age, however often each occurs
 
 
 def refuse_spoiled_class(data: Dataset, index: int) -> None:
@@ -19,7 +21,8 @@ def refuse_spoiled_class(data: Dataset, index: int) -> None:
         return
     words = [code for code, label in enumerate(target.labels) if not _IS_NUMBER(label)]
     numbers = len(target.labels) - len(words)
-    if not 0 < len(words) <= _MOST_WORDS or numbers < max(_FEWEST_NUMBERS, len(data) / _MOST_ROWS_PER_NUMBER):
+    fewest = np.clip(len(data) / _MOST_ROWS_PER_NUMBER, _FEWEST_NUMBERS, _MANY_NUMBERS)
+    if not 0 < len(words) <= _MOST_WORDS or numbers < fewest:
         return
     codes = data.column(index)
     for row in np.flatnonzero(np.isin(codes, words))[:1]:
