@@ -6,6 +6,7 @@ import pytest
 import wekalike
 from wekalike.core.data import Attribute, Dataset
 from wekalike.evaluation.copies import copies_among_test_rows, copy_groups
+from wekalike.pictures.gallery import gallery_of
 
 
 def noise(count, seed=0):
@@ -77,6 +78,13 @@ def test_training_rows_in_a_test_file_are_not_called_held_out(cli, workdir):
         assert "training" not in outcome.err and "Held-out accuracy" in outcome.out
 
 
+def test_a_page_does_not_call_training_rows_test_data():
+    data = noise(30)
+    with pytest.warns(wekalike.WekalikeNotice, match="All the test rows"):
+        report = wekalike.evaluate("ZeroR", data, test=data).report
+    assert "on the training data" in gallery_of(report).meaning
+
+
 def test_texts_are_compared_by_their_words():
     def messages(numbers):
         table = {"text": [f"message number {n}" for n in numbers], "y": ["a"] * len(numbers)}
@@ -84,3 +92,42 @@ def test_texts_are_compared_by_their_words():
 
     assert copies_among_test_rows(messages(range(100)), messages(range(200, 300))) == 0
     assert copies_among_test_rows(messages(range(100)), messages(range(130, 69, -1))) == 30
+
+
+def coarse(count):
+    """Distinct rows, of which many agree in all but the first column."""
+    random = np.random.default_rng(0)
+    cells = np.column_stack([random.permutation(count), random.integers(2, size=(count, 3))])
+    return wekalike.read(cells).with_class(3)
+
+
+@pytest.mark.parametrize(("times", "count"), [(1, 400), (1, 100), (2, 400)])
+def test_copies_are_found_among_rows_that_are_nearly_equal(times, count):
+    rows = np.concatenate([np.arange(400), np.tile(np.arange(count), times)])
+    groups = copy_groups(coarse(400).take(rows))
+    np.testing.assert_array_equal(groups[:, None] == groups, rows[:, None] == rows)
+
+
+def test_chance_is_recognised_when_the_class_varies_most():
+    random = np.random.default_rng(0)
+    cells = np.column_stack([random.integers(2, size=(1300, 2)), random.integers(18, 85, size=1300)])
+    assert copy_groups(wekalike.read(cells).with_class(2)) is None
+
+
+def test_two_halves_of_a_table_of_few_patterns_are_not_one_table():
+    data = wekalike.read(np.random.default_rng(0).integers(2, size=(400, 3))).with_class(2)
+    first, second = data.take(slice(200)), data.take(slice(200, None))
+    assert copies_among_test_rows(first, second) == 0
+    assert copies_among_test_rows(first, first.take(np.arange(200)[::-1])) == 200
+
+
+def test_copies_across_a_split_in_file_order_get_a_notice(cli, workdir):
+    wekalike.write(twice(noise(200), 40), workdir / "t.csv")
+    assert "40 of the 60 test rows are also" in cli("classify IBk t.csv -split-percentage 75 -preserve-order").err
+
+
+def test_the_advice_removes_copies_that_differ_in_their_ids(cli, workdir):
+    wekalike.write(twice(noise(100)).appended([(Attribute("id"), np.arange(200))]), workdir / "t.csv")
+    assert "leaving out id with --ignore" in cli("classify IBk t.csv -c y").err
+    cli("filter RemoveDuplicates t.csv --ignore id --output once.csv")
+    assert len(wekalike.read(workdir / "once.csv")) == 100

@@ -1,7 +1,8 @@
 """Rows that are copies of one another, as when two exports overlap. A model that has met one copy knows the next.
 
 Rows can also be equal by chance, as in a table of a few yes-or-no columns. New rows will repeat those too, so they are
-no leak. Where chance makes equal rows, it makes still more that differ in only a few columns, and copying makes none.
+no leak. There are two signs of copying. Where chance makes equal rows, it makes still more that differ in only a few
+columns, and copying makes none. And where chance makes many pairs, it makes single rows and triples too.
 """
 
 from typing import Any, TypeAlias
@@ -33,7 +34,7 @@ def copy_groups(data: Dataset) -> Ints | None:
     copied = np.count_nonzero(sizes > 1)
     if copied < _FEWEST_COPIED or sizes.max() > _LARGEST_SHARE * len(data):
         return None
-    if _nearly_equal(data, compared, len(sizes)) >= _MOST_NEAR_PER_COPIED * copied:
+    if not _has_peak(sizes) and _nearly_equal(data, compared, len(sizes)) >= _MOST_NEAR_PER_COPIED * copied:
         return None
     return np.unique(hashes, return_inverse=True)[1].astype(np.int64)
 
@@ -41,9 +42,9 @@ def copy_groups(data: Dataset) -> Ints | None:
 def copies_among_test_rows(training: Dataset, test: Dataset) -> int:
     """How many test rows are copies of training rows. 0 if there are few, or if chance explains them."""
     compared = _compared(training)
-    known = _hashes(training, compared)
-    count = int(np.count_nonzero(np.isin(_hashes(_with_texts_of(training, test), compared), known)))
-    if count == len(test) == len(training):
+    known, tested = _hashes(training, compared), _hashes(_with_texts_of(training, test), compared)
+    count = int(np.count_nonzero(np.isin(tested, known)))
+    if count == len(test) == len(training) and np.array_equal(np.sort(tested), np.sort(known)):
         return count
     if count < max(_FEWEST_COPIED, _LEAST_SHARE * len(test)):
         return 0
@@ -68,15 +69,31 @@ def _repeats(hashes: _Hashes) -> Ints:
     return np.diff(np.flatnonzero(ordered[1:] != ordered[:-1]), prepend=-1, append=len(hashes) - 1)
 
 
+def _has_peak(sizes: Ints) -> bool:
+    """Whether the number n(k) of distinct rows that occur k times is too great for chance, for pairs or for triples.
+
+    Independent rows obey n(k)² ≤ n(k - 1) · n(k + 1) · (k + 1) / k on average, whatever their distribution.
+    The root of a count has a standard error of 1/2, and each root is given two of those in favour of chance.
+    """
+    roots, times = np.sqrt(np.bincount(sizes, minlength=5)), np.array([2, 3])
+    bounds = (roots[times - 1] + 1) * (roots[times + 1] + 1) * np.sqrt((times + 1) / times)
+    return bool((roots[times] - 1 > np.sqrt(bounds)).any())
+
+
 def _nearly_equal(data: Dataset, compared: Bools, distinct: int) -> int:
-    """How many distinct rows merge with others without the quarter of the inputs that vary most. Free text stays."""
+    """How many distinct rows merge with others when a few columns are left out. Free text stays.
+
+    Three sets are tried: the quarter of the inputs that vary most, the quarter that vary least, and the class.
+    """
     inputs = np.array([i for i in data.header.inputs if compared[i] and not data.attributes[i].is_string], np.int64)
     step = 1 + len(data) * len(compared) // _SAMPLED_CELLS
     sample = np.sort(np.nan_to_num(data.take(slice(0, None, step)).matrix()[:, inputs]), axis=0)
     varied = np.argsort(-np.count_nonzero(sample[1:] != sample[:-1], axis=0), kind="stable")
-    kept = compared.copy()
-    kept[inputs[varied[: (len(inputs) + 3) // 4]]] = False
-    return distinct - len(_repeats(_hashes(data, kept)))
+    quarter, kept = (len(inputs) + 3) // 4, np.tile(compared, (3, 1))
+    kept[0, inputs[varied[:quarter]]] = False
+    kept[1, inputs[varied[::-1][:quarter]]] = False
+    kept[2, data.header.target_index] = False
+    return distinct - min(len(_repeats(_hashes(data, each))) for each in kept)
 
 
 def _with_texts_of(training: Dataset, test: Dataset) -> Dataset:

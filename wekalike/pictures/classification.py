@@ -40,7 +40,7 @@ def gallery(report: ClassifierReport, columns: str | None) -> Gallery:
     headline, meaning, pictures, tables = "", "", [], {}
     if (summary := ClosingSummary(run, ",")).figures:
         test = run.tests[-1]
-        headline, meaning = _headline(test)
+        headline, meaning = _headline(test, run.is_retested)
         facts = {summary.name(key): summary.beside_baseline(key) for key in summary.figures} | facts
         pictures = score_pictures(test) + _importance_pictures(test.scores)
         if test.statistics.per_class and report.per_class:
@@ -53,8 +53,8 @@ def gallery(report: ClassifierReport, columns: str | None) -> Gallery:
     return Gallery(title, headline, meaning, facts, pictures + model_pictures(trained), tables, model)
 
 
-def _headline(test: Test) -> tuple[str, str]:
-    summary, tested = test.statistics.summary, test.scores.tested
+def _headline(test: Test, is_retested: bool) -> tuple[str, str]:
+    summary, tested = test.statistics.summary, "training data" if is_retested else test.scores.tested
     place = "under cross-validation" if tested == "cross-validation" else f"on the {tested}"
     if not test.statistics.beats_zero_r:
         place += ", which is no better than ZeroR"
@@ -89,12 +89,9 @@ def model_pictures(trained: Trained) -> list[Picture]:
     if isinstance(model, PrintedTree):
         return [tree_picture(model.listing(header), "A leaf gives its prediction, its training rows and their error.")]
     if isinstance(model, NetworkModel) and len(model.history.training_errors):
-        caption = "Where the validation error turns upwards, the network has begun to overfit."
-        caption = (
-            caption
-            if len(model.history.validation_errors)
-            else "If the curve is still falling, more epochs would help."
-        )
+        caption = "If the curve is still falling, more epochs would help."
+        if len(model.history.validation_errors):
+            caption = "Where the validation error turns upwards, the network has begun to overfit."
         return [Picture("epochs", "Error by epoch", partial(_draw_epochs, model.history), caption)]
     return []
 

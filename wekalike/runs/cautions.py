@@ -25,10 +25,12 @@ def mention_giveaways(data: Dataset) -> None:
 def mention_split_copies(data: Dataset) -> None:
     """For rows that are about to be split into training and test rows."""
     if data.groups is None and (groups := copy_groups(data)) is not None:
+        ids = [each.name for each in data.attributes if each.carried and not each.is_blank]
+        without_ids = f", leaving out {listing(ids)} with --ignore" if ids else ""
         notice(
             f"{len(data) - group_count(groups)} rows are copies of other rows. Weka's schemes split copies between "
             "training and testing, which can make the figures too good. Remove them first with `wekalike filter "
-            "RemoveDuplicates`, or use Auto, which keeps them together."
+            f"RemoveDuplicates`{without_ids}. Or use Auto, which keeps them together."
         )
 
 

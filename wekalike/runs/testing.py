@@ -121,6 +121,10 @@ def evaluate_classifier(
         mention_shared_rows(shared, test_data)
     elif held_out and not testing.preserve_order:
         mention_split_copies(data)
+    elif held_out and data.groups is None:
+        cut = len(held_out[2][0][0])
+        earlier, later = data.take(slice(cut)), data.take(slice(cut, None))
+        mention_shared_rows(copies_among_test_rows(earlier, later), later)
     if held_out and held_out[0] == "cross-validation" and len(held_out[2]) < len(data):
         mention_rare_classes(data, len(held_out[2]))
 
