@@ -36,7 +36,7 @@ def why_no_itemsets(items: Items, support: Support) -> str:
 class _Offer(NamedTuple):
     """The best rules at one support."""
 
-    count: int
+    rule_count: int
     score: float  # of the worst
     rows: int  # that hold the rarest
     best_score: float
@@ -44,13 +44,13 @@ class _Offer(NamedTuple):
 
 
 def why_no_rules(
-    items: Items, cycle: Cycle, demands: Demands, ranking: Ranking, metric: str, longest: int | None
+    items: Items, cycle: Cycle, demands: Demands, ranking: Ranking, metric: str, longest: int | None, wanted: int | None
 ) -> str:
     """The advice comes from rules that were really found, so following it gives at least as many."""
     if not items.counts().any():
         return _NO_ITEMS
-    rows, needed = items.row_count, cycle.support.rows
-    builder = RuleBuilder(demands._replace(least=-math.inf), ranking, rows, _WANTED_RULES, False, _WANTED_RULES)
+    rows, needed, wanted = items.row_count, cycle.support.rows, min(wanted or _WANTED_RULES, _WANTED_RULES)
+    builder = RuleBuilder(demands._replace(least=-math.inf), ranking, rows, wanted, False, wanted)
 
     def offer_of(lattice: Lattice) -> _Offer | None:
         if not len(counts := builder.build(lattice)[0].counts):
@@ -61,7 +61,7 @@ def why_no_rules(
 
     def merit(offer: _Offer) -> tuple[int, bool, bool]:
         is_sure = metric != "confidence" or offer.score >= min(demands.least, _USEFUL_CONFIDENCE)
-        return offer.count, offer.is_telling, is_sure
+        return offer.rule_count, offer.is_telling, is_sure
 
     share = f"{needed} of the {rows} {_row_name(items)}s"
     if best := offer_of(cycle.lattice):
@@ -75,7 +75,7 @@ def why_no_rules(
         cause = f"No two items are together in as many as {share}."
     miner, trusted = Miner(items, 1, _MOST_ITEMSETS), _fewest_trusted(rows)
     with suppress(TooManyItemsets):
-        while needed > (trusted if best else 1) and not (best and merit(best) == (_WANTED_RULES, True, True)):
+        while needed > (trusted if best else 1) and not (best and merit(best) == (wanted, True, True)):
             needed = max(needed // 2, trusted if needed > trusted else 1)
             # Triples could fill the miner's limit before it has given any rule.
             offer = offer_of(miner.mine(needed, min(longest or 3, 3) if best else 2))
@@ -98,7 +98,7 @@ def _fewest_trusted(row_count: int) -> int:
 def _settings_for(offer: _Offer, items: Items, support: Support, demands: Demands) -> str:
     settings = [f"-M {_rounded_down(offer.rows / items.row_count)}"] * bool(offer.rows < support.rows)
     settings += [f"-C {_rounded_down(offer.score)}"] * bool(offer.score < demands.least)
-    found = "one rule" if offer.count == 1 else f"about {offer.count} rules"
+    found = "one rule" if offer.rule_count == 1 else f"about {offer.rule_count} rules"
     weakness = "" if offer.is_telling else " Expect little from that, because the items hardly depend on each other."
     return f"Try {' '.join(settings)} for {found}.{weakness}"
 

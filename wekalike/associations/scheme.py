@@ -190,7 +190,7 @@ class RuleScheme(Associator):
                 break
         assert cycle is not None
         if not cycle.passed:
-            notice(why_no_rules(items, cycle, demands, ranking, self.metric, self.longest()))
+            notice(why_no_rules(items, cycle, demands, ranking, self.metric, self.longest(), wanted))
         return self.model_of(items, ranking, cycle)
 
     def _list_itemsets(self, items: Items, kind: ItemsetKind) -> ItemsetModel:
