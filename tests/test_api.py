@@ -137,6 +137,15 @@ def test_the_reading_options_reach_the_test_file_when_the_target_is_values(workd
     assert "supplied test set of 2 instances" in str(result)
 
 
+def test_a_number_that_is_also_the_name_of_another_column_is_refused():
+    frame = wekalike.read(np.random.default_rng(0).random((9, 4))).to_pandas()
+    for keywords in ({"target": 2}, {"ids": [1]}):
+        with pytest.raises(wekalike.UsageError, match="could mean the column named"):
+            wekalike.fit("ZeroR", frame.set_axis(range(4), axis=1), **keywords)
+    assert wekalike.fit("ZeroR", frame.set_axis(range(1, 5), axis=1), 2).header.target.name == "2"
+    assert wekalike.predict(wekalike.fit("ZeroR", frame), frame, ids=iter(["x1"])).header.names[0] == "x1"
+
+
 def test_a_keyword_of_another_function_is_named_as_such():
     rows = np.random.default_rng(0).random((40, 3))
     with pytest.warns(wekalike.WekalikeNotice, match="ignores split_percentage"):

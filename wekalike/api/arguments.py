@@ -15,6 +15,7 @@ from wekalike.core.options.declarations import Option, Options
 from wekalike.core.options.parser import Collector
 from wekalike.formats import reading
 from wekalike.formats.read_options import ReadOptions
+from wekalike.formats.typed.number_frames import is_frame
 from wekalike.formats.typed.python_tables import with_column
 from wekalike.runs.classification import Classification
 from wekalike.runs.prediction import Prediction
@@ -58,6 +59,8 @@ def with_target(
     """Name the class and the ids in `options`. When `target` holds the class's values, they become a column."""
     if id_range := range_of(ids):
         options["id"] = id_range
+    for given in [*(id_range or "").split(","), str(target) if is_column_name(target) else ""]:
+        _refuse_unclear_number(table, given)
     if is_column_name(target):
         options.update({} if target is None else {"target": str(target)})
         return source_of(table)
@@ -69,6 +72,16 @@ def with_target(
         raise UsageError(f"The table already has the column '{name}'. Give its name as the target, not its values.")
     options.update({} if like else {"target": "last"})
     return with_column(data, reading.read({name: target.ravel() if isinstance(target, np.ndarray) else target}))
+
+
+def _refuse_unclear_number(table: Table, given: str) -> None:
+    """pandas names columns 0, 1, 2 and so on, and we count them from 1."""
+    names = table.columns.tolist() if given.isdecimal() and is_frame(table) else []
+    if names and (number := int(given)) in names and 0 < number <= len(names) and names[number - 1] != number:
+        raise UsageError(
+            f"{number} could mean the column named {number}, or the one at that place, counting from 1, which is named "
+            f'{names[number - 1]}. Give the columns names that are not numbers, as frame.add_prefix("x") does.'
+        )
 
 
 def job_of(owner: type[Configured], keywords: dict[str, Any]) -> Configured:

@@ -80,10 +80,11 @@ def evaluate(
 def predict(model: Trained | Path, data: Table, *, ids: Columns = None, keep: bool = False, **options: Any) -> Dataset:
     """The table that `wekalike predict` writes."""
     trained = load(model) if isinstance(model, str | os.PathLike) else _trained(model)
+    ids = range_of(ids)
     with one_blas_thread():
-        if not (range_of(ids) or keep or options) and (table := predict_array(trained, data)) is not None:
+        if not (ids or keep or options) and (table := predict_array(trained, data)) is not None:
             return table
-        job = job_of(Prediction, {"id": range_of(ids), "keep": keep, **options})
+        job = job_of(Prediction, {"id": ids, "keep": keep, **options})
         (table,) = job.tables(trained, source_of(data), block_bytes=-1)
         return table
 
