@@ -129,6 +129,13 @@ def test_a_frame_is_read_in_bulk_as_it_is_column_by_column(seed, monkeypatch):
         np.testing.assert_array_equal(quick.cells, plain.cells)
 
 
+def test_a_row_of_an_array_without_any_value_gets_a_notice():
+    model, rows = wekalike.fit("Logistic", ROWS[:600], TARGETS["two"]), ROWS[600:].copy()
+    rows[4] = np.nan
+    with pytest.warns(wekalike.WekalikeNotice, match="Every input is missing in row 5"):
+        assert np.isfinite(wekalike.predict(model, rows).cells).all()
+
+
 def test_a_saved_index_before_many_columns_of_numbers_is_an_id():
     frame = pd.DataFrame(RANDOM.normal(size=(40, 20))).add_prefix("c").reset_index(names="Unnamed: 0")
     assert wekalike.read(frame).attributes[0].is_string

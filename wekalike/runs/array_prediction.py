@@ -36,9 +36,14 @@ def predict_array(trained: Trained, array: Any) -> Dataset | None:
         return None
     table = np.empty((array.shape[0], len(shown.attributes)))
 
+    with_empty_rows: list[slice] = []  # `Prediction` gives a notice of such rows
+
     def fill(rows: slice) -> None:
         inputs = np.ascontiguousarray(array[rows], np.float64)
         if quick is None or (predicted := quick.predict_block(inputs, header)) is None:
+            if np.isnan(inputs[np.isnan(inputs[:, 0])]).all(axis=1).any():
+                with_empty_rows.append(rows)
+                return
             predicted = _predicted(trained, inputs, rows.start)
         write_predictions(table[rows], rows.start, np.ascontiguousarray(predicted, np.float64))
 
@@ -49,7 +54,7 @@ def predict_array(trained: Trained, array: Any) -> Dataset | None:
         parallel_map(fill, blocks(len(array), even_size(len(array), most_rows)))
     else:
         fill(slice(0, len(array)))
-    return Dataset(shown, table, np.ones(len(table)))
+    return None if with_empty_rows else Dataset(shown, table, np.ones(len(table)))
 
 
 def _table_header(trained: Trained) -> Header | None:

@@ -92,4 +92,4 @@ def test_an_input_mapped_model_takes_an_absent_column_as_missing(cli, workdir):
     mapped = cli("predict mapped.model lacking.csv")
     assert (mapped.out, "humidity" in mapped.err) == (cli("predict plain.model missing.csv").out, True)
     assert "needs the column 'humidity'" in cli("predict plain.model lacking.csv", 1).err
-    assert "needs the column 'outlook'" in cli("predict mapped.model other.csv", 1).err
+    assert "needs the columns 'outlook', 'temperature'" in cli("predict mapped.model other.csv", 1).err
