@@ -15,6 +15,7 @@ from wekalike.classifiers.bayes import precision
 from wekalike.classifiers.linear.logistic_loops import class_errors, class_table, two_class_table
 from wekalike.clusterers.kmeans import lloyd
 from wekalike.core.data import Attribute
+from wekalike.core.numerics.product_loops import rows_times_vector
 from wekalike.formats import reading
 from wekalike.formats.typed import number_frames
 from wekalike.runs import array_prediction
@@ -178,6 +179,13 @@ def test_naive_bayes_series_gives_the_area_under_the_normal_curve(count):
     areas = stats.norm.sf((gaps - 0.5) / deviations) - stats.norm.sf((gaps + 0.5) / deviations)
     expected = areas / areas.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(wekalike.predict(trained, new).cells[:, 2:], expected, rtol=3e-11, atol=1e-30)
+
+
+@pytest.mark.parametrize("shape", [(0, 3), (5, 1), (16, 2), (21, 40)])
+def test_rows_times_a_vector_give_the_plain_sums(shape):
+    cells, vector = RANDOM.normal(size=shape), RANDOM.normal(size=shape[1] - 1)
+    expected = [sum((row[:-1] * vector).tolist()) + 0.5 for row in cells]
+    np.testing.assert_allclose(rows_times_vector(cells[:, :-1], vector, 0.5)[:, 0], expected, rtol=1e-14)
 
 
 def test_naive_bayes_counts_distinct_values_without_sorting(monkeypatch):

@@ -6,6 +6,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.string import memcpy
+from cython.cimports.wekalike.core.numerics.memory import prefetch
 
 Size = cython.typedef(cython.Py_ssize_t)
 
@@ -61,6 +62,8 @@ def survey(cells: cython.const[cython.double][:, ::1], columns: cython.const[cyt
     row: Size
     with cython.nogil:
         for row in range(cells.shape[0]):
+            for column in range(0, count, 8):
+                prefetch(cython.address(cells[row, columns[column]]) + 16 * cells.shape[1])
             for column in range(count):
                 value: cython.double = cells[row, columns[column]] + 0.0  # adding 0 turns -0 into 0
                 memcpy(cython.address(key), cython.address(value), 8)
@@ -88,6 +91,7 @@ def possible_repeats(hashes: cython.const[cython.uint][::1]) -> np.ndarray:
     i: Size
     with cython.nogil:
         for i in range(hashes.shape[0]):
+            prefetch(slots + (hashes[min(i + 24, hashes.shape[0] - 1)] >> (35 - bits)))
             slot: cython.uint = hashes[i] >> (32 - bits)
             marks: cython.uint = slots[slot >> 3]
             slots[slot >> 3] = marks | (1 << (slot & 7))

@@ -12,6 +12,7 @@ from wekalike.core.data import Dataset, Header
 from wekalike.core.data.statistics import ColumnSums, column_deviations, column_sums
 from wekalike.core.frozen import kept_with
 from wekalike.core.numerics.arrays import Floats, Ints, Rows, SparseRows
+from wekalike.core.numerics.product_loops import rows_times_vector
 from wekalike.core.numerics.table_loops import is_complete
 from wekalike.core.options.declarations import integer
 from wekalike.core.schemes.blockwise import Blockwise
@@ -117,7 +118,10 @@ class LinearModel(ClassifierModel):
             factors[self.columns] = self.coefficients
             return factors[:-1]
 
-        sums = prepared @ kept_with(self, "factors", spread_out, prepared.shape[1])
+        factors = kept_with(self, "factors", spread_out, prepared.shape[1])
+        if factors.shape[1] == 1 and isinstance(prepared, np.ndarray) and prepared.strides[1] == prepared.itemsize:
+            return rows_times_vector(prepared, factors[:, 0], self.intercepts[0])
+        sums = prepared @ factors
         sums += self.intercepts
         return sums
 

@@ -1,9 +1,10 @@
 # mypy: ignore-errors
-# avx2: sparse_times, squared_distances
-"""Products and distances that BLAS cannot give: those of sparse rows, and those from differences."""
+# avx2: rows_times_vector, sparse_times, squared_distances
+"""Products and distances that BLAS gives slowly or not at all."""
 
 import cython
 import numpy as np
+from cython.cimports.wekalike.core.numerics.memory import prefetch
 
 Size = cython.typedef(cython.Py_ssize_t)
 
@@ -24,6 +25,39 @@ def transpose(rows: object, moved: object) -> None:
                 owners[places[columns[entry]]] = row
                 cells[places[columns[entry]]] = values[entry]
                 places[columns[entry]] += 1
+
+
+def rows_times_vector(
+    rows: cython.const[cython.double][:, :], vector: cython.const[cython.double][::1], constant: cython.double
+) -> np.ndarray:
+    """rows @ vector + constant, as a column. A row's cells must be adjacent, and are added up in order."""
+    result = np.empty((rows.shape[0], 1))
+    out: cython.double[:, ::1] = result
+    stride: Size = rows.strides[0] // 8
+    width: Size = rows.shape[1]
+    whole: Size = rows.shape[0] // 8 * 8 if width else 0
+    sums = cython.declare(cython.double[8])
+    start: Size
+    column: Size
+    i: Size
+    with cython.nogil:
+        for start in range(0, whole, 8):
+            cells: cython.p_const_double = cython.address(rows[start, 0])
+            ahead: cython.p_const_double = cells + max(8 * stride, 512)  # reading the rows takes most of the time
+            for i in range(8):
+                sums[i] = 0
+            for column in range(width):
+                prefetch(ahead + 8 * column)
+                for i in range(8):
+                    sums[i] += cells[i * stride + column] * vector[column]
+            for i in range(8):
+                out[start + i, 0] = sums[i] + constant
+        for i in range(whole, rows.shape[0]):
+            total: cython.double = 0
+            for column in range(width):
+                total += rows[i, column] * vector[column]
+            out[i, 0] = total + constant
+    return result
 
 
 def sparse_times(rows, matrix: cython.const[cython.double][:, ::1], transposed: cython.bint = False) -> np.ndarray:
