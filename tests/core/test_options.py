@@ -87,6 +87,12 @@ def test_a_wrong_column_gets_a_suggestion_or_the_list():
         HEADER.find_columns("9")
 
 
+@pytest.mark.parametrize("column", [",", " ", "1-2"])
+def test_one_column_is_neither_none_nor_several(column):
+    with pytest.raises(UsageError, match="must name exactly one column"):
+        HEADER.find_column(column)
+
+
 def test_column_numbers_still_count_the_hidden_ids():
     visible = HEADER.with_attribute(0, Attribute("id", "string")).without_text()
     assert [visible.names[i] for i in visible.find_columns("1-3")] == ["net-price", "Age"]

@@ -97,6 +97,13 @@ def test_future_rows_give_the_columns_known_in_advance(run):
     )
 
 
+@pytest.mark.parametrize("option", ["--known", "--predictors", "--by"])
+def test_an_empty_list_of_columns_is_like_no_list(run, option):
+    columns = {"y": 100 + STEPS + 12 * WAVE + noise()}
+    plain = run(columns, "LinearRegression --period 12")
+    assert run(columns, f"LinearRegression --period 12 {option} ,")["forecast"] == plain["forecast"]
+
+
 def test_order_and_the_way_gaps_are_written_change_nothing(run):
     signal = 100 + STEPS + 12 * WAVE
     frame = pd.DataFrame({"date": pd.date_range("2010-01-01", periods=120, freq="ME"), "y": signal}).head(108)

@@ -92,7 +92,8 @@ class _Work:
         past, skipped, table = self._target[:end], start - end, self._series.table
         least = float(np.fmin.reduce(past))
         predictors = {self._names[i]: table.column(i)[:end] for i in range(1, self._channel_count)}
-        known = table.select(range(self._channel_count, len(self._names))) if self._lagging.known else None
+        known_columns = range(self._channel_count, len(self._names))
+        known = table.select(known_columns) if known_columns else None
         history = History(self._names[0], past, self._period, self._season(end, least), predictors, known)
         values, deviations, method = self._outlook(history, skipped + horizon)
         if not (np.abs(values) < _LARGEST_FORECAST).all():

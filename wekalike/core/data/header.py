@@ -142,7 +142,8 @@ class Header:
         """The position of one column, given as a name, a number from 1, `first` or `last`."""
         found = self.find_columns(column)
         if len(found) != 1:
-            problem = "must name just one column" if found else "is left out of this run"
+            is_left_out = not found and column.replace(",", "").strip()
+            problem = "is left out of this run" if is_left_out else "must name exactly one column"
             raise UsageError(f"'{column}' {problem}. Choose one of {listing(self.names)}.")
         return found[0]
 
