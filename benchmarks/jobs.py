@@ -113,7 +113,7 @@ EVALUATORS = {
     + ["PrincipalComponents"],
     "medium": ["ReliefFAttributeEval"],
 }
-ON_EVERY_SHAPE = ("NaiveBayes", "Logistic", "J48", "REPTree", "SimpleKMeans -N 10")
+ON_EVERY_SHAPE = ("NaiveBayes", "Logistic", "J48", "REPTree", "SimpleKMeans -N 10 -I 20")
 ON_ALL_BUT_TALL = ("IBk -K 5", "RandomForest -num-slots 0", "LibSVM", "SMO")
 FILTERS = {
     "ReplaceMissingValues": "mixed",
@@ -155,8 +155,8 @@ def learners():
     yield learner("ten folds", "EM", "small", "-t {train}")
     for shape in ("tall", "wide", "sparse", "many-class", "many-label"):
         for scheme in ON_EVERY_SHAPE + ON_ALL_BUT_TALL * (shape != "tall"):
-            options = TRAIN_AND_TEST if scheme in CLASSIFIERS else "-t {train} -c last -I 20"
-            peers = (CLASSIFIERS | CLUSTERERS)[scheme][1].split()[0] if scheme in CLASSIFIERS else "kmeans20"
+            options = TRAIN_AND_TEST if scheme in CLASSIFIERS else "-t {train} -c last"
+            peers = CLASSIFIERS[scheme][1].split()[0] if scheme in CLASSIFIERS else "kmeans20"
             yield learner("shapes", scheme, shape, options, peers)
 
 
