@@ -43,44 +43,65 @@ PRELUDE = """\
 #endif
 #if defined(__GNUC__) && defined(__x86_64__)
 #define AVX2 __attribute__((target("avx2,bmi2"), flatten))
-#define HAS_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && !getenv("WEKALIKE_NO_AVX2"))
+#define AVX512 __attribute__((target("avx2,bmi2,avx512f,avx512dq,avx512vl"), flatten))
+#define HAS __builtin_cpu_supports
+#define HAS_AVX2 (HAS("avx2") && HAS("bmi2") && !getenv("WEKALIKE_NO_AVX2"))
+#define HAS_AVX512 (HAS("avx512f") && HAS("avx512dq") && HAS("avx512vl") && !getenv("WEKALIKE_NO_AVX512"))
+#define WIDEST (!HAS_AVX2 ? 0 : HAS_AVX512 ? 2 : 1)
 #else
 #define AVX2
-#define HAS_AVX2 0
+#define AVX512
+#define WIDEST 0
 #endif
+#define PLAIN
 """
-TWO_BUILDS = """\
-static {result}{name}_plain({parameters}) {{
-{body}}}
-AVX2 static {result}{name}_avx2({parameters}) {{
-{body}}}
+WIDTHS = ["PLAIN", "AVX2", "AVX512"]  # in the order that WIDEST counts them
+BUILD = "{width} static {result}{name}_{width}({parameters}) {{\n{body}}}\n"
+CHOICE = """\
 static {result}{name}({parameters}) {{
-  static int has_avx2 = -1;
-  if (has_avx2 < 0) has_avx2 = HAS_AVX2;
-  {give}(has_avx2 ? {name}_avx2 : {name}_plain)({arguments});
+  static int widest = -1;
+  if (widest < 0) widest = WIDEST;
+  {give}({choices}{name}_PLAIN)({arguments});
 }}
 """
 
 
-def tuned(code: str, hot_names: list[str]) -> str:
-    """Cython's C, with a second build of the hot functions for AVX2, and with no time spent optimising its glue."""
-    unmatched = set(hot_names)
+def hot_functions(source: str) -> dict[str, list[str]]:
+    """The builds of each function that a comment such as `# avx2: first, second` names."""
+    return {
+        name: WIDTHS[: WIDTHS.index(widest.upper()) + 1]
+        for widest, names in re.findall(r"^# (avx2|avx512): (.*)", source, re.M)
+        for name in names.replace(",", " ").split()
+    }
+
+
+def with_builds(function: re.Match[str], widths: list[str]) -> str:
+    """A build for each width, and under the function's own name a choice of the widest that the processor has."""
+    result, name, parameters, body = function.groups()
+    parts = {"result": result, "name": name, "parameters": parameters}
+    builds = "".join(BUILD.format(**parts, width=width, body=body) for width in widths)
+    choices = "".join(f"widest >= {level} ? {name}_{widths[level]} : " for level in range(len(widths) - 1, 0, -1))
+    arguments = ", ".join(re.findall(r"(\w+)(?:,|$)", parameters.removeprefix("void")))
+    give = "" if result.split()[-1] == "void" else "return "
+    return builds + CHOICE.format(**parts, choices=choices, arguments=arguments, give=give)
+
+
+def tuned(code: str, hot: dict[str, list[str]]) -> str:
+    """Cython's C, with builds of the hot functions for wider vectors, and with no time spent optimising its glue."""
+    unmatched = set(hot)
 
     def tune(function: re.Match[str]) -> str:
-        result, name, parameters, body = function.groups()
-        if hot := {each for each in hot_names if re.search(rf"_\d*{each}$", name)}:
-            unmatched.difference_update(hot)
-            arguments = ", ".join(re.findall(r"(\w+)(?:,|$)", parameters.removeprefix("void")))
-            give = "" if result.split()[-1] == "void" else "return "
-            parts = {"result": result, "name": name, "parameters": parameters, "body": body}
-            return TWO_BUILDS.format(**parts, arguments=arguments, give=give)
+        _, name, _, body = function.groups()
+        if found := [each for each in hot if re.search(rf"_\d*{each}$", name)]:
+            unmatched.difference_update(found)
+            return with_builds(function, max((hot[each] for each in found), key=len))
         does_work = "__pyx_pf_" not in name or re.search(r"\b(for|while) \(|PyEval_SaveThread", body)
         return function[0] if does_work else f"GLUE {function[0]}"
 
     own, marker, support = code.partition(SUPPORT)
     own = WRAPPER.sub("GLUE ", OWN_FUNCTION.sub(tune, own))
     if unmatched:
-        print(f"Not found in Cython's output, and so not built for AVX2: {', '.join(unmatched)}", file=sys.stderr)
+        print(f"Not found in Cython's output, and so built only once: {', '.join(unmatched)}", file=sys.stderr)
     return PRELUDE + own + marker + SUPPORT_FUNCTION.sub("GLUE static ", support)
 
 
@@ -101,9 +122,8 @@ class BuildLoops(build_ext):
         sys.stderr.write(f"Compiling {place} of {len(self._waiting)}: {extension.name}\n")
         if not CHECKED and extension.name != SHARED:
             generated, source = Path(extension.sources[0]), Path(sources[extension.name]).read_text("utf-8")
-            hot_names = " ".join(re.findall(r"^# avx2: (.*)", source, re.M)).replace(",", " ").split()
             (target := generated.with_suffix(".tuned.c")).write_text(
-                tuned(generated.read_text("utf-8"), hot_names), "utf-8"
+                tuned(generated.read_text("utf-8"), hot_functions(source)), "utf-8"
             )
             extension.sources = [str(target)]
         super().build_extension(extension)

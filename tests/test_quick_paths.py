@@ -226,20 +226,21 @@ DIGESTS = """
 import hashlib, numpy as np, wekalike
 rows = np.random.default_rng(1).normal(size=(1501, 13))
 gapped = np.where(rows > 2.8, np.nan, rows)
-labels = rows[:, 0] + rows[:, 1] > 0
-for scheme in "Logistic", "NaiveBayes", "IBk -K 3", "MultilayerPerceptron -N 3", "SimpleKMeans -N 9 -M", "EM -N 5 -K 2":
+two, three = rows[:, 0] + rows[:, 1] > 0, np.array(["a", "b", "c"])[rows[:, :3].argmax(axis=1)]
+jobs = [(scheme, two) for scheme in ("Logistic", "NaiveBayes", "IBk -K 3", "MultilayerPerceptron -N 3", "LibSVM -B")]
+for scheme, labels in *jobs, ("Logistic", three), ("SimpleKMeans -N 9 -M", None), ("EM -N 5 -K 2", None):
     for table in rows, gapped:
-        model = wekalike.fit(scheme, table, None if scheme[0] in "SE" else labels)
+        model = wekalike.fit(scheme, table, labels)
         found = wekalike.predict(model, table).matrix().tobytes() + repr(model.facts()).encode()
         print(hashlib.sha256(found).hexdigest())
 """
 
 
-def test_the_loops_give_the_same_bits_with_and_without_avx2():
-    settings = {name: value for name, value in os.environ.items() if name != "WEKALIKE_NO_AVX2"}
-    wide, plain = (
+def test_the_loops_give_the_same_bits_at_every_vector_width():
+    settings = {name: value for name, value in os.environ.items() if not name.startswith("WEKALIKE_NO_AVX")}
+    widest, narrower, plain = (
         subprocess.check_output([sys.executable, "-W", "ignore", "-c", DIGESTS], env=settings | switch).split()
-        for switch in ({}, {"WEKALIKE_NO_AVX2": "1"})
+        for switch in ({}, {"WEKALIKE_NO_AVX512": "1"}, {"WEKALIKE_NO_AVX2": "1"})
     )
-    assert len(set(wide)) == 12
-    assert wide == plain
+    assert len(set(plain)) == 16
+    assert widest == narrower == plain

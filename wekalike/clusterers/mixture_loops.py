@@ -1,5 +1,5 @@
 # mypy: ignore-errors
-# avx2: share_out, sums
+# avx512: share_out, sums
 """One pass of EM: each row's share in every cluster, and the sums from which the next parameters follow."""
 
 import cython

@@ -1,5 +1,6 @@
 # mypy: ignore-errors
-# avx2: pack, screen_numbers, pick_nearest
+# avx2: pack, pick_nearest
+# avx512: screen_numbers
 """The two ends of a single-precision matrix product that gives squared distances."""
 
 import cython

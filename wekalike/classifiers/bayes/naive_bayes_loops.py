@@ -1,5 +1,6 @@
 # mypy: ignore-errors
-# avx2: tally_numbers, add_dense
+# avx2: tally_numbers
+# avx512: add_dense
 """Counting and scoring for NaiveBayes, over dense or sparse rows."""
 
 import cython

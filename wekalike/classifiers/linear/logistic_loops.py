@@ -1,5 +1,6 @@
 # mypy: ignore-errors
-# avx2: standardised, two_class_errors, two_class_table, class_errors, class_table
+# avx2: standardised, two_class_errors, class_errors
+# avx512: two_class_table, class_table
 """The passes of logistic regression that would each take numpy several."""
 
 import cython

@@ -1,5 +1,5 @@
 # mypy: ignore-errors
-# avx2: raise_two
+# avx512: raise_two
 """Steps that lower the dual objective, and the exponentials of the RBF kernel. See dual.py for the problem."""
 
 import cython
