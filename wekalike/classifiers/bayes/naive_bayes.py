@@ -100,13 +100,14 @@ def _estimates(data: Dataset, classes: SmallInts, firsts: Ints, precisions: Floa
     else:
         divisors = np.where(precisions, precisions, 1)
 
-        def moments_of(part: slice) -> Floats:
-            moments = np.zeros((len(stored), 3, part.stop - part.start))
-            tally_numbers(data.cells, part.start, classes, weights, divisors[part], origins[part], moments)
+        def moments_of(rows: slice) -> Floats:
+            moments = np.zeros((len(stored), 3, len(precisions)))
+            tally_numbers(data.cells[rows], classes[rows], weights[rows], divisors, origins, moments)
             return moments
 
-        parts = blocks(len(precisions), max(16, len(precisions) // 4, _BLOCK_CELLS // len(data)))
-        moments = np.concatenate(parallel_map(moments_of, parts), axis=2)
+        # With many classes, the parts' moments stay smaller than their rows.
+        size = max(len(data) // 8 + 1, _BLOCK_CELLS // len(precisions), 16 * len(stored))
+        moments = np.sum(parallel_map(moments_of, blocks(len(data), size)), axis=0)
         sums = moments[:, :, numeric].transpose(0, 2, 1).reshape(len(sums), -1)
     if isinstance(data.cells, SparseRows):
         used = np.diff(firsts) > 0

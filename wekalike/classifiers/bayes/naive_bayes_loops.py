@@ -42,23 +42,25 @@ class Entries:
 
 def tally_numbers(
     cells: cython.const[cython.double][:, ::1],
-    first: Size,
     classes: cython.const[cython.int][::1],
     weights: cython.const[cython.double][::1],
     precisions: cython.const[cython.double][::1],
     origins: cython.const[cython.double][::1],
     moments: cython.double[:, :, ::1],
 ) -> None:
-    """Add to each class's moments 0 to 2 of the steps from the origin, for some columns from the `first`."""
+    """Add to each class's moments 0 to 2 of the steps from the origin."""
     width: Size = moments.shape[2]
+    row_steps: cython.double[::1] = np.empty(width)
     row: Size
     column: Size
     with cython.nogil:
         for row in range(cells.shape[0]):
             sums: cython.p_double = cython.address(moments[classes[row], 0, 0])
             weight: cython.double = weights[row]
+            for column in range(width):  # GCC vectorises these two loops only while they are apart
+                row_steps[column] = rint(cells[row, column] / precisions[column]) - origins[column]
             for column in range(width):
-                steps: cython.double = rint(cells[row, first + column] / precisions[column]) - origins[column]
+                steps: cython.double = row_steps[column]
                 known: cython.double = weight if steps == steps else 0.0
                 steps = steps if steps == steps else 0.0
                 sums[column] += known
