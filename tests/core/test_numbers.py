@@ -39,3 +39,13 @@ def test_both_rounders_agree_with_exact_decimal_arithmetic(decimals):
     assert [short(value, decimals) for value in values] == expected
     compiled = RowFormat([Field(decimals=decimals, after=" ")]).render(values[:, None])
     assert b"".join(compiled).decode().split() == expected
+
+
+def test_tiny_numbers_are_written_with_the_digits_of_repr():
+    random = np.random.default_rng(0)
+    tens = np.array([float(f"1e-{exponent}") for exponent in range(7, 300)])
+    any_digits = random.normal(size=20_000) * random.choice(tens, 20_000)
+    few_digits = [float(f"{value:.{place % 15}e}") for place, value in enumerate(any_digits[:3000])]
+    values = np.concatenate([any_digits, few_digits, tens, np.nextafter(tens, 0), np.nextafter(tens, 1)])
+    compiled = RowFormat([Field(after=" ")]).render(values[:, None])
+    assert b"".join(compiled).decode().split() == [repr(value) for value in values.tolist()]

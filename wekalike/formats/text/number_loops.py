@@ -5,14 +5,15 @@ The usual cases need only a product with a power of ten and its exact error. The
 """
 
 import cython
-from cython.cimports.libc.math import INFINITY, NAN, fabs, floor, fma, frexp, isinf, ldexp, rint, signbit
+from cython.cimports.libc.math import INFINITY, NAN, ceil, fabs, floor, fma, frexp, isinf, ldexp, log10, rint, signbit
 from cython.cimports.libc.stdio import snprintf
 from cython.cimports.libc.stdlib import strtod
-from cython.cimports.libc.string import memcmp
+from cython.cimports.libc.string import memcmp, memcpy
 
 Text = cython.typedef(cython.pointer[cython.const[cython.uchar]])
 
-POWERS = cython.declare(cython.double[23], [float(10**n) for n in range(23)])  # all exact as doubles
+POWERS = cython.declare(cython.double[300], [float(10**n) for n in range(300)])  # exact up to 10²²
+POWER_ERRORS = cython.declare(cython.double[300], [float(10**n - int(float(10**n))) for n in range(300)])
 
 
 def parse_number(text, length, result):
@@ -166,7 +167,7 @@ def write_shortest(value, out):
     if size < 1e15 and size == floor(size):
         return write_units(negative, cython.cast(cython.ulonglong, size), 0, out)
     if not 1e-6 <= size < 1e15:
-        return write_slowly(value, out)
+        return write_tiny(value, out) if 1e-280 < size < 1e-6 else write_slowly(value, out)
     scaled: cython.double = rint(size * 1e8)
     if size < 1e7 and scaled / 1e8 == size:  # most measurements
         return write_eight_decimals(negative, cython.cast(cython.ulonglong, scaled), out)
@@ -178,17 +179,45 @@ def write_shortest(value, out):
     scaled = rint(size * POWERS[fewest])
     if scaled / POWERS[fewest] == size:
         return write_units(negative, cython.cast(cython.ulonglong, scaled), fewest, out)
+    decimals: cython.int = fewest + 1
+    units: cython.longlong = fewest_units(size, cython.address(decimals), fewest + 2)
+    return write_units(negative, units, decimals, out) if units else write_slowly(value, out)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def fewest_units(size: cython.double, decimals: cython.p_int, most: cython.int) -> cython.longlong:
+    """Raise `decimals` until units / 10^decimals reads back as `size`, and give the units. 0 when in doubt."""
     binary_exponent: cython.int = 0
     if frexp(size, cython.address(binary_exponent)) == 0.5:  # the gap below a power of two is narrower
+        return 0
+    while decimals[0] <= most:
+        power: cython.double = POWERS[decimals[0]]
+        scaled: cython.double = size * power
+        rest: cython.double = (scaled - floor(scaled)) + (fma(size, power, -scaled) + size * POWER_ERRORS[decimals[0]])
+        miss: cython.double = fabs(rest - rint(rest)) / ldexp(power, binary_exponent - 54)  # in halves of the gap
+        if miss < 1 + 1e-9:
+            units: cython.longlong = cython.cast(cython.longlong, scaled) + cython.cast(cython.longlong, rint(rest))
+            return units if miss < 1 - 1e-9 else 0
+        decimals[0] += 1
+    return 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def write_tiny(value: cython.double, out: cython.p_uchar) -> cython.Py_ssize_t:
+    """Write a number such as 2.5e-09. Most probabilities of a confident model are of this kind."""
+    exponent: cython.int = cython.cast(cython.int, ceil(-log10(fabs(value))))
+    decimals: cython.int = exponent + 14
+    units: cython.longlong = fewest_units(fabs(value), cython.address(decimals), exponent + 16)
+    if not POWERS[decimals - exponent] < units < POWERS[decimals - exponent + 1]:  # the logarithm may have been rounded
         return write_slowly(value, out)
-    decimals: cython.int
-    for decimals in range(fewest + 1, fewest + 3):
-        scaled = size * POWERS[decimals]
-        error: cython.double = (scaled - floor(scaled)) + fma(size, POWERS[decimals], -scaled)
-        if fabs(error - rint(error)) < ldexp(POWERS[decimals], binary_exponent - 54) * (1 - 1e-9):
-            units: cython.longlong = cython.cast(cython.longlong, scaled)
-            return write_units(negative, units + cython.cast(cython.longlong, rint(error)), decimals, out)
-    return write_slowly(value, out)
+    length: cython.Py_ssize_t = write_units(value < 0, units, decimals - exponent, out)
+    memcpy(out + length, b"e-0", 3)
+    length += 2 + (exponent < 10)
+    return length + write_units(False, exponent, 0, out + length)
 
 
 @cython.cfunc
