@@ -4,7 +4,8 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY, exp, log, sqrt
+from cython.cimports.libc.math import INFINITY, log, sqrt
+from cython.cimports.wekalike.core.numerics.exponential_loops import exponentiate
 
 Size = cython.typedef(cython.Py_ssize_t)
 
@@ -62,7 +63,6 @@ class Densities:
         values = cython.declare(cython.double[64])
         top = cython.declare(cython.double[64])
         total = cython.declare(cython.double[64])
-        listed = cython.declare(cython.int[65])
         column: Size
         cluster: Size
         i: Size
@@ -93,15 +93,11 @@ class Densities:
         for cluster in range(count):
             own = shares + 64 * cluster
             for i in range(size):
-                values[i] = own[i] - top[i]
-                own[i] = 1.0 if own[i] == top[i] else 0.0
-            needed: Size = 0  # listing the rows that need an exponential spares many mispredicted branches
+                own[i] = 0.0 if own[i] == top[i] else own[i] - top[i]
+                values[i] = own[i] if own[i] > -60 else 0.0
+            exponentiate(values, size)
             for i in range(size):
-                listed[needed] = i
-                needed += (values[i] < 0) & (values[i] > -60)
-            for i in range(needed):
-                own[listed[i]] = exp(values[listed[i]])
-            for i in range(size):
+                own[i] = values[i] if own[i] > -60 else 0.0
                 total[i] += own[i]
         for cluster in range(count):
             for i in range(size):

@@ -5,8 +5,8 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import fabs, log, rint
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.math import fabs, log
+from cython.cimports.wekalike.core.numerics.exponential_loops import exponentiate
 
 Size = cython.typedef(cython.Py_ssize_t)
 
@@ -36,30 +36,6 @@ def standardised(
             table[columns.shape[0], i] = 1
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def lesser_odds(margin: cython.double) -> cython.double:
-    """exp(-|margin|), to the last digit or the one next to it, in steps that the compiler can turn into vectors."""
-    x: cython.double = -fabs(margin)
-    x = -746.0 if x < -746.0 else x
-    k: cython.double = rint(x * 1.4426950408889634)  # x = k ln 2 + r, with ln 2 in two parts
-    r: cython.double = (x - k * 0.6931471803691238) - k * 1.9082149292705877e-10
-    r2: cython.double = r * r
-    r4: cython.double = r2 * r2
-    # Taylor's series of (exp(r) - 1 - r) / r², in three groups of four terms that do not wait for each other
-    low: cython.double = (1 / 2.0 + r * (1 / 6.0)) + r2 * (1 / 24.0 + r * (1 / 120.0))
-    middle: cython.double = (1 / 720.0 + r * (1 / 5040.0)) + r2 * (1 / 40320.0 + r * (1 / 362880.0))
-    high: cython.double = (1 / 3628800.0 + r * (1 / 39916800.0)) + r2 * (1 / 479001600.0 + r * (1 / 6227020800.0))
-    power: cython.double = k + (4503599627370496.0 + 1023 + 64)  # its low bits are the exponent of 2^(k + 64)
-    bits: cython.ulonglong = 0
-    memcpy(cython.address(bits), cython.address(power), 8)
-    bits <<= 52
-    memcpy(cython.address(power), cython.address(bits), 8)
-    return (1 + (r + r2 * (low + r4 * (middle + r4 * high)))) * power * 5.421010862427522e-20
-
-
 def two_class_errors(
     margins: cython.double[::1], classes: cython.const[cython.longlong][::1], weights: cython.const[cython.double][::1]
 ) -> float:
@@ -72,7 +48,8 @@ def two_class_errors(
         for start in range(0, margins.shape[0], 256):
             size: Size = min(256, margins.shape[0] - start)
             for i in range(size):
-                odds[i] = lesser_odds(margins[start + i])
+                odds[i] = -fabs(margins[start + i])
+            exponentiate(odds, size)
             product: cython.double = 1  # the rows of weight 1 share one logarithm
             part: cython.double = 0
             for i in range(size):
@@ -101,7 +78,8 @@ def two_class_table(margins: cython.const[cython.double][::1]) -> np.ndarray:
             size: Size = min(256, margins.shape[0] - start)
             out: cython.p_double = cython.address(shares[start, 0])
             for i in range(size):
-                odds[i] = lesser_odds(margins[start + i])
+                odds[i] = -fabs(margins[start + i])
+            exponentiate(odds, size)
             for i in range(size):
                 high: cython.double = 1 / (1 + odds[i])
                 low: cython.double = odds[i] / (1 + odds[i])
@@ -131,7 +109,8 @@ def share_out(
     for own in range(count + 1):
         line: cython.p_double = tile + 64 * own
         for i in range(size):
-            line[i] = lesser_odds(line[i] - tops[i])
+            line[i] -= tops[i]
+        exponentiate(line, size)
         for i in range(size):
             totals[i] += line[i]
 
