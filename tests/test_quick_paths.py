@@ -244,3 +244,12 @@ def test_the_loops_give_the_same_bits_at_every_vector_width():
     )
     assert len(set(plain)) == 16
     assert widest == narrower == plain
+
+
+@pytest.mark.parametrize("options", ["", "-A 'EuclideanDistance -R 1,3'"])
+def test_k_means_refuses_a_huge_value_in_a_column_that_does_not_count(options):
+    rows = np.random.default_rng(0).normal(size=(5000, 4)) * [1, 0, 1, 1]
+    model = wekalike.fit(f"SimpleKMeans -N 3 {options}", rows)
+    rows[77, 1] = 1e200
+    with pytest.raises(wekalike.DataError, match="Row 78"):
+        wekalike.predict(model, rows)

@@ -6,11 +6,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from wekalike.core.data import Dataset
-from wekalike.core.limits import LARGEST_NUMBER
 from wekalike.core.monitor import progress
 from wekalike.core.numerics.arrays import Floats, Ints, SparseRows
-from wekalike.core.numerics.table_loops import is_complete
 from wekalike.core.parallel.threads import blocks, parallel_map
+from wekalike.core.schemes.blockwise import is_plain
 from wekalike.distances.functions import Distance
 from wekalike.distances.screen_loops import pack, pick_nearest, screen_numbers
 from wekalike.distances.sparse_loops import SparseSearch
@@ -69,6 +68,7 @@ class Centres:
 
     def __init__(self, distance: Distance, placed: Floats, screen: Screen | None, divisor: float = 0) -> None:
         self._pairwise, self.placed, self._divisor = distance.pairwise, placed, divisor
+        self._columns_that_count = np.count_nonzero((distance.high > distance.low) | (not distance.scaled))
         self._screen = None
         self._sparse: Any = None
         if screen and np.isfinite(packed := screen.pack(placed, is_placed=True)).all():
@@ -86,11 +86,11 @@ class Centres:
         return chosen
 
     def search_if_complete(self, cells: Floats) -> Ints | None:
-        """None when a value is missing or too large. Such rows are always in doubt, so only those are checked."""
+        """None when a value is missing or too large. In a column that counts, such a value puts its row in doubt."""
         chosen, doubtful, rows = self._guess(cells)
+        if not is_plain(rows if cells.shape[1] == self._columns_that_count else cells):
+            return None
         if len(rows):
-            if not is_complete(rows.reshape(-1), LARGEST_NUMBER):
-                return None
             chosen[doubtful] = self._exact(rows)
         return chosen
 

@@ -14,10 +14,10 @@ from wekalike.formats.arff.writer import row_lines
 def row_seeded_random(data: Dataset, seed: int) -> JavaRandom:
     """A generator seeded by `seed` and by the text of one row, which `seed` picks."""
     row = JavaRandom(seed).below(len(data))
-    return JavaRandom(row_hashes(data.take(slice(row, row + 1)))[0] + seed)
+    return JavaRandom(java_row_hashes(data.take(slice(row, row + 1)))[0] + seed)
 
 
-def row_hashes(data: Dataset) -> list[int]:
+def java_row_hashes(data: Dataset) -> list[int]:
     """Java's string hash of each row, written as a line of ARFF without the columns that --id names."""
     ids = [index for index in data.header.text_columns if data.attributes[index].named_id]
     lines = row_lines(_with_used_labels(data.without(ids)))

@@ -13,7 +13,7 @@ from wekalike.classifiers.meta.members import unpacked
 from wekalike.core.errors import DamagedModel
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.schemes.scheme import parse_scheme
-from wekalike.evaluation.draws import row_hashes, weighted_draws
+from wekalike.evaluation.draws import java_row_hashes, weighted_draws
 
 
 def test_draws_follow_the_weights():
@@ -25,7 +25,7 @@ def test_a_row_hashes_as_its_line_does_in_java():
     labels = ",".join(f"'é {i}'" for i in range(200))
     data = from_arff(f"@relation r\n@attribute x numeric\n@attribute y {{{labels}}}\n@data\n1.23456789,'é 150'\n2,?\n")
     sums = [sum(ord(c) * 31**i for i, c in enumerate(line[::-1])) for line in ("1.234568,'é 150'", "2,?")]
-    assert row_hashes(data) == [(total + 2**31) % 2**32 - 2**31 for total in sums]
+    assert java_row_hashes(data) == [(total + 2**31) % 2**32 - 2**31 for total in sums]
 
 
 @pytest.mark.parametrize("scheme", ["Bagging", "Bagging -W RandomTree", "Bagging -W IBk"])

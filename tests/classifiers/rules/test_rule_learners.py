@@ -120,3 +120,14 @@ def test_ripper_never_prunes_on_a_group_that_it_grew_on(monkeypatch):
     assert len(splits) > 2
     for growing, pruning in splits:
         assert len(growing) and len(pruning) and set(groups[growing]).isdisjoint(groups[pruning])
+
+
+@pytest.mark.parametrize("scheme", ["JRip", "PART"])
+def test_close_thresholds_get_the_decimals_that_tell_them_apart(scheme):
+    steps = np.arange(300) % 9
+    rows = "".join(f"1.0000000{step},{'y' if 3 <= step <= 5 else 'n'}\n" for step in steps)
+    data = from_arff(f"@relation t\n@attribute x real\n@attribute c {{n,y}}\n@data\n{rows}").with_class(1)
+    model = parse_scheme(scheme).fit(data)
+    shown = [float(text.split()[-1]) for rule in model.condition_texts(data.header) for text in rule]
+    assert len(set(shown)) == 2
+    assert_allclose(shown, model.rules.values, rtol=0, atol=1e-8)

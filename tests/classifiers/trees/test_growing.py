@@ -160,6 +160,13 @@ def test_each_node_has_the_best_cut_of_all_columns(seed):
     assert len(waiting) > 10
 
 
+def test_a_rare_sparse_column_is_cut_where_j48_caps_its_least_side_at_25():
+    inputs = np.zeros((610, 40))
+    inputs[:26, -1] = 1
+    text = text_of("J48 -M 30", table(inputs, inputs[:, -1], 2).as_sparse())
+    assert "x39 <= 0: c0 (584.0)" in text and "x39 > 0: c1 (26.0)" in text
+
+
 @pytest.mark.parametrize("scheme", ["J48", "J48 -U -J -M 1", "J48 -M 30", "RandomTree -K 120"])
 def test_rare_sparse_columns_grow_the_same_tree(scheme):
     random = np.random.default_rng(3)

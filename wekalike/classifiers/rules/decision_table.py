@@ -136,8 +136,7 @@ class TableModel(ClassifierModel, tag="table-model"):
         return list(zip(rules, predictions, strict=True))
 
     def describe(self, header: Header) -> str:
-        account, hidden = self.account, dict(header.hidden)
-        numbers = [place + 1 for place in range(len(header.attributes) + len(hidden)) if place not in hidden]
+        account, numbers = self.account, [place + 1 for place in header.places()]
         return (
             f"Decision Table:\n\nNumber of training instances: {account.row_count}\n"
             f"Number of Rules : {len(self.answers)}\n"

@@ -8,7 +8,13 @@ import numpy as np
 
 from wekalike.classifiers.meta.members import Sample
 from wekalike.classifiers.rules.rule_list import ClassRules, Condition, Rules
-from wekalike.classifiers.trees.c45 import c45_settings, check_pruning, confidence_and_quantile, leaf_figures
+from wekalike.classifiers.trees.c45 import (
+    c45_settings,
+    check_pruning,
+    confidence_and_quantile,
+    leaf_figures,
+    without_unused_pruning,
+)
 from wekalike.classifiers.trees.growing import hold_out, share_large_nodes, stratified
 from wekalike.classifiers.trees.partial_loops import PartialTree
 from wekalike.classifiers.trees.ranking import RankedTable
@@ -49,10 +55,7 @@ class PART(Classifier):
             raise UsageError("-N applies only to reduced-error pruning. Add -R, or remove -N.")
 
     def words(self) -> list[str]:
-        words = super().words()
-        for letter in ["-C"] if self.reduced_error else ["-N", "-Q", "-C"] if self.unpruned else ["-N", "-Q"]:
-            del words[words.index(letter) : words.index(letter) + 2]
-        return words
+        return without_unused_pruning(super().words(), self.unpruned, self.reduced_error)
 
     def accepts(self) -> Accepts:
         return Accepts(numeric_class=False)

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.trees.listing import threshold_text, visible_decimals
+from wekalike.classifiers.trees.thresholds import threshold_texts
 from wekalike.core.data import Dataset, Header
 from wekalike.core.monitor import progress
-from wekalike.core.numbers import full
 from wekalike.core.numerics.arrays import Floats, Ints, SparseRows, as_dense, starts_of
 from wekalike.core.parallel.threads import blocks
 from wekalike.core.schemes.model import ClassifierModel, Record, require, require_indices, require_shape
@@ -123,19 +125,18 @@ class RuleList(ClassifierModel):
         self.rules.check(header)
 
     def condition_texts(self, header: Header) -> list[list[str]]:
-        largest = np.zeros(len(header.attributes))
-        np.maximum.at(largest, self.rules.columns, np.abs(self.rules.values))
+        conditions, starts = list(chain.from_iterable(self.rules)), self.rules.starts.tolist()
+        rules = [range(start, end) for start, end in pairwise(starts)]
+        cuts = {i: (each.column, each.value) for i, each in enumerate(conditions)}
+        cuts = {i: cut for i, cut in cuts.items() if header.attributes[cut[0]].is_numeric}
+        texts = threshold_texts(cuts, self.threshold_decimals, partial(_confused, conditions, rules))
 
-        def text(column: int, sign: str, value: float) -> str:
-            attribute, decimals = header.attributes[column], self.threshold_decimals
-            if attribute.is_nominal:
-                return f"{attribute.name} {sign} {attribute.labels[int(value)]}"
-            shown = (
-                full(value) if decimals is None else threshold_text(value, visible_decimals(largest[column], decimals))
-            )
-            return f"{attribute.name} {sign} {shown}"
+        def text(place: int) -> str:
+            column, sign, value, _ = conditions[place]
+            attribute = header.attributes[column]
+            return f"{attribute.name} {sign} {texts[place] if place in texts else attribute.labels[int(value)]}"
 
-        return [[text(*condition[:3]) for condition in rule] for rule in self.rules]
+        return [list(map(text, rule)) for rule in rules]
 
     def facts(self, header: Header) -> dict[str, Any]:
         rules = [
@@ -143,6 +144,16 @@ class RuleList(ClassifierModel):
             for rule, outcome in zip(self.rules, self.outcomes(header), strict=True)
         ]
         return {"rule_count": len(rules), "rules": rules}
+
+
+def _confused(conditions: list[Condition], rules: list[range], texts: dict[int, str]) -> set[int]:
+    """The columns of different thresholds that read alike, in one rule or in two rules that read the same."""
+    values = defaultdict(set)
+    for rule in rules:
+        wording = tuple((*conditions[place][:2], texts.get(place, conditions[place].value)) for place in rule)
+        for place in filter(texts.__contains__, rule):
+            values[conditions[place].column, texts[place], wording].add(conditions[place].value)
+    return {column for (column, _, _), alike in values.items() if len(alike) > 1}
 
 
 def condition_facts(header: Header, condition: Condition) -> dict[str, Any]:

@@ -48,6 +48,13 @@ def check_pruning(unpruned: bool, reduced_error: bool, confidence: float, *, no_
         raise UsageError("-C above 0.5 would prune nothing. Use at most 0.5, or -U for an unpruned tree.")
 
 
+def without_unused_pruning(words: list[str], unpruned: bool, reduced_error: bool) -> list[str]:
+    """A scheme's options, less those that its kind of pruning ignores."""
+    for letter in ["-C"] if reduced_error else ["-N", "-Q", "-C"] if unpruned else ["-N", "-Q"]:
+        del words[words.index(letter) : words.index(letter) + 2]
+    return words
+
+
 def confidence_and_quantile(confidence: float) -> tuple[float, float]:
     """The confidence in single precision, as Weka holds it, and the normal quantile at 1 less that."""
     if confidence == 0.25:

@@ -7,7 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from wekalike.classifiers.meta.members import Sample
-from wekalike.classifiers.trees.c45 import c45_settings, check_pruning, confidence_and_quantile, leaf_figures
+from wekalike.classifiers.trees.c45 import (
+    c45_settings,
+    check_pruning,
+    confidence_and_quantile,
+    leaf_figures,
+    without_unused_pruning,
+)
 from wekalike.classifiers.trees.growing import Report, TreeLearner, export, grow_tree, hold_out, stratified
 from wekalike.classifiers.trees.listing import Lister, Tally
 from wekalike.classifiers.trees.model import TreeModel
@@ -50,11 +56,7 @@ class J48(TreeLearner):
             raise UsageError("-N and -Q set up pruning by held-out rows. Add -R, or remove them.")
 
     def words(self) -> list[str]:
-        words = super().words()
-        unused = ["-C"] if self.reduced_error else ["-N", "-Q", "-C"] if self.unpruned else ["-N", "-Q"]
-        for letter in unused:
-            del words[words.index(letter) : words.index(letter) + 2]
-        return words
+        return without_unused_pruning(super().words(), self.unpruned, self.reduced_error)
 
     def accepts(self) -> Accepts:
         return Accepts(numeric_class=False)

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from wekalike.classifiers.trees.model import MOST_DECIMALS, TreeModel
+from wekalike.classifiers.trees.model import TreeModel
+from wekalike.classifiers.trees.thresholds import threshold_texts
 from wekalike.core.data import Header
-from wekalike.core.numbers import full, short
+from wekalike.core.numbers import short
 from wekalike.core.numerics.arrays import SparseRows
 
 Tally = dict[int, float]
@@ -106,21 +107,9 @@ class Lister:
         return f"{'!=' if branch else '='} {labels[int(self.thresholds[node])]}"
 
     def _cut_texts(self) -> dict[int, str]:
-        """An attribute's thresholds get more decimals if they all read as 0, or two on one path read alike."""
-        cuts = [visit.node for visit in self.visits if self._is_cut(visit.node)]
-        if self.model.decimals is None:
-            return {node: full(self.thresholds[node]) for node in cuts}
-        largest: dict[int, float] = {}
-        for node in cuts:
-            largest[self.attributes[node]] = max(largest.get(self.attributes[node], 0), abs(self.thresholds[node]))
-        decimals = {attribute: visible_decimals(size, self.decimals) for attribute, size in largest.items()}
-        texts: dict[int, str] = {}
-        while decimals:
-            for node in cuts:
-                if self.attributes[node] in decimals:
-                    texts[node] = threshold_text(self.thresholds[node], decimals[self.attributes[node]])
-            decimals = {a: decimals[a] + 1 for a in self._confused(texts) if decimals.get(a, math.inf) <= MOST_DECIMALS}
-        return texts
+        nodes = [visit.node for visit in self.visits if self._is_cut(visit.node)]
+        cuts = {node: (self.attributes[node], self.thresholds[node]) for node in nodes}
+        return threshold_texts(cuts, None if self.model.decimals is None else self.decimals, self._confused)
 
     def _confused(self, texts: dict[int, str]) -> set[int]:
         """The attributes with two thresholds on one path that have the same text."""
@@ -168,15 +157,6 @@ class Lister:
         weight, total, squares = tally.values()
         gap = total / weight - estimate
         return weight, max(0.0, (squares - total * total / weight) / weight + gap * gap)
-
-
-def visible_decimals(largest: float, decimals: int) -> int:
-    """`decimals`, or more if even the largest of some thresholds would read as 0."""
-    return 2 - math.floor(math.log10(largest)) if 0 < largest < 0.5 / 10**decimals else decimals
-
-
-def threshold_text(value: float, decimals: int) -> str:
-    return short(value, decimals) if decimals <= MOST_DECIMALS else full(value)
 
 
 def tallies_of(rows: SparseRows) -> list[Tally]:

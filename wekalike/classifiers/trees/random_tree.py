@@ -24,7 +24,7 @@ from wekalike.core.data import Header
 from wekalike.core.errors import UsageError
 from wekalike.core.numerics.random_loops import JavaRandom
 from wekalike.core.options.declarations import Options, flag, integer, real
-from wekalike.evaluation.draws import row_hashes
+from wekalike.evaluation.draws import java_row_hashes
 
 
 class RandomTreeOptions(Options):
@@ -71,7 +71,7 @@ class RandomTree(RandomTreeOptions, TreeLearner):
         seeding_rows = [sample.rows[JavaRandom(sample.seed).below(len(sample.rows))] for sample in samples]
         roots = [
             self._grow_one(builder, table, sample, JavaRandom(row_hash + sample.seed))
-            for sample, row_hash in zip(samples, row_hashes(table.data.take(np.array(seeding_rows))), strict=True)
+            for sample, row_hash in zip(samples, java_row_hashes(table.data.take(np.array(seeding_rows))), strict=True)
         ]
         return RandomTreeModel(
             export(builder, roots)[0],

@@ -41,7 +41,8 @@ class Scorer(RowMerger):
             return self.method != Method.STUMP
         if self.method != Method.GAIN_RATIO or not self.columns.is_numeric[column] or stored >= self.weight:
             return False
-        return stored < self.least_side(self.weight - stored) - 2 * EPSILON
+        # With -M above 25, more known weight can lower the least side.
+        return stored < min(self.least_side(self.weight - stored), self.least_side(self.weight)) - 2 * EPSILON
 
     def least_side(self, known):
         """The least weight that J48 allows on each side of a cut."""

@@ -114,14 +114,14 @@ class Header:
         """The other columns, which keep their numbers."""
         if not columns:
             return self
-        places = self._places()
+        places = self.places()
         hidden = sorted([*self.hidden, *((places[i], self.attributes[i].name) for i in columns)])
         return replace(self.select(i for i in range(len(places)) if i not in columns), hidden=tuple(hidden))
 
     def without_text(self) -> Header:
         return self.without(self.text_columns)
 
-    def _places(self) -> list[int]:
+    def places(self) -> list[int]:
         """Where each column stands in the file."""
         if not (gaps := dict(self.hidden)):
             return list(range(len(self.attributes)))
@@ -154,10 +154,10 @@ class Header:
         names = self.names
         for position, name in self.hidden:
             names.insert(position, name)
-        index_of = {place: index for index, place in enumerate(self._places())}
+        index_of = {place: index for index, place in enumerate(self.places())}
         ends = {"first": min(index_of), "last": max(index_of)} if index_of else {}
         if columns == "last" and (own := self.underived(range(len(self.attributes)))):
-            ends["last"] = self._places()[own[-1]]
+            ends["last"] = self.places()[own[-1]]
         found = dict.fromkeys(_find_range(columns, names, ends))
         if invert:
             found = dict.fromkeys(place for place in index_of if place not in found)

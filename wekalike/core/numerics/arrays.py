@@ -152,7 +152,7 @@ def divide_in_place(values: Floats, spreads: Floats) -> None:
         with np.errstate(over="raise"):
             values /= spreads
     except FloatingPointError:  # numpy raises it after it has divided them all
-        np.nan_to_num(values, copy=False, nan=np.nan, posinf=1e250, neginf=-1e250)
+        np.clip(values, -1e250, 1e250, out=values)
 
 
 def squared_norms(rows: Rows) -> Floats:
