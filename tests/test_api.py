@@ -139,9 +139,13 @@ def test_the_reading_options_reach_the_test_file_when_the_target_is_values(workd
 
 def test_a_number_that_is_also_the_name_of_another_column_is_refused():
     frame = wekalike.read(np.random.default_rng(0).random((9, 4))).to_pandas()
-    for keywords in ({"target": 2}, {"ids": [1]}):
+    for keywords in ({"target": 2}, {"ids": [1]}, {"ignore": [2]}, {"nominal": 1}):
         with pytest.raises(wekalike.UsageError, match="could mean the column named"):
             wekalike.fit("ZeroR", frame.set_axis(range(4), axis=1), **keywords)
+    numbered = frame.set_axis(range(4), axis=1)
+    with pytest.raises(wekalike.UsageError, match="could mean the column named"):
+        wekalike.predict(wekalike.fit("ZeroR", numbered), numbered, ids=[2])
+    assert wekalike.fit("ZeroR", frame, ignore=iter(["x1"])).header.names == ["x2", "x3", "x4"]
     assert wekalike.fit("ZeroR", frame.set_axis(range(1, 5), axis=1), 2).header.target.name == "2"
     assert wekalike.predict(wekalike.fit("ZeroR", frame), frame, ids=iter(["x1"])).header.names[0] == "x1"
 

@@ -140,3 +140,12 @@ def test_columns_that_the_model_does_not_know_keep_their_spelling(cli, workdir):
     for condition in ("code = 7", "code = '007' and n = 2"):
         scored = cli(f'predict m.model new.csv --keep --where "{condition}" --derive "sum = x + n + n"').out
         assert (column(scored, "code"), column(scored, "sum")) == (["007"], ["5"])
+
+
+def test_codes_that_the_model_does_not_know_keep_their_digits(cli, workdir):
+    (workdir / "t.csv").write_text("x,y\n1,2\n2,4\n3,6.5\n")
+    cli("classify LinearRegression t.csv -no-cv -d m.model")
+    long = 12345678901234567891
+    (workdir / "new.csv").write_text(f"x,zip,a,b\n1,01234,{long},{long}\n2,99999,{long},{long + 1}\n")
+    scored = cli('predict m.model new.csv --where "a = b" --derive c=zip --derive d=a --id c,d').out
+    assert (column(scored, "c"), column(scored, "d")) == (["01234"], [str(long)])

@@ -103,5 +103,8 @@ def test_one_text_is_scored_as_it_is_in_a_folder(cli, workdir):
     (workdir / "box").mkdir()
     (workdir / "box/m.txt").write_text("Content-Type: text/plain\n\nClaim a prize, now\nclick, win, claim\n")
     assert cli("predict spam.model box/m.txt").out == cli("predict spam.model box").out
-    (workdir / "table.txt").write_text("id,Text\n1,claim a prize\n2,meet at noon\n")
-    assert len(rows_of(cli("predict spam.model table.txt").out)) == 2
+    for header in ("id,Text", "id, text", 'id, "text" '):
+        (workdir / "table.txt").write_text(f"{header}\n1,claim a prize\n2,meet at noon\n")
+        assert len(rows_of(cli("predict spam.model table.txt").out)) == 2
+    (workdir / "empty.txt").write_text("")
+    assert "there are no rows" in cli("predict spam.model empty.txt", 1).err

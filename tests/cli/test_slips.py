@@ -71,6 +71,7 @@ def test_a_text_report_under_another_ending_gets_a_notice(cli, form):
     assert f"add --format {form}" in cli(f"cluster {IRIS} --output out.{form}").err
     assert not cli(f"cluster {IRIS} --output out.{form} --format {form}").err
     assert not cli(f"cluster {IRIS} --output out.txt").err
+    assert "a name that ends in .csv" in cli(f"cluster {IRIS} --output out.xlsx --format {form}").err
 
 
 @pytest.mark.skipif(not shutil.which("make"), reason="make is not installed")

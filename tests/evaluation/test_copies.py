@@ -131,3 +131,26 @@ def test_the_advice_removes_copies_that_differ_in_their_ids(cli, workdir):
     assert "leaving out id with --ignore" in cli("classify IBk t.csv -c y").err
     cli("filter RemoveDuplicates t.csv --ignore id --output once.csv")
     assert len(wekalike.read(workdir / "once.csv")) == 100
+
+
+def test_a_very_common_row_does_not_hide_the_copies_of_others():
+    rows = np.r_[:300, :300, [300] * 100]
+    groups = copy_groups(noise(301).take(rows))
+    expected = np.r_[rows[:600], 300:400]
+    np.testing.assert_array_equal(groups[:, None] == groups, expected[:, None] == expected)
+
+
+def test_a_few_training_rows_as_the_whole_test_are_found():
+    data = noise(300)
+    assert copies_among_test_rows(data, data.take(slice(5))) == 5
+    assert copies_among_test_rows(data.take(slice(4, None)), data.take(slice(5))) == 0
+
+
+def test_a_split_in_file_order_that_tests_only_copies_is_not_called_held_out(cli, workdir):
+    wekalike.write(twice(noise(100)), workdir / "t.csv")
+    assert "Held-out" not in cli("classify IBk t.csv -split-percentage 66 -preserve-order").out
+
+
+def test_leaving_one_row_out_leaves_its_copies_out_too(cli, workdir):
+    wekalike.write(twice(noise(20)), workdir / "t.csv")
+    assert "20-fold cross-validation, keeping 20 groups" in cli("classify 'GradientBoosting --trees 2' t.csv -x 40").out

@@ -30,6 +30,13 @@ def test_the_messages_name_the_options(cli, workdir):
     assert "--time" in cli("forecast Naive r.csv --aggregate sum --time none", 2).err
     notices = cli("forecast Naive r.csv --aggregate sum").err
     assert "no row at 1 of 40 steps" in notices
-    assert "The forecast is of 'y'. To forecast another column (heat)" in notices
+    assert "Forecasting 'y'. To forecast another column (heat)" in notices
     assert not cli("forecast Naive datasets/sales.csv --target sales").err
-    assert "The forecast is of" not in cli("forecast Naive r.csv --aggregate sum --ignore heat").err
+    assert "Forecasting" not in cli("forecast Naive r.csv --aggregate sum --ignore heat").err
+
+
+def test_receipts_with_times_of_day_are_combined_by_day(run):
+    table = receipts()
+    minutes = pd.to_timedelta(np.random.default_rng(1).integers(480, 1200, len(table)), "min")
+    timed = table.assign(date=(pd.to_datetime(table["date"]) + minutes).dt.strftime("%Y-%m-%d %H:%M"))
+    assert run(timed, "Drift --aggregate sum")["forecast"] == run(table, "Drift --aggregate sum")["forecast"]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -35,6 +35,10 @@ _LAYOUT = {
     "sheet",
     "query",
 }
+_TAKE_COLUMNS = {
+    *("target", "id", "group", "ignore", "nominal", "numeric", "string", "date"),
+    *("time", "by", "predictors", "known"),
+}
 Configured = TypeVar("Configured", bound=Options)
 
 
@@ -59,10 +63,10 @@ def with_target(
     """Name the class and the ids in `options`. When `target` holds the class's values, they become a column."""
     if id_range := range_of(ids):
         options["id"] = id_range
-    for given in [*(id_range or "").split(","), str(target) if is_column_name(target) else ""]:
-        _refuse_unclear_number(table, given)
+    if is_column_name(target) and target is not None:
+        options["target"] = str(target)
+    refuse_unclear_numbers(table, options)
     if is_column_name(target):
-        options.update({} if target is None else {"target": str(target)})
         return source_of(table)
     # They stay in `options`, since a test file needs them too.
     for_reading = {keyword: options[keyword] for keyword in _LAYOUT & options.keys()}
@@ -74,14 +78,20 @@ def with_target(
     return with_column(data, reading.read({name: target.ravel() if isinstance(target, np.ndarray) else target}))
 
 
-def _refuse_unclear_number(table: Table, given: str) -> None:
+def refuse_unclear_numbers(table: Table, options: dict[str, Any]) -> None:
     """pandas names columns 0, 1, 2 and so on, and we count them from 1."""
-    names = table.columns.tolist() if given.isdecimal() and is_frame(table) else []
-    if names and (number := int(given)) in names and 0 < number <= len(names) and names[number - 1] != number:
-        raise UsageError(
-            f"{number} could mean the column named {number}, or the one at that place, counting from 1, which is named "
-            f'{names[number - 1]}. Give the columns names that are not numbers, as frame.add_prefix("x") does.'
-        )
+    keywords = sorted(_TAKE_COLUMNS & options.keys())
+    options.update({each: range_of(options[each]) for each in keywords if isinstance(options[each], Iterator)})
+    words = ",".join(range_of(options[each]) or "" for each in keywords).split(",")
+    numbers = [int(word) for word in words if word.isdecimal()]
+    names = table.columns.tolist() if numbers and is_frame(table) else []
+    for number in numbers:
+        if number in names and 0 < number <= len(names) and names[number - 1] != number:
+            raise UsageError(
+                f"{number} could mean the column named {number}, or the one at that place, counting from 1, which is "
+                f"named {names[number - 1]}. Give the columns names that are not numbers, "
+                'as frame.add_prefix("x") does.'
+            )
 
 
 def job_of(owner: type[Configured], keywords: dict[str, Any]) -> Configured:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.api.arguments import Columns, Table, job_of, range_of, source_of, with_target
+from wekalike.api.arguments import Columns, Table, job_of, range_of, refuse_unclear_numbers, source_of, with_target
 from wekalike.api.result import Result
 from wekalike.api.schemes import scheme as scheme_of
 from wekalike.core.data import Dataset
@@ -88,14 +88,16 @@ def forecast(
     chosen = _forecasting_scheme(scheme) if isinstance(scheme, str) else scheme and scheme_of(scheme)
     if not isinstance(chosen, Forecaster | Classifier | None):
         raise UsageError(f"{chosen.name} cannot forecast. Use ETS, or a regression scheme such as LinearRegression.")
-    job = job_of(Forecasting, options if target is None else {**options, "target": target})
+    refuse_unclear_numbers(data, options := options if target is None else {**options, "target": target})
+    job = job_of(Forecasting, options)
     with one_blas_thread():
         return Result(ForecastReport(job.forecast(chosen, source_of(_series_as_table(data)))))
 
 
 def recall(patterns: Table, probes: Table, *, ids: Columns = None, **options: Any) -> Result:
     """Restore each probe to a stored pattern, with a Hopfield network. The keywords include `rule` and `seed`."""
-    job = job_of(Recalling, {"id": range_of(ids), **options})
+    refuse_unclear_numbers(patterns, options := {"id": range_of(ids), **options})
+    job = job_of(Recalling, options)
     with one_blas_thread():
         return Result(RecallReport(job.recall(source_of(patterns), source_of(probes))))
 

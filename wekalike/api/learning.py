@@ -5,7 +5,17 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from wekalike.api.arguments import Columns, Path, Table, is_column_name, job_of, range_of, source_of, with_target
+from wekalike.api.arguments import (
+    Columns,
+    Path,
+    Table,
+    is_column_name,
+    job_of,
+    range_of,
+    refuse_unclear_numbers,
+    source_of,
+    with_target,
+)
 from wekalike.api.result import Result
 from wekalike.api.schemes import scheme
 from wekalike.associations.scheme import RuleScheme
@@ -84,8 +94,8 @@ def predict(model: Trained | Path, data: Table, *, ids: Columns = None, keep: bo
     with one_blas_thread():
         if not (ids or keep or options) and (table := predict_array(trained, data)) is not None:
             return table
-        job = job_of(Prediction, {"id": ids, "keep": keep, **options})
-        (table,) = job.tables(trained, source_of(data), block_bytes=-1)
+        refuse_unclear_numbers(data, options := {"id": ids, "keep": keep, **options})
+        (table,) = job_of(Prediction, options).tables(trained, source_of(data), block_bytes=-1)
         return table
 
 

@@ -3,7 +3,16 @@
 import os
 from typing import Any
 
-from wekalike.api.arguments import Columns, Path, Table, job_of, range_of, source_of, with_target
+from wekalike.api.arguments import (
+    Columns,
+    Path,
+    Table,
+    job_of,
+    range_of,
+    refuse_unclear_numbers,
+    source_of,
+    with_target,
+)
 from wekalike.api.schemes import scheme
 from wekalike.core.data import Dataset
 from wekalike.core.errors import UsageError
@@ -18,6 +27,7 @@ from wekalike.runs.filtering import Filtering, TrainedFilter
 
 def read(source: Table, **options: Any) -> Dataset:
     """A file, a SQL query or a table in memory. The keywords are the reading options, as in `separator=";"`."""
+    refuse_unclear_numbers(source, options)
     return reading.read(source_of(source), job_of(ReadOptions, options))
 
 

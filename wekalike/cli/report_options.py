@@ -14,7 +14,7 @@ from wekalike.formats.output import STANDARD_STREAM, write_pieces
 from wekalike.formats.source import name_parts
 from wekalike.reports.report import Report, Streamed
 
-_FORMAT_BY_ENDING = {".json": "json", **dict.fromkeys((".csv", ".tsv", ".xlsx", ".parquet", ".arff"), "csv")}
+_OTHER_TABLE_ENDINGS = (".tsv", ".xlsx", ".parquet", ".arff")
 
 
 class ReportOptions(Options):
@@ -27,11 +27,16 @@ class ReportOptions(Options):
     def destination(self) -> str:
         return "standard output" if self.output in (None, STANDARD_STREAM) else str(self.output)
 
+    def _mention_misleading_ending(self) -> None:
+        ending = name_parts(self.output or "")[1]
+        held = f"{self.output} gets the {self.format if self.format == 'text' else self.format.upper()} report"
+        if ending in _OTHER_TABLE_ENDINGS:
+            notice(f"{held}, whatever its ending. For a table, give a name that ends in .csv, and --format csv.")
+        elif ending in (".csv", ".json") and self.format == "text":
+            notice(f"{held}, whatever its ending. For {ending[1:].upper()}, add --format {ending[1:]}.")
+
     def write(self, report: Report) -> None:
-        if self.format == "text" and (meant := _FORMAT_BY_ENDING.get(name_parts(self.output or "")[1])):
-            notice(
-                f"{self.output} gets the text report, whatever its ending. For {meant.upper()}, add --format {meant}."
-            )
+        self._mention_misleading_ending()
         if self.format in ("json", "csv") and isinstance(report, Streamed):
             write_pieces(self.output, report.streamed(self.format))
         elif self.format == "json":

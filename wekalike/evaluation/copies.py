@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from wekalike.core.data import Dataset
+from wekalike.core.data.ids import group_numbers
 from wekalike.core.data.labels import recode
 from wekalike.core.numerics.arrays import Bools, Ints
 from wekalike.core.numerics.random_loops import JavaRandom
@@ -21,6 +22,7 @@ _FEWEST_COPIED = 10  # distinct rows
 _LEAST_SHARE = 0.02  # of the rows; fewer copies move no figure by much
 _LARGEST_SHARE = 0.1  # a row that is this common is a usual value, not a copy
 _MOST_NEAR_PER_COPIED = 0.5
+_RARE_CHANCE = 0.01
 _SAMPLED_CELLS = 500_000
 
 
@@ -29,14 +31,15 @@ def copy_groups(data: Dataset) -> Ints | None:
     compared = _compared(data)
     hashes = _hashes(data, compared)
     sizes = _repeats(hashes)
-    if len(data) - len(sizes) < _LEAST_SHARE * len(data):
+    is_usual = sizes > _LARGEST_SHARE * len(data)
+    others = sizes[~is_usual]
+    copied = np.count_nonzero(others > 1)
+    if copied < _FEWEST_COPIED or others.sum() - len(others) < _LEAST_SHARE * len(data):
         return None
-    copied = np.count_nonzero(sizes > 1)
-    if copied < _FEWEST_COPIED or sizes.max() > _LARGEST_SHARE * len(data):
+    if not _has_peak(others) and _nearly_equal(data, compared, len(sizes)) >= _MOST_NEAR_PER_COPIED * copied:
         return None
-    if not _has_peak(sizes) and _nearly_equal(data, compared, len(sizes)) >= _MOST_NEAR_PER_COPIED * copied:
-        return None
-    return np.unique(hashes, return_inverse=True)[1].astype(np.int64)
+    groups = np.unique(hashes, return_inverse=True)[1]
+    return group_numbers(np.where(is_usual[groups], np.nan, groups))
 
 
 def copies_among_test_rows(training: Dataset, test: Dataset) -> int:
@@ -47,11 +50,14 @@ def copies_among_test_rows(training: Dataset, test: Dataset) -> int:
     count = int(np.count_nonzero(known.take(np.searchsorted(known, tested), mode="clip") == tested))
     if np.array_equal(tested, known):
         return count
-    if count < max(_FEWEST_COPIED, _LEAST_SHARE * len(test)):
+    if count < min(len(test), max(_FEWEST_COPIED, _LEAST_SHARE * len(test))):
         return 0
     sizes = _repeats(known)
     # By chance a new row repeats a training row about as often as those repeat one another (Good and Turing).
-    expected = len(test) * sizes[sizes > 1].sum() / len(training)
+    repeating = sizes[sizes > 1].sum()
+    if count < _FEWEST_COPIED:  # a tiny test set, all of which is known
+        return count if ((repeating + 1) / (len(training) + 1)) ** count < _RARE_CHANCE else 0
+    expected = len(test) * repeating / len(training)
     return count if count > expected + 4 * np.sqrt(expected + 1) or copy_groups(training) is not None else 0
 
 

@@ -68,8 +68,8 @@ def cross_validation_folds(data: Dataset, count: int, random: JavaRandom) -> Fol
 
 
 def require_groups(data: Dataset, fold_count: int) -> None:
-    """For a number of folds that the user has asked for."""
-    if data.groups is not None and (groups := group_count(data.groups)) < fold_count:
+    """For a number of folds that the user has asked for. A fold for each row is taken to mean one for each group."""
+    if data.groups is not None and (groups := group_count(data.groups)) < fold_count != len(data):
         raise DataError(f"{fold_count} folds need as many groups, and there are {groups}. Use -x {groups} or fewer.")
 
 

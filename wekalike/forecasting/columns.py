@@ -33,6 +33,11 @@ def find_columns(data: Dataset, settings: ForecastSettings, lagging: Lagging) ->
     timeline = find_time(data, settings.time, [*named, *keys], bool(keys or settings.aggregate))
     if settings.aggregate and not timeline:
         raise UsageError("--aggregate combines rows that share a time, and these have none. Name it with --time.")
+    if not (timeline or settings.time):
+        notice(
+            "No column of dates was found, so each row is a step and the last row is the newest. "
+            "Name the time with --time, or confirm this with --time none."
+        )
     times = timeline.columns if timeline else []
     target = named[0] if named else _default_target(data, [*times, *keys], [*predictors, *known])
     if target in times or target in known:
@@ -65,7 +70,7 @@ def _default_target(data: Dataset, taken: list[int], inputs: list[int]) -> int:
         *passed_over, target = [i for i in free if not _places_rows(data, i)] or free
         if passed_over:
             notice(
-                f"The forecast is of '{excerpt(names[target])}'. To forecast another column "
+                f"Forecasting '{excerpt(names[target])}'. To forecast another column "
                 f"({listing((names[i] for i in passed_over), 5)}), name it with --target."
             )
         return target

@@ -21,8 +21,9 @@ from wekalike.forecasting.many_series import Failure, forecast_each
 from wekalike.forecasting.one_series import Plan, SeriesForecast
 from wekalike.forecasting.series import STEP, arrange
 from wekalike.forecasting.settings import DEFAULT_SCHEME, ForecastSettings, Lagging, default_network
-from wekalike.forecasting.timeline import StrayCell
+from wekalike.forecasting.timeline import DAYS, StrayCell, Timeline
 from wekalike.formats.reading import ReadOptions, Source, read
+from wekalike.formats.text.dates import DAY
 from wekalike.runs.run_info import RunInfo
 from wekalike.runs.scheduling import Scheduling
 
@@ -87,6 +88,8 @@ class Forecasting(Options):
             for note in series[0].notes:
                 notice(note)
         info, time = RunInfo.of(scheme, data, self._test_mode()), timeline.attribute if timeline else STEP
+        if timeline and self.settings.aggregate:
+            time = _combined_time(timeline, series)
         run = ForecastRun(info, table.attributes[0].name, time, self.settings.level, series, keys, failures)
         _compare_with_naive(run.holdouts)
         return run
@@ -132,6 +135,14 @@ class Forecasting(Options):
         if origins > 1:
             return f"a holdout of {held} from each of {origins} origins, {step or held} apart"
         return f"hold out the last {held} points" if held else ""
+
+
+def _combined_time(timeline: Timeline, series: list[SeriesForecast]) -> Attribute:
+    """When rows with times of day were combined by day, the dates are shown without a time."""
+    time = timeline.attribute
+    had_hours = time.kind == "date" and (timeline.times % DAY > 0).any()
+    has_hours = any((each.history["time"] % DAY).any() for each in series)
+    return replace(time, date_format=DAYS) if had_hours and not has_hours else time
 
 
 def _compare_with_naive(holdouts: list[Holdout]) -> None:

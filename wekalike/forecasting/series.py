@@ -1,5 +1,6 @@
 """A table's rows put in time order, one to a step, with gaps as missing values."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,8 @@ from wekalike.core.limits import LARGEST_NUMBER
 from wekalike.core.numbers import plain
 from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.forecasting import calendars
-from wekalike.forecasting.timeline import ROW_ORDER, Timeline
-from wekalike.formats.text.dates import format_dates
+from wekalike.forecasting.timeline import DAYS, ROW_ORDER, Timeline
+from wekalike.formats.text.dates import DAY, format_dates
 
 FEWEST_VALUES = 4
 STEP = Attribute("step")  # the time of a table that has none
@@ -60,6 +61,7 @@ def arrange(table: Dataset, timeline: Timeline | None, numbers: Ints, aggregate:
         rows = _time_order(time, times, cells[:, 0], numbers)
         cells, times = cells[rows], times[rows]
         if aggregate:
+            time, times = _days_if_irregular(time, times)
             cells, times = _combined(table.header, cells, times, aggregate)
             _require_values(name, cells[:, 0])
         else:
@@ -78,6 +80,14 @@ def _require_values(name: str, target: Floats) -> None:
     if (count := np.count_nonzero(~np.isnan(target))) < FEWEST_VALUES:
         values = "1 known value" if count == 1 else f"{count} known values"
         raise DataError(f"'{name}' has {values}, and a forecast needs {FEWEST_VALUES}. Give more rows.")
+
+
+def _days_if_irregular(time: Attribute, times: Floats) -> tuple[Attribute, Floats]:
+    """Times of day with no regular step, such as those of receipts, give way to their days."""
+    distinct = np.unique(times)
+    if time.kind != "date" or len(distinct) < FEWEST_VALUES or _regular(time, distinct):
+        return time, times
+    return replace(time, date_format=DAYS), times - times % DAY
 
 
 def _combined(header: Header, cells: Floats, times: Floats, aggregate: str) -> tuple[Floats, Floats]:
@@ -111,9 +121,14 @@ def _refuse_repeats(time: Attribute, times: Floats, numbers: Ints) -> None:
         )
 
 
-def _calendar(time: Attribute, times: Floats) -> calendars.Calendar:
+def _regular(time: Attribute, times: Floats) -> calendars.Calendar | None:
+    """The calendar of distinct, sorted times, unless they have none or miss most of its steps."""
     calendar = (calendars.of_dates if time.kind == "date" else calendars.of_numbers)(times)
-    if calendar is None or calendar.places[-1] >= 2 * len(times):
+    return None if calendar is None or calendar.places[-1] >= 2 * len(times) else calendar
+
+
+def _calendar(time: Attribute, times: Floats) -> calendars.Calendar:
+    if (calendar := _regular(time, times)) is None:
         gaps = np.diff(times)
         near, far = (" to ".join(time_texts(time, times[i : i + 2])) for i in (gaps.argmin(), gaps.argmax()))
         raise DataError(

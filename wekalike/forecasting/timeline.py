@@ -15,7 +15,7 @@ from wekalike.formats.text.date_spellings import SPELLINGS, parse_spelled
 from wekalike.formats.text.dates import DAY, parse_dates
 
 ROW_ORDER = "or use the order of the rows with --time none"
-_DAYS, _MONTHS = "yyyy-MM-dd", "yyyy-MM"
+DAYS, _MONTHS = "yyyy-MM-dd", "yyyy-MM"
 _MONTH_PATTERNS = [_MONTHS, "yyyy/MM", "MM/yyyy", "MM-yyyy", "MM.yyyy", "yyyy'M'MM", "MMM yyyy", "MMM-yyyy"]
 _MONTH_PATTERNS += ["yyyy MMM", "yyyy-MMM", "MMM-yy"]
 _COMPACT = {len(each): each for each in ("yyyyMM", "yyyyMMdd", "yyyyMMddHH", "yyyyMMddHHmm", "yyyyMMddHHmmss")}
@@ -66,18 +66,10 @@ def find_time(data: Dataset, named: str | None, taken: Collection[int], is_long:
     elif "year" in by_name and (is_long or len(np.unique(data.column(by_name["year"]))) == len(data)):
         index = by_name["year"]
         if not data.attributes[index].is_numeric:
-            return _row_order()
+            return None
     else:
-        return _row_order()
+        return None
     return Timeline([index], data.attributes[index], data.column(index))
-
-
-def _row_order() -> Timeline | None:
-    notice(
-        "No column of dates was found, so each row is a step and the last row is the newest. "
-        "Name the time with --time, or confirm this with --time none."
-    )
-    return None
 
 
 def _dates_of(data: Dataset, index: int) -> Timeline | None:
@@ -92,7 +84,7 @@ def _dates_of(data: Dataset, index: int) -> Timeline | None:
         if is_named and known.min() >= 20_000 and known.max() < 60_000:  # the years 1954 to 2064
             notice(f"The numbers in '{name}' are taken as a spreadsheet's dates. If they are not, add --time none.")
             times = np.rint((values - _SERIAL_OF_1970) * 86_400) * 1000
-            return _dated([index], name, ISO_DATE if (known % 1).any() else _DAYS, times)
+            return _dated([index], name, ISO_DATE if (known % 1).any() else DAYS, times)
         if known.min() < 100_000 or (known % 1).any() or not re.match("19|20", str(int(np.median(known)))):
             return None
         attribute, values = as_labels(attribute, values, "nominal")
@@ -136,7 +128,7 @@ def _best_reading(labels: Sequence[str], name: str) -> tuple[str, Floats] | None
     if not fitting:
         return None
     best = min(fitting, key=lambda each: np.isnan(fitting[each]).sum())
-    return _DAYS if "week" in best else best, fitting[best]
+    return DAYS if "week" in best else best, fitting[best]
 
 
 def _moments(labels: Sequence[str], spelling: str) -> Floats:
@@ -168,7 +160,7 @@ def _joined(data: Dataset, by_name: dict[str, int]) -> Timeline | None:
     """A date from the column year and those of its parts, such as month and day."""
     forms = [
         ("year month day hour", "{}-{}-{} {}:00", "yyyy-MM-dd HH:mm"),
-        ("year month day", "{}-{}-{}", _DAYS),
+        ("year month day", "{}-{}-{}", DAYS),
         ("year week", "{}W{}", "week"),
         ("year month", "{}-{}", _MONTHS),
         ("year quarter", "{}Q{}", _MONTHS),
@@ -190,7 +182,7 @@ def _joined(data: Dataset, by_name: dict[str, int]) -> Timeline | None:
                 f"Row {strays[0] + 1} has the {', '.join(names.split())} '{excerpt(texts[strays[0]])}', "
                 f"which is not a valid date. Correct it or remove the row, {ROW_ORDER}."
             )
-        return _dated(columns, "date", _DAYS if spelling == "week" else spelling, times)
+        return _dated(columns, "date", DAYS if spelling == "week" else spelling, times)
     return None
 
 

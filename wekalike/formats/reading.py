@@ -13,7 +13,16 @@ from wekalike.formats.output import STANDARD_STREAM
 from wekalike.formats.read_options import ReadOptions as ReadOptions
 from wekalike.formats.read_options import separator_in
 from wekalike.formats.remembered import check_units, to_remember, with_layout, with_missing_words
-from wekalike.formats.source import FORMAT_BY_ENDING, as_utf8, is_url, name_parts, open_bytes, peek, shown_name
+from wekalike.formats.source import (
+    FORMAT_BY_ENDING,
+    SQLITE_START,
+    as_utf8,
+    is_url,
+    name_parts,
+    open_bytes,
+    peek,
+    shown_name,
+)
 from wekalike.formats.stated_kinds import with_stated_kinds
 
 Source = Any  # a path or a URL, or a table in memory: a Dataset, a frame, an array or a liac-arff dictionary
@@ -174,7 +183,7 @@ def _is_sqlite(source: str) -> bool:
     if not (os.path.isfile(source) and os.access(source, os.R_OK)):
         return False
     with open(source, "rb") as stream:
-        return stream.read(16) == b"SQLite format 3\0"
+        return stream.read(len(SQLITE_START)) == SQLITE_START
 
 
 def _text_format(start: bytes, by_ending: str | None) -> str:

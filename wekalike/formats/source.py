@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 FORMAT_BY_ENDING = {".arff": "arff", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet"}
 FORMAT_BY_ENDING |= {".pq": "parquet", ".libsvm": "libsvm", ".svm": "libsvm", ".xlsx": "xlsx", ".log": "access-log"}
 FORMAT_BY_ENDING |= {".names": "c45"}
+SQLITE_START = b"SQLite format 3\0"
 _CHUNK = 2**18
 _END_BYTES = 2**12
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]

@@ -17,7 +17,7 @@ from wekalike.core.monitor import notice, progress
 from wekalike.formats.source import FORMAT_BY_ENDING, likeliest_encoding, name_parts, unreadable
 
 _TABLE_ENDINGS = FORMAT_BY_ENDING.keys() - {".log"}
-_NAMES_COLUMNS = re.compile(rb"""(?i)(?:^\W*|[,;\t|]["']?)text["']?(?:$|[,;\t|])|^\W*@(?:relation|attribute)\s|^%""")
+_NAMES_COLUMNS = re.compile(rb"""(?i)(?:^\W*|[,;\t|][ "']*)text[ "']*(?:$|[,;\t|])|^\W*@(?:relation|attribute)\s|^%""")
 
 
 def holds_texts(folder: str) -> bool:
@@ -72,7 +72,7 @@ def is_one_text(path: str, like: Header) -> bool:
         return False
     with _readable(path), open(path, "rb") as stream:
         start = stream.read(2**12).replace(b"\0", b"")  # so that UTF-16 is searched too
-    return not any(map(_NAMES_COLUMNS.search, start.splitlines()[:10]))
+    return bool(start.strip()) and not any(map(_NAMES_COLUMNS.search, start.splitlines()[:10]))
 
 
 def read_one_text(path: str, encoding: str | None) -> Dataset:

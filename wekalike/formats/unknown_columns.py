@@ -1,7 +1,7 @@
 """Expressions on new rows for a model. The reader leaves columns that the model does not know as text."""
 
 from contextlib import suppress
-from itertools import islice, product
+from itertools import compress, islice, product
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from wekalike.core.errors import DataError, UsageError
 from wekalike.core.expressions.formula import Formula
 from wekalike.core.numerics.arrays import Floats
 from wekalike.formats.read_options import ReadOptions
-from wekalike.formats.text.cells import COMMA, POINT, TEXT, scan_each
+from wekalike.formats.text.cells import CODE, COMMA, LONG, POINT, TEXT, scan_each
 from wekalike.formats.typed.retyping import converted
 
 _MOST_TRIES = 64
@@ -22,7 +22,7 @@ def formula_on_new_rows(text: str, data: Dataset, like: Header, options: ReadOpt
     """The formula, and the rows to compute it on.
 
     There, text that holds numbers or dates counts as those, unless the formula fits only the text. Columns that
-    training or an option made text, such as ids, are tried as text first.
+    training or an option made text, such as ids, are tried as text first, and so are codes such as 007.
     """
     choices = {}
     for index in Formula(text, data.header, names_first=True, checks_types=False).columns:
@@ -30,7 +30,7 @@ def formula_on_new_rows(text: str, data: Dataset, like: Header, options: ReadOpt
         if attribute.is_string and (typed := _typed(data, index, options)):
             (place,) = positions_by_name([attribute.name], like.names)
             is_unknown = attribute.inferred and (place is None or like.attributes[place].is_blank)
-            choices[index] = [*typed, None] if is_unknown else [None, *typed]
+            choices[index] = [*typed, None] if is_unknown and not _holds_codes(attribute) else [None, *typed]
     failures = []
     for picked in islice(product(*choices.values()), _MOST_TRIES):
         rows = data.with_columns({index: each for index, each in zip(choices, picked, strict=True) if each})
@@ -39,6 +39,12 @@ def formula_on_new_rows(text: str, data: Dataset, like: Header, options: ReadOpt
         except UsageError as failure:
             failures.append(failure)
     raise failures[0]
+
+
+def _holds_codes(attribute: Attribute) -> bool:
+    """Whether a number would lose its leading zeros or its last digits."""
+    findings = scan_each(attribute.labels)[1]
+    return any(label.isdecimal() for label in compress(attribute.labels, findings & (CODE | LONG)))
 
 
 def _typed(data: Dataset, index: int, options: ReadOptions) -> list[tuple[Attribute, Floats]]:

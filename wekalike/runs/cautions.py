@@ -7,7 +7,7 @@ from wekalike.core.errors import excerpt, listing
 from wekalike.core.monitor import notice
 from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.trained import Trained
-from wekalike.evaluation.copies import copy_groups
+from wekalike.evaluation.copies import copies_among_test_rows, copy_groups
 from wekalike.evaluation.giveaways import giveaway_columns
 from wekalike.evaluation.groups import group_count
 from wekalike.evaluation.statistics import Statistics
@@ -34,10 +34,12 @@ def mention_split_copies(data: Dataset) -> None:
         )
 
 
-def mention_shared_rows(count: int, test: Dataset) -> None:
-    if count:
+def mention_shared_rows(training: Dataset, test: Dataset) -> bool:
+    """Returns whether every test row is a training row."""
+    if count := copies_among_test_rows(training, test):
         which = "All the" if count == len(test) else f"{count} of the {len(test)}"
         notice(f"{which} test rows are also training rows, so expect worse figures on new rows.")
+    return count == len(test) > 0
 
 
 def mention_same_table(trained: Trained, test: Dataset) -> None:

@@ -19,7 +19,6 @@ from wekalike.core.options.declarations import Options, flag, integer, real
 from wekalike.core.parallel.threads import parallel_map
 from wekalike.core.schemes.contract import Classifier
 from wekalike.core.schemes.trained import Trained, train
-from wekalike.evaluation.copies import copies_among_test_rows
 from wekalike.evaluation.folds import cross_validation_folds, percentage_split, require_groups
 from wekalike.evaluation.groups import group_count
 from wekalike.evaluation.importance import Shuffling
@@ -91,7 +90,7 @@ class ClassifierRun(NamedTuple):
     tests: list[Test]  # the last one is the headline
     costs: Floats | None
     data: Dataset | None = None  # the training rows, unless the model was loaded
-    is_retested: bool = False  # every row of the test file is a training row
+    is_retested: bool = False  # every test row is also a training row
 
 
 def evaluate_classifier(
@@ -116,15 +115,14 @@ def evaluate_classifier(
     if shuffling and not shuffling.is_rough and test_data is None and not held_out:
         raise UsageError("--importance is measured on held-out rows, and -no-cv leaves none. Remove -no-cv.")
     mention_giveaways(data)
-    shared = 0 if test_data is None else copies_among_test_rows(data, test_data)
+    is_retested = False
     if test_data is not None:
-        mention_shared_rows(shared, test_data)
+        is_retested = mention_shared_rows(data, test_data)
     elif held_out and not testing.preserve_order:
         mention_split_copies(data)
     elif held_out and data.groups is None:
         cut = len(held_out[2][0][0])
-        earlier, later = data.take(slice(cut)), data.take(slice(cut, None))
-        mention_shared_rows(copies_among_test_rows(earlier, later), later)
+        is_retested = mention_shared_rows(data.take(slice(cut)), data.take(slice(cut, None)))
     if held_out and held_out[0] == "cross-validation" and len(held_out[2]) < len(data):
         mention_rare_classes(data, len(held_out[2]))
 
@@ -164,7 +162,6 @@ def evaluate_classifier(
     tests += held_out_tests
     if tests:
         mention_weakness(scheme, tests[-1].statistics)
-    is_retested = test_data is not None and shared == len(test_data) > 0
     return ClassifierRun(RunInfo.of(scheme, data, mode), trained, seconds, tests, costs, data, is_retested)
 
 

@@ -1,6 +1,7 @@
 """The check that a word among the numbers of a class has not turned a regression into hundreds of classes."""
 
 import re
+from shlex import quote
 
 import numpy as np
 
@@ -29,5 +30,6 @@ def refuse_spoiled_class(data: Dataset, index: int) -> None:
         word, name = excerpt(target.labels[int(codes[row])]), excerpt(target.name)
         raise DataError(
             f"The class '{name}' holds numbers, but row {data.row_numbers()[row]} has '{word}'. Correct it, or add "
-            f"--missing '{word}' to leave such rows out. To take each number as a label, add --nominal '{name}'."
+            f"--missing {quote(word)} to leave such rows out. "
+            f"To take each number as a label, add --nominal {quote(name)}."
         )

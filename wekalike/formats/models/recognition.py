@@ -6,13 +6,13 @@ import re
 
 from wekalike.core.errors import UsageError
 from wekalike.formats.output import STANDARD_STREAM
-from wekalike.formats.source import FORMAT_BY_ENDING, name_parts
+from wekalike.formats.source import FORMAT_BY_ENDING, SQLITE_START, name_parts
 
 DOCUMENT = "model.json"  # the first member of a model's zip
 JAVA_STREAM = b"\xac\xed"
 _FIRST_NAME_AT = 30  # in any zip
 _TABLE_ENDINGS = {*FORMAT_BY_ENDING, ".data", ".xls", ".ods", ".xrff"}
-_TABLE_STARTS = (b"PAR1", b"SQLite format 3", b"\xd0\xcf\x11\xe0", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_TABLE_STARTS = (b"PAR1", SQLITE_START, b"\xd0\xcf\x11\xe0", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SEPARATOR = re.compile(rb"[,;\t|]|\d +[-\d]|^@(?i:relation|attribute)\s")
 
 
