@@ -4,8 +4,8 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY, log, sqrt
-from cython.cimports.wekalike.core.numerics.exponential_loops import exponentiate
+from cython.cimports.libc.math import log, sqrt
+from cython.cimports.wekalike.core.numerics.exponential_loops import odds_against_top
 
 Size = cython.typedef(cython.Py_ssize_t)
 
@@ -85,20 +85,7 @@ class Densities:
                     for i in range(size):
                         own[i] -= (values[i] - mean) * (values[i] - mean) * steepness
             terms += (self.label_counts[column] or 2) * count
-        for i in range(size):
-            top[i], total[i] = -INFINITY, 0
-        for cluster in range(count):
-            for i in range(size):
-                top[i] = max(top[i], shares[64 * cluster + i])
-        for cluster in range(count):
-            own = shares + 64 * cluster
-            for i in range(size):
-                own[i] = 0.0 if own[i] == top[i] else own[i] - top[i]
-                values[i] = own[i] if own[i] > -60 else 0.0
-            exponentiate(values, size)
-            for i in range(size):
-                own[i] = values[i] if own[i] > -60 else 0.0
-                total[i] += own[i]
+        odds_against_top(shares, count, size, -60, top, total)
         for cluster in range(count):
             for i in range(size):
                 shares[64 * cluster + i] /= total[i]

@@ -140,7 +140,7 @@ class LineBooster:
     @cython.nogil
     @cython.exceptval(check=False)
     def normalise(self) -> cython.void:
-        """The softmax of the scores."""
+        """The softmax of the scores, by the C library's exp. With -W, its last digit decides which rows are kept."""
         count: cython.Py_ssize_t = self.labels.shape[0]
         scores: cython.p_double = cython.address(self.scores[0, 0])
         shares: cython.p_double = cython.address(self.probabilities[0, 0])

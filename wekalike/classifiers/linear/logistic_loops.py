@@ -5,8 +5,8 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import fabs, log
-from cython.cimports.wekalike.core.numerics.exponential_loops import exponentiate
+from cython.cimports.libc.math import INFINITY, fabs, log
+from cython.cimports.wekalike.core.numerics.exponential_loops import exponentiate, odds_against_top
 
 Size = cython.typedef(cython.Py_ssize_t)
 
@@ -95,24 +95,11 @@ def two_class_table(margins: cython.const[cython.double][::1]) -> np.ndarray:
 def share_out(
     tile: cython.p_double, count: Size, size: Size, tops: cython.p_double, totals: cython.p_double
 ) -> cython.void:
-    """The softmax of up to 64 rows. `tile` has a line of 64 log odds for each of `count` classes, and a spare line.
-
-    They become the odds against the likeliest class, whose log odds go to `tops`. `totals` gets their sums.
-    """
-    own: Size
+    """`odds_against_top` for up to 64 rows. `tile` has a line of 64 log odds for `count` classes, and a spare line."""
     i: Size
     for i in range(size):
-        tile[64 * count + i], tops[i], totals[i] = 0, 0, 0
-    for own in range(count):
-        for i in range(size):
-            tops[i] = tile[64 * own + i] if tile[64 * own + i] > tops[i] else tops[i]
-    for own in range(count + 1):
-        line: cython.p_double = tile + 64 * own
-        for i in range(size):
-            line[i] -= tops[i]
-        exponentiate(line, size)
-        for i in range(size):
-            totals[i] += line[i]
+        tile[64 * count + i] = 0  # the last class against itself
+    odds_against_top(tile, count + 1, size, -INFINITY, tops, totals)
 
 
 def class_errors(

@@ -1,5 +1,5 @@
 # mypy: ignore-errors
-# avx512: exponentiate
+# avx512: exponentiate, odds_against_top
 """The exponential, in steps that the compiler can turn into vectors. The C library's takes one number at a time."""
 
 import cython
@@ -34,3 +34,31 @@ def exponentiate(values, count):
     i: cython.Py_ssize_t
     for i in range(count):
         values[i] = exp_of_negative(values[i])
+
+
+def odds_against_top(lines, count, size, least, tops, totals):
+    """The softmax before its division. `lines` has a line of 64 for each of `count` classes, with `size` in use.
+
+    Each score becomes the odds against the greatest of its row, or 0 if it trails that by `-least` or more.
+    `tops` gets each row's greatest score, and `totals` the sum of its odds.
+    """
+    negligible: cython.double = exp_of_negative(least)
+    line: cython.p_double
+    own: cython.Py_ssize_t
+    i: cython.Py_ssize_t
+    for i in range(size):
+        tops[i], totals[i] = lines[i], 0
+    for own in range(1, count):
+        line = lines + 64 * own
+        for i in range(size):
+            tops[i] = line[i] if line[i] > tops[i] else tops[i]
+    for own in range(count):
+        line = lines + 64 * own
+        for i in range(size):
+            gap: cython.double = line[i] - tops[i]
+            gap = 0.0 if line[i] == tops[i] else gap  # both may be infinite
+            line[i] = least if gap < least else gap
+        exponentiate(line, size)
+        for i in range(size):
+            line[i] = 0.0 if line[i] <= negligible else line[i]
+            totals[i] += line[i]
