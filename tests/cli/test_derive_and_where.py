@@ -142,6 +142,17 @@ def test_columns_that_the_model_does_not_know_keep_their_spelling(cli, workdir):
         assert (column(scored, "code"), column(scored, "sum")) == (["007"], ["5"])
 
 
+@pytest.mark.parametrize("condition", ["month(seen) = 2", "seen < '2020-02-15'", "seen = '2020-02-01'"])
+def test_ambiguous_dates_that_the_model_does_not_know_need_an_order(cli, workdir, condition):
+    (workdir / "t.csv").write_text("x,y\n1,2\n2,4\n3,6.5\n")
+    cli("classify LinearRegression t.csv -no-cv -d m.model")
+    (workdir / "new.csv").write_text("x,seen\n1,01/02/2020\n2,03/04/2020\n")
+    command = f'predict m.model new.csv --where "{condition}"'
+    assert "In the column 'seen', '01/02/2020' is ambiguous" in cli(command, code=1).err
+    assert column(cli(f"{command} --date-order day").out, "row") == ["1"]
+    assert column(cli("predict m.model new.csv --where \"seen = '03/04/2020'\"").out, "row") == ["2"]
+
+
 def test_codes_that_the_model_does_not_know_keep_their_digits(cli, workdir):
     (workdir / "t.csv").write_text("x,y\n1,2\n2,4\n3,6.5\n")
     cli("classify LinearRegression t.csv -no-cv -d m.model")

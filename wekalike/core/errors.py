@@ -23,6 +23,10 @@ class DataError(WekalikeError):
     """Data that cannot be read, or that a scheme cannot use."""
 
 
+class AmbiguousDate(DataError):
+    """A date in which the day or the month could come first."""
+
+
 class LocatedError(DataError):
     """An error at a place in a file. The column is a position or an attribute's name."""
 

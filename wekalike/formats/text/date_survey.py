@@ -9,6 +9,7 @@ from wekalike.core.data import ISO_DATE
 from wekalike.core.numerics.arrays import Floats
 from wekalike.formats.text.judging_loops import MISSING_WORDS
 
+AMBIGUOUS = "is ambiguous: the day or the month could come first. Add --date-order day or month."
 _MAY_BE_DATE = re.compile(r"\d[-/.]\d+[-/.]\d|\d.*[A-Za-z]{3}.*\d\d|[A-Za-z]{3}.*\d.+\d\d").search
 _MISSING = frozenset(["", " ", "?", *MISSING_WORDS])
 _FEWEST_MONTHS = 4

@@ -18,7 +18,7 @@ from wekalike.formats.overrides import wanted_kinds
 from wekalike.formats.read_options import ReadOptions
 from wekalike.formats.text import cells
 from wekalike.formats.text.cells import Marks, Piece, Scan, UntypedTable, holds_text, scan, scan_each, unit_in
-from wekalike.formats.text.date_survey import DateSurvey
+from wekalike.formats.text.date_survey import AMBIGUOUS, DateSurvey
 from wekalike.formats.text.label_survey import LabelSurvey
 
 _POINT, _COMMA = b".,"
@@ -234,7 +234,7 @@ class Survey:
                 raise self._ambiguous(
                     index,
                     lambda _: doubtful,  # noqa: B023
-                    "is ambiguous: the day or the month could come first. Add --date-order day or month.",
+                    AMBIGUOUS,
                     lambda found: doubtful in found.labels.get(index, ()),  # noqa: B023
                 )
             chosen[index] = (agreeing or spellings)[0]

@@ -6,13 +6,13 @@ import numpy as np
 
 from wekalike.core.data import Attribute, Dataset, Header
 from wekalike.core.data.labels import as_labels, recode
-from wekalike.core.errors import DataError, LocatedError, excerpt, listing
+from wekalike.core.errors import AmbiguousDate, DataError, LocatedError, excerpt, listing
 from wekalike.core.numerics.arrays import Floats
 from wekalike.formats.overrides import wanted_kinds
 from wekalike.formats.read_options import ReadOptions
 from wekalike.formats.text.cells import NUMBER, TEXT, scan_each
 from wekalike.formats.text.date_spellings import SPELLINGS
-from wekalike.formats.text.date_survey import DateSurvey
+from wekalike.formats.text.date_survey import AMBIGUOUS, DateSurvey
 
 
 def retyped(data: Dataset, file: str, options: ReadOptions, like: Header | None) -> Dataset:
@@ -61,11 +61,10 @@ def converted(found: Attribute, values: Floats, wanted: Attribute, options: Read
     if wanted.kind == "date":
         dates = DateSurvey([options.date_format] if options.date_format else [], options.date_order, True)
         readings = dates.add(labels)
-        if dates.misfit or dates.doubtful:
-            raise DataError(
-                f"'{excerpt(dates.misfit or dates.doubtful)}' is not clearly a date. "
-                "Give its format with --date-format."
-            )
+        if dates.misfit:
+            raise DataError(f"'{excerpt(dates.misfit)}' is not clearly a date. Give its format with --date-format.")
+        if dates.doubtful:
+            raise AmbiguousDate(f"'{excerpt(dates.doubtful)}' {AMBIGUOUS}")
         spelling, moments = next(iter(readings.items()), (wanted.date_format, np.full(len(labels), np.nan)))
         return replace(wanted, date_format=dates.pattern if spelling in SPELLINGS else spelling), recode(codes, moments)
     if not wanted.labels:
