@@ -50,6 +50,12 @@ def test_components_can_feed_a_classifier(cli):
     assert "-0.581petallength" in out
 
 
+@pytest.mark.parametrize("name", ["iris", "weather.nominal"])
+def test_the_filter_makes_components_when_no_class_is_named(cli, name):
+    line = f"filter AttributeSelection -E PrincipalComponents datasets/{name}.arff"
+    assert cli(line).out == cli(f"{line} -c last").out
+
+
 def test_components_are_not_compared_between_folds(cli):
     assert "Remove -x" in cli("select PrincipalComponents datasets/iris.arff -x 3", 2).err
 

@@ -4,6 +4,8 @@ from wekalike.core.data import Dataset
 from wekalike.core.schemes.contract import Accepts, Filter
 from wekalike.core.schemes.model import FittedFilter
 from wekalike.core.schemes.scheme import nested
+from wekalike.filters.chain import Chain
+from wekalike.filters.columns.remove import ChosenClass
 from wekalike.selection.contract import Evaluator, Search, search_for, select
 
 
@@ -29,6 +31,9 @@ class AttributeSelection(Filter):
         self.evaluator.check_data(data)
 
     def train(self, data: Dataset) -> FittedFilter:
-        if data.header.class_index is None:
-            data = data.with_class(len(data.attributes) - 1)
-        return select(self.evaluator, search_for(self.evaluator, self.search), data).reduction(data.header)
+        if data.header.class_index is not None:
+            return select(self.evaluator, search_for(self.evaluator, self.search), data).reduction(data.header)
+        last = ChosenClass(len(data.attributes) - 1)
+        reduction = self.train(last.apply(data))
+        # Filters that make columns must be told which one to pass on as the class.
+        return Chain((last, reduction)) if self.evaluator.makes_columns else reduction
