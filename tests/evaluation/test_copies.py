@@ -140,6 +140,27 @@ def test_a_very_common_row_does_not_hide_the_copies_of_others():
     np.testing.assert_array_equal(groups[:, None] == groups, expected[:, None] == expected)
 
 
+def test_a_very_common_row_does_not_hide_copies_among_the_test_rows():
+    data = noise(231)
+    training = data.take(np.r_[:200, [230] * 300])
+    assert copies_among_test_rows(training, data.take(slice(30))) == 30
+    assert copies_among_test_rows(training, data.take(np.r_[:15, 200:215])) == 15
+    assert copies_among_test_rows(training, data.take(np.r_[200:230, [230] * 45])) == 0
+
+
+@pytest.mark.parametrize(("count", "width", "share"), [(1000, 4, 0.05), (200, 16, 0.02), (2000, 60, 0.01)])
+def test_rows_of_rare_flags_are_no_copies(count, width, share):
+    false_alarms = 0
+    for seed in range(30):
+        random = np.random.default_rng(seed)
+        flags = random.random((count, width)) < share
+        label = flags[:, :3].any(axis=1) | (random.random(count) < 0.05)
+        data = wekalike.read(np.column_stack([flags, label])).with_class(width)
+        assert copy_groups(data) is None
+        false_alarms += copies_among_test_rows(data.take(slice(count // 2)), data.take(slice(count // 2, None))) > 0
+    assert false_alarms <= 1
+
+
 def test_a_few_training_rows_as_the_whole_test_are_found():
     data = noise(300)
     assert copies_among_test_rows(data, data.take(slice(5))) == 5

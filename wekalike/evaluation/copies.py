@@ -22,6 +22,8 @@ _FEWEST_COPIED = 10  # distinct rows
 _LEAST_SHARE = 0.02  # of the rows; fewer copies move no figure by much
 _LARGEST_SHARE = 0.1  # a row that is this common is a usual value, not a copy
 _MOST_NEAR_PER_COPIED = 0.5
+# Beside a usual row, chance repeats rows that differ from it in one column. Only a quarter of those merge with it.
+_MOST_NEAR_BESIDE_USUAL = 0.1
 _RARE_CHANCE = 0.01
 _SAMPLED_CELLS = 500_000
 
@@ -36,7 +38,8 @@ def copy_groups(data: Dataset) -> Ints | None:
     copied = np.count_nonzero(others > 1)
     if copied < _FEWEST_COPIED or others.sum() - len(others) < _LEAST_SHARE * len(data):
         return None
-    if not _has_peak(others) and _nearly_equal(data, compared, len(sizes)) >= _MOST_NEAR_PER_COPIED * copied:
+    most_near = copied * (_MOST_NEAR_BESIDE_USUAL if is_usual.any() else _MOST_NEAR_PER_COPIED)
+    if not _has_peak(others) and _nearly_equal(data, compared, len(sizes)) >= most_near:
         return None
     groups = np.unique(hashes, return_inverse=True)[1]
     return group_numbers(np.where(is_usual[groups], np.nan, groups))
@@ -46,19 +49,25 @@ def copies_among_test_rows(training: Dataset, test: Dataset) -> int:
     """How many test rows are copies of training rows. 0 if there are few, or if chance explains them."""
     compared = _compared(training)
     known, tested = np.sort(_hashes(training, compared)), np.sort(_hashes(_with_texts_of(training, test), compared))
-    # On a million rows, this search takes a fortieth of the time of np.isin.
-    count = int(np.count_nonzero(known.take(np.searchsorted(known, tested), mode="clip") == tested))
     if np.array_equal(tested, known):
-        return count
-    if count < min(len(test), max(_FEWEST_COPIED, _LEAST_SHARE * len(test))):
+        return len(test)
+    # On a million rows, this search takes a fortieth of the time of np.isin.
+    is_known = known.take(np.searchsorted(known, tested), mode="clip") == tested
+    if (count := int(np.count_nonzero(is_known))) < min(len(test), max(_FEWEST_COPIED, _LEAST_SHARE * len(test))):
         return 0
+    # Usual rows come up in any test, so the judgement rests on the others.
     sizes = _repeats(known)
+    is_usual = sizes > max(1, _LARGEST_SHARE * len(training))
+    usual_count = int(np.count_nonzero(np.isin(tested, known[np.cumsum(sizes)[is_usual] - 1])))
+    found, tried, others = count - usual_count, len(test) - usual_count, sizes[~is_usual]
+    if not found or found < min(tried, _FEWEST_COPIED):
+        return 0
     # By chance a new row repeats a training row about as often as those repeat one another (Good and Turing).
-    repeating = sizes[sizes > 1].sum()
-    if count < _FEWEST_COPIED:  # a tiny test set, all of which is known
-        return count if ((repeating + 1) / (len(training) + 1)) ** count < _RARE_CHANCE else 0
-    expected = len(test) * repeating / len(training)
-    return count if count > expected + 4 * np.sqrt(expected + 1) or copy_groups(training) is not None else 0
+    repeating = others[others > 1].sum()
+    if found < _FEWEST_COPIED:  # a tiny test set, all of which is known
+        return count if ((repeating + 1) / (others.sum() + 1)) ** found < _RARE_CHANCE else 0
+    expected = tried * repeating / others.sum()
+    return count if found > expected + 4 * np.sqrt(expected + 1) or copy_groups(training) is not None else 0
 
 
 def _compared(data: Dataset) -> Bools:
