@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 
 import numpy as np
 import pytest
@@ -153,6 +154,14 @@ def test_an_infinite_value_is_refused_with_a_remedy_that_works(cli, workdir):
     write(workdir / "t.csv", "rate,y", [(i, "ab"[i > 5]) for i in range(12)] + [("Infinity", "b")])
     assert "--missing Infinity" in cli("classify J48 t.csv", code=1).err
     assert "Total Number of Instances               13" in cli("classify J48 t.csv --missing Infinity").out
+
+
+def test_the_options_that_are_advised_for_such_a_word_can_be_pasted(cli, workdir):
+    name, word = "the total price " * 5 + "paid", "not known to us " * 5 + "yet"
+    write(workdir / "t.csv", f"size,{name}", [(i, word if i == 7 else 1000 + 13 * i) for i in range(60)])
+    missing, nominal = re.findall(r"--\w+ '.*?'", cli("classify ZeroR t.csv -c 2", 1).err)
+    assert "RMSE" in cli(f"classify ZeroR t.csv -c 2 {missing}").out
+    assert "accuracy" in cli(f"classify ZeroR t.csv -c 2 {nominal}").out
 
 
 def test_a_word_among_the_numbers_of_the_class_is_an_error(cli, workdir):

@@ -13,6 +13,7 @@ _IS_NUMBER = re.compile(r"(?!0\d)[-+]?[$€£¥]?\s?[\d.,]*\d([eE][-+]?\d+)?\s?[
 _FEWEST_NUMBERS = 21  # distinct ones; fewer may well be codes for labels
 _MOST_WORDS = 5  # distinct ones
 _MOST_ROWS_PER_NUMBER = 10
+_LONGEST_ADVICE = 255  # characters; an option that is to be pasted must not be cut as short as an excerpt
 _MANY_NUMBERS = 50  # distinct ones; so many are a measure, such as an age, however often each occurs
 
 
@@ -27,9 +28,9 @@ def refuse_spoiled_class(data: Dataset, index: int) -> None:
         return
     codes = data.column(index)
     for row in np.flatnonzero(np.isin(codes, words))[:1]:
-        word, name = excerpt(target.labels[int(codes[row])]), excerpt(target.name)
+        word, name = target.labels[int(codes[row])], target.name
         raise DataError(
-            f"The class '{name}' holds numbers, but row {data.row_numbers()[row]} has '{word}'. Correct it, or add "
-            f"--missing {quote(word)} to leave such rows out. "
-            f"To take each number as a label, add --nominal {quote(name)}."
+            f"The class '{excerpt(name)}' holds numbers, but row {data.row_numbers()[row]} has '{excerpt(word)}'. "
+            f"Correct it, or add --missing {quote(word[:_LONGEST_ADVICE])} to leave such rows out. "
+            f"To take each number as a label, add --nominal {quote(name[:_LONGEST_ADVICE])}."
         )
