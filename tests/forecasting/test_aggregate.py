@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import wekalike
+
 
 def receipts():
     random = np.random.default_rng(0)
@@ -40,3 +42,34 @@ def test_receipts_with_times_of_day_are_combined_by_day(run):
     minutes = pd.to_timedelta(np.random.default_rng(1).integers(480, 1200, len(table)), "min")
     timed = table.assign(date=(pd.to_datetime(table["date"]) + minutes).dt.strftime("%Y-%m-%d %H:%M"))
     assert run(timed, "Drift --aggregate sum")["forecast"] == run(table, "Drift --aggregate sum")["forecast"]
+
+
+def zoned_receipts():
+    """Ten sales of 10 on each day of March, between 9:00 and 22:00 in Los Angeles. The clocks change on the 10th."""
+    minutes = pd.to_timedelta(np.random.default_rng(2).integers(540, 1320, 300), "min")
+    times = (pd.date_range("2024-03-01", periods=30).repeat(10) + minutes).tz_localize("America/Los_Angeles")
+    return pd.DataFrame({"time": times, "y": 10})
+
+
+@pytest.mark.filterwarnings("ignore::wekalike.WekalikeNotice")
+@pytest.mark.parametrize("form", ["csv", "parquet", "frame", "lists"])
+def test_a_day_ends_at_the_midnight_of_its_own_zone(workdir, form):
+    table = zoned_receipts()
+    table.to_csv("r.csv", index=False)
+    table.to_parquet("r.parquet")
+    lists = {"time": [each.to_pydatetime() for each in table["time"]], "y": [10] * len(table)}
+    source = {"frame": table, "lists": lists}.get(form, f"r.{form}")
+    (series,) = wekalike.forecast(source, "y", scheme="Naive", aggregate="sum", period="1").report.run.series
+    assert series.history["time"][-1] == pd.Timestamp("2024-03-30").timestamp() * 1000
+    assert series.history["actual"].tolist() == [100] * 30
+    assert wekalike.read(source).column(0)[0] == table["time"][0].timestamp() * 1000
+
+
+def test_all_series_share_one_step(cli, workdir):
+    hours = pd.date_range("2024-03-01", periods=480, freq="h")
+    quiet = hours[np.random.default_rng(0).random(480) < 0.2]
+    table = pd.DataFrame({"time": hours.append(quiet), "shop": ["busy"] * 480 + ["quiet"] * len(quiet), "y": 1})
+    table.to_csv(workdir / "r.csv", index=False)
+    outcome = cli("forecast Naive r.csv --aggregate sum --by shop --period 1 --horizon 1 --level none --format csv")
+    assert "the rows of each day are combined" in outcome.err
+    assert outcome.out.splitlines()[1:] == ["busy,2024-03-21,24", f"quiet,2024-03-21,{sum(quiet >= '2024-03-20')}"]

@@ -17,13 +17,13 @@ from wekalike.core.schemes.scheme import scheme_named
 from wekalike.forecasting.columns import SeriesColumns, find_columns
 from wekalike.forecasting.contract import Forecaster
 from wekalike.forecasting.holdout import Holdout, Points, better_guess, mean_errors
-from wekalike.forecasting.many_series import Failure, forecast_each
+from wekalike.forecasting.many_series import Failure, forecast_each, rows_of_series
 from wekalike.forecasting.one_series import Plan, SeriesForecast
-from wekalike.forecasting.series import STEP, arrange
+from wekalike.forecasting.series import STEP, arrange, times_to_combine
 from wekalike.forecasting.settings import DEFAULT_SCHEME, ForecastSettings, Lagging, default_network
-from wekalike.forecasting.timeline import DAYS, StrayCell, Timeline
+from wekalike.forecasting.timeline import StrayCell
 from wekalike.formats.reading import ReadOptions, Source, read
-from wekalike.formats.text.dates import DAY
+from wekalike.formats.text.dates import local_times
 from wekalike.runs.run_info import RunInfo
 from wekalike.runs.scheduling import Scheduling
 
@@ -75,9 +75,13 @@ class Forecasting(Options):
         """Without a scheme it is the combination, or the network if an option for regression schemes is given."""
         scheme = named or (default_network() if self.lagging.changes() else scheme_named(DEFAULT_SCHEME, "forecaster"))
         self._check_scheme(scheme)
-        data = read(source, self.reading.with_ids(self.settings.by))
-        columns = self._columns(data, source)
+        with local_times(bool(self.settings.aggregate)):  # a shop's day ends at its own midnight
+            data = read(source, self.reading.with_ids(self.settings.by))
+            columns = self._columns(data, source)
         table, timeline = data.select(columns.channels + columns.known), columns.timeline
+        if timeline and self.settings.aggregate and len(data):
+            each = rows_of_series(data.select(columns.keys)) if columns.keys else [np.arange(len(data))]
+            timeline = times_to_combine(timeline, each)
         plan, keys = Plan(scheme, self.settings, self.lagging, len(columns.channels)), None
         failures: list[Failure] = []
         if columns.keys:
@@ -88,8 +92,6 @@ class Forecasting(Options):
             for note in series[0].notes:
                 notice(note)
         info, time = RunInfo.of(scheme, data, self._test_mode()), timeline.attribute if timeline else STEP
-        if timeline and self.settings.aggregate:
-            time = _combined_time(timeline, series)
         run = ForecastRun(info, table.attributes[0].name, time, self.settings.level, series, keys, failures)
         _compare_with_naive(run.holdouts)
         return run
@@ -135,14 +137,6 @@ class Forecasting(Options):
         if origins > 1:
             return f"a holdout of {held} from each of {origins} origins, {step or held} apart"
         return f"hold out the last {held} points" if held else ""
-
-
-def _combined_time(timeline: Timeline, series: list[SeriesForecast]) -> Attribute:
-    """When rows with times of day were combined by day, the dates are shown without a time."""
-    time = timeline.attribute
-    had_hours = time.kind == "date" and (timeline.times % DAY > 0).any()
-    has_hours = any((each.history["time"] % DAY).any() for each in series)
-    return replace(time, date_format=DAYS) if had_hours and not has_hours else time
 
 
 def _compare_with_naive(holdouts: list[Holdout]) -> None:

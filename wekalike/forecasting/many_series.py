@@ -37,8 +37,8 @@ def forecast_each(
     """The forecasts in the order in which their series first appear, a row of `keys` for each, and the failures."""
     if not len(table):
         raise DataError("The table has no rows to forecast from. Check the file.")
-    keys = keys.with_columns({i: as_labels(key, keys.column(i), "string") for i, key in enumerate(keys.attributes)})
-    groups = _rows_of_series(keys)
+    keys = _as_text(keys)
+    groups = rows_of_series(keys)
     tasks = [groups[block] for block in blocks(len(groups), -(-len(groups) // _TASKS))]
     parts = spread("Forecasting the series", _forecast_some, _Shared(plan, table, timeline), tasks)
     outcomes = [outcome for part in parts for outcome in part]
@@ -67,13 +67,17 @@ def key_text(key: dict[str, str | None]) -> str:
     return ", ".join(f"{excerpt(name)} {'?' if value is None else excerpt(value)}" for name, value in key.items())
 
 
+def _as_text(keys: Dataset) -> Dataset:
+    return keys.with_columns({i: as_labels(key, keys.column(i), "string") for i, key in enumerate(keys.attributes)})
+
+
 def _codes(keys: Dataset) -> Ints:
     """A missing value is a key like any other."""
     return np.nan_to_num(keys.matrix(), nan=-1).astype(np.int64)
 
 
-def _rows_of_series(keys: Dataset) -> list[Ints]:
-    codes = _codes(keys)
+def rows_of_series(keys: Dataset) -> list[Ints]:
+    codes = _codes(_as_text(keys))
     order = np.lexsort(codes.T)
     starts = np.flatnonzero(np.diff(codes[order], axis=0).any(axis=1)) + 1
     return sorted(np.split(order, starts), key=lambda rows: rows[0])

@@ -1,13 +1,15 @@
 """A table's rows put in time order, one to a step, with gaps as missing values."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data import ISO_DATE, Attribute, Dataset, Header
 from wekalike.core.errors import DataError
 from wekalike.core.limits import LARGEST_NUMBER
+from wekalike.core.monitor import notice
 from wekalike.core.numbers import plain
 from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.forecasting import calendars
@@ -61,9 +63,8 @@ def arrange(table: Dataset, timeline: Timeline | None, numbers: Ints, aggregate:
         rows = _time_order(time, times, cells[:, 0], numbers)
         cells, times = cells[rows], times[rows]
         if aggregate:
-            time, times = _days_if_irregular(time, times)
             cells, times = _combined(table.header, cells, times, aggregate)
-            _require_values(name, cells[:, 0])
+            _require_values(name, cells[:, 0], " once its rows are combined")
         else:
             _refuse_repeats(time, times, numbers[rows])
         calendar = _calendar(time, times)
@@ -76,18 +77,23 @@ def arrange(table: Dataset, timeline: Timeline | None, numbers: Ints, aggregate:
     return Series(time, calendar, first, table, last + 1 - first, len(zeros))
 
 
-def _require_values(name: str, target: Floats) -> None:
+def _require_values(name: str, target: Floats, when: str = "") -> None:
     if (count := np.count_nonzero(~np.isnan(target))) < FEWEST_VALUES:
         values = "1 known value" if count == 1 else f"{count} known values"
-        raise DataError(f"'{name}' has {values}, and a forecast needs {FEWEST_VALUES}. Give more rows.")
+        raise DataError(f"'{name}' has {values}{when}, and a forecast needs {FEWEST_VALUES}. Give more rows.")
 
 
-def _days_if_irregular(time: Attribute, times: Floats) -> tuple[Attribute, Floats]:
-    """Times of day with no regular step, such as those of receipts, give way to their days."""
-    distinct = np.unique(times)
-    if time.kind != "date" or len(distinct) < FEWEST_VALUES or _regular(time, distinct):
-        return time, times
-    return replace(time, date_format=DAYS), times - times % DAY
+def times_to_combine(timeline: Timeline, series_rows: Iterable[Ints]) -> Timeline:
+    """Times of day with no regular step, such as those of receipts, give way to their days, in all series alike."""
+    columns, time, times = timeline
+    if time.kind != "date":
+        return timeline
+    distinct = (np.unique(times[rows][~np.isnan(times[rows])]) for rows in series_rows)
+    if (times % DAY > 0).any() and any(len(each) >= FEWEST_VALUES and not _regular(time, each) for each in distinct):
+        notice(f"The times in '{time.name}' have no regular step, so the rows of each day are combined.")
+        return Timeline(columns, replace(time, date_format=DAYS), times - times % DAY)
+    shows_zone = not set(time.date_format).isdisjoint("zZX")  # which would call these local times UTC
+    return Timeline(columns, replace(time, date_format=ISO_DATE), times) if shows_zone else timeline
 
 
 def _combined(header: Header, cells: Floats, times: Floats, aggregate: str) -> tuple[Floats, Floats]:

@@ -2,7 +2,9 @@
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from itertools import compress
 from typing import Any
@@ -13,6 +15,7 @@ from wekalike.core.errors import DataError
 from wekalike.core.numerics.arrays import Floats, Ints
 from wekalike.formats.text.label_loops import digits_within, shapes_of
 
+reads_local_times = ContextVar("reads_local_times", default=False)
 DAY = 86_400_000
 MONTHS = ["January", "February", "March", "April", "May", "June"]
 MONTHS += ["July", "August", "September", "October", "November", "December"]
@@ -53,6 +56,16 @@ _NUMBERS |= {"h": "hour12", "K": "hour", "m": "minute", "s": "second", "S": "mil
 _ISO = re.compile(r"yyyy-MM-dd(?:('T'| )HH:mm(:ss(\.SSS)?)?)?")
 _ISO_SHAPE = re.compile(r"0000-00-00(?:[T ]00:00(?::00(?:\.000)?)?)?")
 _ZEROS = str.maketrans("123456789", "0" * 9)
+
+
+@contextmanager
+def local_times(is_wanted: bool) -> Iterator[None]:
+    """Meanwhile, every reader takes a time with a zone as the clock there showed it, and not as UTC."""
+    token = reads_local_times.set(is_wanted)
+    try:
+        yield
+    finally:
+        reads_local_times.reset(token)
 
 
 def parse_dates(texts: Sequence[str], pattern: str) -> Floats:
@@ -130,7 +143,7 @@ def _moments(texts: list[str], shapes: Ints, parts: dict[str, Ints]) -> Floats:
     yearday = numbers("yearday", 1)
     valid &= (yearday >= 1) & (yearday <= _days(12 * (year - 1969)) - _days(12 * (year - 1970)))
     valid &= (minute < 60) & (second < 60) & (milli < 1000)
-    minutes = 60 * hour + minute - numbers("zone", 0, _zone_minutes)
+    minutes = 60 * hour + minute - (0 if reads_local_times.get() else numbers("zone", 0, _zone_minutes))
     milli = milli + numbers("fraction", 0, lambda digits: int(digits[:9].ljust(9, "0")) / 1e6)
     return np.where(valid, (first + day + yearday - 2) * DAY + minutes * 60_000 + second * 1000 + milli, np.nan)
 

@@ -13,6 +13,7 @@ from pyarrow import types
 from wekalike.core.data.arrow_tables import fixed_array, text_array
 from wekalike.core.numerics.arrays import Bools, Floats
 from wekalike.formats.text.cell_loops import TYPED_NUMBER, VERBATIM
+from wekalike.formats.text.dates import reads_local_times
 from wekalike.formats.text.row_text import Field, RowFormat
 
 # A "mixed" array is binary. Its cells are text to be judged, and may start with VERBATIM or TYPED_NUMBER.
@@ -72,6 +73,10 @@ def simplified(array: Any) -> Any:
         return fixed_array(values_in(array) / TICKS_PER_SECOND[kind.unit], known_in(array), pyarrow.float64())
     if types.is_floating(kind):
         return fixed_array(_widened(values_in(array)), known_in(array), pyarrow.float64())
+    if types.is_timestamp(kind) and kind.tz and reads_local_times.get():
+        from pyarrow.compute import local_timestamp
+
+        return local_timestamp(array)
     if family_of(kind) == "date":
         return array if types.is_timestamp(kind) else array.cast(pyarrow.timestamp("ms"))
     if types.is_decimal(kind):

@@ -12,6 +12,7 @@ import pyarrow
 from wekalike.core.data.arrow_tables import fixed_array, text_array
 from wekalike.core.numbers import plain
 from wekalike.formats.text.cell_loops import TYPED_NUMBER, VERBATIM
+from wekalike.formats.text.dates import reads_local_times
 from wekalike.formats.typed.arrow_columns import Family, bytes_as_text, family_of
 
 _LONGEST_EXACT = 2**53
@@ -58,7 +59,7 @@ def _simplified(value: Any) -> int | float | str | datetime | None:
     if isinstance(value, int):
         return int(value)
     if isinstance(value, datetime):
-        value = value.astimezone(UTC) if value.tzinfo else value
+        value = value.astimezone(UTC) if value.tzinfo and not reads_local_times.get() else value
         return datetime.combine(value.date(), value.time())
     if isinstance(value, date):
         return datetime(value.year, value.month, value.day)
