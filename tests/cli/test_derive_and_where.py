@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from wekalike.core.errors import DataError
 from wekalike.formats.reading import ReadOptions, read_blocks
 
 HOUSES = "datasets/houses.csv"
@@ -151,6 +152,24 @@ def test_ambiguous_dates_that_the_model_does_not_know_need_an_order(cli, workdir
     assert "In the column 'seen', '01/02/2020' is ambiguous" in cli(command, code=1).err
     assert column(cli(f"{command} --date-order day").out, "row") == ["1"]
     assert column(cli("predict m.model new.csv --where \"seen = '03/04/2020'\"").out, "row") == ["2"]
+
+
+def test_every_block_of_new_rows_reads_an_unknown_column_alike(workdir):
+    (workdir / "t.csv").write_text("x,y\n1,2\n2,4\n")
+    like = next(read_blocks("t.csv", ReadOptions())).header
+
+    def sums(rows, **options):
+        (workdir / "new.csv").write_text("x,h,m\n" + rows)
+        blocks = list(read_blocks("new.csv", ReadOptions(derive=("s = h + m",), **options), like, block_bytes=64))
+        assert len(blocks) > 1
+        return {block.attributes[-1].is_numeric for block in blocks}
+
+    plain, coded = "1,10,30\n" * 200_000, "1,09,05\n"
+    assert sums(coded + plain) == {False}
+    assert sums(plain + coded, numeric="h,m") == {True}
+    assert sums(plain + coded, string="h,m") == {False}
+    with pytest.raises(DataError, match="'h' holds one kind of value in its first rows"):
+        sums(plain + coded)
 
 
 def test_codes_that_the_model_does_not_know_keep_their_digits(cli, workdir):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.core.data import Attribute, Dataset, Header
+from wekalike.core.data import Attribute, Dataset, Header, Kind
 from wekalike.core.data.matching import positions_by_name
 from wekalike.core.errors import DataError, UsageError, excerpt
 from wekalike.core.expressions.formula import Formula
@@ -37,6 +37,7 @@ class Derivation:
         known = {name for name, _, _ in self._saved}
         self._asked = [pair for pair in map(named_expression, options.derive) if pair[0] not in known]
         self.options, self._later = self._split(options)
+        self._kinds: dict[str, dict[str, Kind]] = {}  # for each expression, how it has taken the columns of new rows
         self.like = like and _with_sources(like)
         # Labels that are made from numbers must be the same in every block.
         self.needs_whole_table = like is None and bool(self._later.nominal or self._later.labels)
@@ -111,7 +112,7 @@ class Derivation:
     def _formula(self, text: str, data: Dataset) -> tuple[Formula, Dataset]:
         """An option's formula, and the rows to compute it on."""
         if self.like:
-            return formula_on_new_rows(text, data, self.like, self.options)
+            return formula_on_new_rows(text, data, self.like, self.options, self._kinds.setdefault(text, {}))
         return Formula(text, data.header, names_first=True), data
 
     def _with_column(self, data: Dataset, name: str, formula: Formula, rows: Dataset) -> Dataset:
