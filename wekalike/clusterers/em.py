@@ -7,7 +7,7 @@ import numpy as np
 from wekalike.clusterers.centred import notice_if_fewer
 from wekalike.clusterers.cluster_data import ClusterData, label_slots
 from wekalike.clusterers.kmeans.lloyd import Lloyd
-from wekalike.clusterers.kmeans.simple_kmeans import SimpleKMeans
+from wekalike.clusterers.kmeans.simple_kmeans import MOST_RESTARTS, SimpleKMeans
 from wekalike.clusterers.mixture import Mixture, apply_mixture, first_lines
 from wekalike.clusterers.mixture_loops import Densities
 from wekalike.core.data import Dataset
@@ -44,7 +44,9 @@ class EM(Clusterer):
 
     clusters: int = integer("-N", -1, "The number of clusters, or -1 to find it by cross-validation.", low=-1)
     search_folds: int = integer("-X", 10, "Folds of the search for the number of clusters.", low=2)
-    restarts: int = integer("-K", 10, "Runs of k-means, the best of which is the starting point.", low=1)
+    restarts: int = integer(
+        "-K", 10, "Runs of k-means, the best of which is the starting point.", low=1, high=MOST_RESTARTS
+    )
     max_clusters: int = integer("-max", -1, "The most clusters that the search tries, or -1 for no limit.", low=-1)
     search_gain: float = real("-ll-cv", 1e-6, "The gain in log likelihood that one more cluster must bring.", low=0)
     max_iterations: int = integer("-I", 100, "Stop after this many iterations.", low=1)

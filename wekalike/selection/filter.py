@@ -34,6 +34,6 @@ class AttributeSelection(Filter):
         if data.header.class_index is not None:
             return select(self.evaluator, search_for(self.evaluator, self.search), data).reduction(data.header)
         last = ChosenClass(len(data.attributes) - 1)
-        reduction = self.train(last.apply(data))
+        reduction = self.fit(last.apply(data))
         # Filters that make columns must be told which one to pass on as the class.
         return Chain((last, reduction)) if self.evaluator.makes_columns else reduction

@@ -25,6 +25,8 @@ from wekalike.distances.functions import DistanceFunction, EuclideanDistance
 _STARTS = {"random": "0", "by-distance": "1", "canopy": "2", "farthest": "3", "kmeans++": "kmeans++"}
 _CANOPY_SETTINGS = ("-max-candidates", "-periodic-pruning", "-min-density", "-t1", "-t2")
 
+MOST_RESTARTS = 100_000
+
 
 class SimpleKMeans(PartsClusterer):
     """Group rows around k centres.
@@ -46,7 +48,9 @@ class SimpleKMeans(PartsClusterer):
     keep_missing: bool = flag("-M", "Do not replace missing values by the mean or mode.")
     keep_order: bool = flag("-O", "Add up the rows in file order. Only last digits change.")
     no_error: bool = flag("-fast", "Do not print the error.")
-    restarts: int = integer("", 1, "Run from this many sets of starting points, and keep the least error.", low=1)
+    restarts: int = integer(
+        "", 1, "Run from this many sets of starting points, and keep the least error.", low=1, high=MOST_RESTARTS
+    )
     seed: int = integer("-S", 10, "Seed of the starting points.")
 
     def check(self) -> None:

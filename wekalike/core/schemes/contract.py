@@ -219,6 +219,11 @@ class Filter(Learner):
         return [part for part in self.parts() if isinstance(part, Filter)]
 
     def fit(self, data: Dataset) -> FittedFilter:
+        if self.is_supervised and data.header.class_index in data.header.text_columns:
+            raise DataError(
+                f"{self.name} needs a class of labels or numbers, and '{data.header.target.name}' is text. "
+                "Name the class with -c."
+            )
         self.check_data(data)
         return self.train(data)
 

@@ -118,11 +118,9 @@ def _as_text(data: Dataset, index: int, **roles: Any) -> tuple[Attribute, Floats
 def assign_filter_roles(data: Dataset, scheme: Filter, target: str | None, ids: str | None = None) -> Dataset:
     """For a filter whose output is the result: only what the user names becomes the class or an id."""
     index = data.header.find_column(target) if target else None
-    if (
-        index is not None
-        and not scheme.accepts().numeric_class
-        and (labelled := _class_as_labels(data, index, [scheme]))
-    ):
+    learns_from_text = index in data.header.text_columns and any(step.is_supervised for step in scheme.steps())
+    needs_labels = learns_from_text or not scheme.accepts().numeric_class
+    if index is not None and needs_labels and (labelled := _class_as_labels(data, index, [scheme])):
         data = data.with_columns({index: labelled})
     header = replace(data.header, class_index=index)
     for column in _find_ids(header, ids, index):
